@@ -1,0 +1,1 @@
+"""Example workbooks. Installed as xlnn.workbook_templates."""

@@ -1,0 +1,1 @@
+"""Column kinds, the data rules, and coding cells as numbers."""

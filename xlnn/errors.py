@@ -1,0 +1,33 @@
+"""Errors that are the user's to mend. Each message gives the place, the problem and the remedy."""
+
+
+class XlnnError(Exception):
+    """The base of every error that xlnn raises on purpose."""
+
+
+class OptionError(XlnnError):
+    """An option is unknown, malformed or at odds with another."""
+
+
+class DataError(XlnnError):
+    """A table cannot be read, or cannot be used as asked."""
+
+
+class NetworkFileError(XlnnError):
+    """A stored network is missing, damaged or from a newer xlnn."""
+
+
+class TrainingError(XlnnError):
+    """Training gave no usable network."""
+
+
+class TrainingCancelledError(XlnnError):
+    """The user cancelled training and wants no network."""
+
+
+class OutputError(XlnnError):
+    """A result cannot be written where it was asked for."""
+
+
+class ExcelError(XlnnError):
+    """Excel, or the add-in's link to it, is not in a state to do what was asked."""

@@ -1,0 +1,1 @@
+"""Holdout, scores, baselines, importance and intervals."""

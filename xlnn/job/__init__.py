@@ -1,0 +1,1 @@
+"""One training job from start to end: split, fit, assess and refit."""

@@ -1,0 +1,1 @@
+"""The one network form and its forward pass. Arrays only."""

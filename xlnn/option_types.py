@@ -1,0 +1,104 @@
+"""Parsers that take an option as Python, the command line, the window or a cell gives it.
+
+Each raises ValueError with what the option takes, worded to follow "--option takes".
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from xlnn.values import as_text
+
+MOST_HIDDEN_LAYERS = 3
+FULL_BATCH: Literal["full"] = "full"
+
+
+@dataclass(frozen=True)
+class Choice:
+    choices: tuple[str, ...]
+
+    def __call__(self, given: Any) -> str:
+        word = str(given).strip().lower()
+        if word not in self.choices:
+            raise ValueError(" or ".join(f'"{choice}"' for choice in self.choices))
+        return word
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number from `low` up to, but not including, `high`."""
+
+    wanted: str
+    low: float = 0.0
+    high: float = math.inf
+
+    def __call__(self, given: Any) -> float:
+        try:
+            number = float(given)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(self.wanted) from None
+        if isinstance(given, bool) or not self.low <= number < self.high:
+            raise ValueError(self.wanted)
+        return number
+
+
+@dataclass(frozen=True)
+class Whole(Number):
+    high: float = 1e15
+
+    def __call__(self, given: Any) -> int:
+        number = super().__call__(given)
+        if not number.is_integer():
+            raise ValueError(self.wanted)
+        return int(number)
+
+
+def flag(given: Any) -> bool:
+    word = as_text(given).strip().lower()
+    if word not in ("true", "yes", "1", "false", "no", "0"):
+        raise ValueError("TRUE or FALSE")
+    return word in ("true", "yes", "1")
+
+
+def text(given: Any) -> str:
+    return as_text(given)
+
+
+def names(given: Any) -> tuple[str, ...]:
+    return tuple(as_text(name) for name in (given if _is_many(given) else [given]))
+
+
+def layer_sizes(given: Any) -> tuple[int, ...]:
+    size = Whole(f"up to {MOST_HIDDEN_LAYERS} layer sizes such as 16,8, or 0 for no hidden layer")
+    sizes = tuple(map(size, given if _is_many(given) else re.split(r"[,;\s]+", as_text(given).strip())))
+    if sizes == (0,):
+        return ()
+    if 0 in sizes or len(sizes) > MOST_HIDDEN_LAYERS:
+        raise ValueError(size.wanted)
+    return sizes
+
+
+def batch_size(given: Any) -> int | Literal["full"]:
+    if str(given).strip().lower() == FULL_BATCH:
+        return FULL_BATCH
+    return Whole('a number of rows, or "full"', low=1)(given)
+
+
+def defined_name(given: Any) -> str:
+    name = as_text(given).strip()
+    is_address = re.fullmatch(r"[A-Z]{1,3}\d+|R\d*|C\d*|R\d*C\d*|[RC]\d.*|TRUE|FALSE", name, re.IGNORECASE)
+    is_ours = re.fullmatch(
+        r"NN(PREDICT|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE|_).*|p_.*|_xl.*", name, re.IGNORECASE
+    )
+    if is_address or is_ours or not re.fullmatch(r"[^\W\d][\w.]{0,199}", name):
+        raise ValueError(
+            "a name such as net_2: letters, digits and _, "
+            "unlike any cell address or xlnn function, and not starting with p_"
+        )
+    return name
+
+
+def _is_many(given: Any) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str)

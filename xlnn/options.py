@@ -1,0 +1,205 @@
+"""Every option, declared once. The command line, Python, the window and NNTRAIN all build on this."""
+
+import difflib
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self
+
+from xlnn import option_types as types
+from xlnn.errors import OptionError
+
+RECIPES = ("auto", "classic", "n42")
+_TUNABLE = ("auto", "classic")
+_ABOVE_ZERO = sys.float_info.min
+
+
+@dataclass(frozen=True)
+class Spec:
+    """How an option is read and described."""
+
+    parse: Callable[[Any], Any]
+    help: str
+    metavar: str | None = None
+    recipes: tuple[str, ...] = RECIPES
+    changeable: bool = False
+    """Whether it can be changed while training is paused."""
+
+
+def _option(
+    default: Any, parse: Callable[[Any], Any], help: str, metavar: str | None = None, **more: Any
+) -> Any:
+    return field(default=default, metadata={"spec": Spec(parse, help, metavar, **more)})
+
+
+def flag_of(name: str) -> str:
+    """How the command line, and so every message, spells an option."""
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class OptionSet:
+    @classmethod
+    def specs(cls) -> dict[str, Spec]:
+        return {option.name: option.metadata["spec"] for option in fields(cls)}
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        """Check options from any source. None and empty text mean "not given"."""
+        specs, parsed = cls.specs(), {}
+        for spelling, value in given.items():
+            name = spelling.strip().lstrip("-").lower().replace("-", "_").replace(" ", "_")
+            if name not in specs:
+                close = difflib.get_close_matches(name, specs, n=1)
+                remedy = f'Did you mean "{close[0]}"?' if close else f"The options are {', '.join(specs)}."
+                raise OptionError(f'There is no option "{spelling}". {remedy}')
+            if value is None or (isinstance(value, str) and not value):
+                continue
+            try:
+                parsed[name] = specs[name].parse(value)
+            except ValueError as wanted:
+                raise OptionError(f'{flag_of(name)} takes {wanted}, not "{value}".') from None
+        return cls(**parsed)
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = {option.name: (getattr(self, option.name), option.default) for option in fields(self)}
+        return {name: value for name, (value, default) in values.items() if value != default}
+
+
+@dataclass(frozen=True)
+class ReadOptions(OptionSet):
+    """Where a table is, and what its file cannot settle by itself."""
+
+    sheet: str | None = _option(None, types.text, "The sheet that holds the table.", "NAME")
+    range: str | None = _option(None, types.text, "An address, Excel Table or defined name.", "RANGE")
+    decimal: str | None = _option(
+        None,
+        types.Choice(("point", "comma")),
+        "The decimal mark, where text like 1,234 could be read two ways.",
+    )
+    dates: str | None = _option(
+        None, types.Choice(("dmy", "mdy")), "The order of day and month, where 01/02/2026 could be either."
+    )
+    dash: str | None = _option(None, types.Choice(("zero", "blank")), "What a bare - among numbers means.")
+
+
+@dataclass(frozen=True)
+class TrainOptions(OptionSet):
+    """What to learn and how. None leaves the choice to the data or the recipe."""
+
+    target: tuple[str, ...] = _option((), types.names, "A column to predict. Default: the last.", "COLUMN")
+    input: tuple[str, ...] = _option(
+        (), types.names, "A column to learn from. Default: all that suit.", "COLUMN"
+    )
+    ignore: tuple[str, ...] = _option((), types.names, "A column to leave out.", "COLUMN")
+    category: tuple[str, ...] = _option(
+        (), types.names, "A column whose values are labels, not amounts.", "COLUMN"
+    )
+    task: str | None = _option(
+        None, types.Choice(("regression", "classification")), "Default: decided from the target."
+    )
+    positive: str | None = _option(
+        None, types.text, "Of two classes, the one to detect. Default: 1, TRUE, yes or the rarer.", "LABEL"
+    )
+
+    duplicates: str | None = _option(
+        None,
+        types.Choice(("count", "ignore")),
+        "Whether repeated rows count. Default: count; classic ignores.",
+    )
+    holdout: float | None = _option(
+        None,
+        types.Number("a share from 0 to below 1", high=1),
+        "Share of rows to test on; 0 for none.",
+        "SHARE",
+    )
+    holdout_by: str | None = _option(
+        None, types.text, "Test on this column's latest dates, or on whole groups of it.", "COLUMN"
+    )
+
+    recipe: str = _option("auto", types.Choice(RECIPES), "How to train. Default: auto.")
+    hidden: tuple[int, ...] | None = _option(
+        None, types.layer_sizes, "Hidden layer sizes; 0 for none.", "16,8"
+    )
+    epochs: int | None = _option(
+        None, types.Whole("a whole number from 1", low=1), "Passes over the rows.", "N", changeable=True
+    )
+    step: float | None = _option(
+        None, types.Number("a number above 0", low=_ABOVE_ZERO), "Step size.", "SIZE", changeable=True
+    )
+    batch: int | Literal["full"] | None = _option(
+        None, types.batch_size, "Rows for each update.", "N|full", recipes=_TUNABLE, changeable=True
+    )
+    momentum: float | None = _option(
+        None,
+        types.Number("a share from 0 to below 1", high=1),
+        "How much of the earlier gradients each update keeps.",
+        "SHARE",
+        recipes=_TUNABLE,
+        changeable=True,
+    )
+    dropout: float | None = _option(
+        None,
+        types.Number("a share from 0 to below 1", high=1),
+        "Share of hidden neurons silenced in each update.",
+        "SHARE",
+        recipes=_TUNABLE,
+        changeable=True,
+    )
+    l1: float | None = _option(
+        None,
+        types.Number("a number from 0"),
+        "Penalty on absolute weights.",
+        "SIZE",
+        recipes=_TUNABLE,
+        changeable=True,
+    )
+    l2: float | None = _option(
+        None,
+        types.Number("a number from 0"),
+        "Penalty on squared weights.",
+        "SIZE",
+        recipes=_TUNABLE,
+        changeable=True,
+    )
+    batch_norm: bool = _option(
+        False,
+        types.flag,
+        "Scale each batch by its own largest values.",
+        recipes=("classic",),
+        changeable=True,
+    )
+    seed: int = _option(
+        0, types.Whole("a whole number from 0"), "Fixes every random choice. Default: 0.", "N"
+    )
+
+    name: str = _option(
+        "net", types.defined_name, "The network's name in the workbook. Default: net.", "NAME"
+    )
+    unknown: str = _option(
+        "error",
+        types.Choice(("error", "typical")),
+        "What new blanks and categories give when predicting. Default: error.",
+    )
+    threshold: float | None = _option(
+        None,
+        types.Number("a probability between 0 and 1", low=_ABOVE_ZERO, high=1),
+        "Probability from which the positive class is predicted. Default: 0.5.",
+        "P",
+    )
+    history: bool = _option(False, types.flag, "List the training history under the network.")
+    show_rows: bool = _option(False, types.flag, "Show single held-out rows in the Report.")
+
+    def __post_init__(self) -> None:
+        specs = self.specs()
+        for name in self.given():
+            if self.recipe not in specs[name].recipes:
+                raise OptionError(
+                    f"Recipe {self.recipe} has no use for {flag_of(name)}. "
+                    f"Leave it out, or use --recipe {' or '.join(specs[name].recipes)}."
+                )
+        if self.holdout == 0 and self.holdout_by:
+            raise OptionError(
+                "--holdout-by chooses rows to test on, but --holdout 0 asks for none. Drop one."
+            )

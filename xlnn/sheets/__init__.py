@@ -1,0 +1,1 @@
+"""Descriptions of cells, which the workbook, text and live writers all share."""

@@ -1,0 +1,133 @@
+"""A sheet described apart from any writer. Rows and columns count from 0."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from xlnn.values import Value
+
+
+@dataclass(frozen=True)
+class Area:
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+    @property
+    def last_row(self) -> int:
+        return self.row + self.rows - 1
+
+    @property
+    def last_column(self) -> int:
+        return self.column + self.columns - 1
+
+    def __format__(self, spec: str) -> str:
+        """Stand for this area in the text of a Formula."""
+        return f"{_MARK}{self.row},{self.column},{self.rows},{self.columns}{_MARK}"
+
+
+_MARK = "\0"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A formula without its `=`, and its result. Write references with an f-string: `f"2*{area}"`.
+
+    Users' text never goes into the source; it stays in cells that the source refers to.
+    """
+
+    source: str
+    result: Value
+    is_array: bool = False
+    """Whether it needs Excel's dynamic array evaluation, as a call of a LAMBDA does."""
+
+    def text(self, address: Callable[[Area], str]) -> str:
+        """The formula with its `=`, each reference spelled by `address`."""
+        parts = self.source.split(_MARK)
+        parts[1::2] = [address(Area(*map(int, part.split(",")))) for part in parts[1::2]]
+        return "=" + "".join(parts)
+
+
+Content = Value | Formula
+"""Text is always text, whatever it looks like."""
+
+
+@dataclass(frozen=True)
+class Style:
+    """Fields left at None keep what an earlier style gave the cell. Colours are #RRGGBB."""
+
+    bold: bool | None = None
+    italic: bool | None = None
+    size: int | None = None
+    colour: str | None = None
+    fill: str | None = None
+    number_format: str | None = None
+    align: Literal["left", "center", "right"] | None = None
+    vertical: Literal["top", "center", "bottom"] | None = None
+    wrap: bool | None = None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """One series of a chart, drawn from cells of the chart's own sheet."""
+
+    name: str
+    x: Area
+    y: Area
+    colour: str
+    look: Literal["line", "dashed", "points", "line and points"] = "line"
+
+
+@dataclass(frozen=True)
+class Chart:
+    kind: Literal["scatter", "bar", "column"]
+    title: str
+    x_title: str
+    """The axis of the plots' `x` cells, which a bar chart draws upright, first cell on top."""
+    y_title: str
+    plots: tuple[Plot, ...]
+    area: Area
+    """The cells that the chart covers."""
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    x_format: str | None = None
+    y_format: str | None = None
+    log_y: bool = False
+
+
+@dataclass
+class Sheet:
+    name: str
+    rows: list[list[Content]] = field(default_factory=list)
+    """Ragged: a row ends at its last cell."""
+    styles: list[tuple[Area, Style]] = field(default_factory=list)
+    """Applied in order, to areas rather than cells, as each costs live Excel a few calls."""
+    merged: list[Area] = field(default_factory=list)
+    widths: list[tuple[Area, float]] = field(default_factory=list)
+    """In characters, for each area's columns."""
+    heights: dict[int, float] = field(default_factory=dict)
+    """In points, by row."""
+    charts: list[Chart] = field(default_factory=list)
+    print_area: Area | None = None
+    """Printed one page wide."""
+    page_breaks: list[int] = field(default_factory=list)
+    """Rows that start a new page."""
+
+    def put(
+        self, row: int, column: int, block: Iterable[Sequence[Content]], style: Style | None = None
+    ) -> Area:
+        """Place a block of cells, and return the area that it covers."""
+        lines = list(block)
+        self.rows.extend([] for _ in range(row + len(lines) - len(self.rows)))
+        for cells, line in zip(self.rows[row:], lines, strict=False):
+            cells.extend([None] * (column + len(line) - len(cells)))
+            cells[column : column + len(line)] = line
+        area = Area(row, column, len(lines), max(map(len, lines), default=0))
+        if style:
+            self.styles.append((area, style))
+        return area
+
+    def append(self, block: Iterable[Sequence[Content]], style: Style | None = None) -> Area:
+        """Place a block of cells under everything else."""
+        return self.put(len(self.rows), 0, block, style)

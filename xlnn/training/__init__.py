@@ -1,0 +1,1 @@
+"""Recipes, gradients, optimisers, history, pause and resume. Arrays only."""

@@ -1,0 +1,63 @@
+"""The line between a running training and whoever watches it, safe to use from another thread."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from xlnn.errors import TrainingCancelledError
+from xlnn.training.history import Epoch
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    """What the job is doing, such as "Testing, part 2 of 5"."""
+    activity: str
+    """What the recipe is doing within the stage. A new stage or activity starts a new cost curve."""
+    share: float
+    """How much of the whole job is done, from 0 to 1."""
+    epoch: Epoch | None
+
+
+class Control:
+    """Reports progress, and lets training be paused, changed, finished early or cancelled."""
+
+    def __init__(self, on_progress: Callable[[Progress], None] = lambda progress: None) -> None:
+        self._on_progress = on_progress
+        self._running = threading.Event()
+        self._running.set()
+        self._stage, self._start, self._end = "Training", 0.0, 1.0
+        self._cancelled = False
+        self.finishing = False
+        """Whether training should end now, with the best network so far."""
+        self.changes: Mapping[str, Any] = {}
+        """Every changeable option that the user has changed, with its latest value."""
+
+    def pause(self) -> None:
+        self._running.clear()
+
+    def resume(self, **changes: Any) -> None:
+        self.changes = {**self.changes, **changes}
+        self._running.set()
+
+    def finish(self) -> None:
+        self.finishing = True
+        self._running.set()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        self._running.set()
+
+    def begin_stage(self, stage: str, start: float, end: float) -> None:
+        """Say that the work to come takes the job from share `start` to share `end`."""
+        self._stage, self._start, self._end = stage, start, end
+
+    def checkpoint(self, activity: str, share: float, epoch: Epoch | None = None) -> None:
+        """Report the share of the stage that is done, then wait while paused."""
+        self._on_progress(
+            Progress(self._stage, activity, self._start + share * (self._end - self._start), epoch)
+        )
+        self._running.wait()
+        if self._cancelled:
+            raise TrainingCancelledError("Training was cancelled.")

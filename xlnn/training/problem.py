@@ -1,0 +1,40 @@
+"""What a recipe is given, and what it gives back."""
+
+from dataclasses import dataclass
+
+from xlnn.arrays import Floats, Indices
+from xlnn.network.activations import Output
+from xlnn.network.form import Network
+from xlnn.training.history import Epoch
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    inputs: Floats
+    """(rows, coded inputs), unscaled"""
+    targets: Floats
+    """(rows, outputs): amounts, 0 or 1, or one-hot classes. NaN where one of several targets is blank."""
+    output: Output
+    """LINEAR for regression, else SIGMOID or SOFTMAX."""
+    groups: Indices
+    """(rows,). Rows with equal numbers never fall on both sides of a validation split."""
+    sources: Indices
+    """(coded inputs,). Coded inputs with equal numbers come from one column."""
+    labelled: bool = False
+    """Whether a two-class target is text, for which n42 trains a softmax."""
+    watched: tuple[Floats, Floats] | None = None
+    """Inputs and targets of held-out rows, only to show their cost when the recipe validates on none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    network: Network
+    """Finite, and rounded as cells keep it."""
+    history: tuple[Epoch, ...]
+    """Counted from 1, and thinned to a few hundred lines that include the last and every change."""
+    summary: str
+    """One sentence for the Report on what was chosen."""
+    remarks: tuple[str, ...] = ()
+    """Sentences on what went wrong, such as a stall."""
+    plan: object = None
+    """What a search chose. Given back to the recipe, it fits more rows without searching again."""

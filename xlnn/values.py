@@ -1,0 +1,44 @@
+"""What a cell can hold, and how Excel compares it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ErrorValue:
+    """An error cell, such as #DIV/0!."""
+
+    code: str
+
+    def __str__(self) -> str:
+        return self.code
+
+
+NOT_AVAILABLE = ErrorValue("#N/A")
+NO_BREAK_SPACE = "\u00a0"
+
+Label = bool | float | str
+"""A category or class. Numbers and TRUE/FALSE keep their type, so they match under any regional settings."""
+
+Value = Label | ErrorValue | None
+
+
+def as_text(value: Value) -> str:
+    """The text that `value&""` gives in an English Excel."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e20 else f"{value + 0.0:.15G}"
+    return str(value)
+
+
+def match_key(value: Value) -> str:
+    """Labels or headers with equal keys are the same. The formulas use LOWER, TRIM and SUBSTITUTE."""
+    words = as_text(value).replace(NO_BREAK_SPACE, " ").split(" ")
+    return " ".join(filter(None, words)).lower()
+
+
+def cell_precision(number: float) -> float:
+    """The number as a cell keeps it: 15 digits, and nothing below Excel's smallest."""
+    return float(f"{number:.15g}") if abs(number) > 1e-300 else 0.0
