@@ -1,0 +1,41 @@
+"""Where the training window sends its network: a live workbook, or a file. Importable without Tk."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from xlnn.job.trained import Trained
+
+if TYPE_CHECKING:
+    from xlnn.api import Model
+
+
+class Destination(Protocol):
+    """The window calls every member on the thread that called `open_window`, never on the training thread.
+
+    So xlwings' COM objects, which must stay on the thread that made them, can be kept and used here.
+    Any method may raise an XlnnError, whose message the window shows in place.
+    """
+
+    @property
+    def title(self) -> str:
+        """What is being trained on, for the title bar, such as "Sales.xlsx, Data!A1:E500"."""
+
+    def earlier(self, targets: Sequence[str]) -> Trained | None:
+        """The network that a new one for these targets would replace.
+
+        With no targets, as when the window opens: the network most likely to be trained again, if any.
+        The window starts from its roles, options and positive class, and shows its scores beside the new.
+        It asks whenever the targets change, so the answer should be quick.
+        """
+
+    def question(self, model: Model) -> str | None:
+        """What the user must say yes to before `deliver`, as when the inputs or classes have changed."""
+
+    def deliver(self, model: Model) -> str:
+        """Store the network, and say where it is and how to use it.
+
+        On failure (Excel is busy, the workbook was closed), raise an XlnnError that says where the
+        recovery file is. The window keeps the network, and may call this again with the same model.
+        """
