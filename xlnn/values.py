@@ -14,7 +14,6 @@ class ErrorValue:
 
 
 NOT_AVAILABLE = ErrorValue("#N/A")
-NO_BREAK_SPACE = "\u00a0"
 
 Label = bool | float | str
 """A category or class. Numbers and TRUE/FALSE keep their type, so they match under any regional settings."""
@@ -34,9 +33,8 @@ def as_text(value: Value) -> str:
 
 
 def match_key(value: Value) -> str:
-    """Labels or headers with equal keys are the same. The formulas use LOWER, TRIM and SUBSTITUTE."""
-    words = as_text(value).replace(NO_BREAK_SPACE, " ").split(" ")
-    return " ".join(filter(None, words)).lower()
+    """Labels or headers with equal keys are the same. The formulas use LOWER(TRIM(value&""))."""
+    return " ".join(filter(None, as_text(value).split(" "))).lower()
 
 
 def cell_precision(number: float) -> float:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from xlsxwriter.utility import xl_rowcol_to_cell
+
 from xlnn.values import Value
 
 
@@ -21,6 +23,15 @@ class Area:
     @property
     def last_column(self) -> int:
         return self.column + self.columns - 1
+
+    def cell(self, column: int, row: int = 0) -> "Area":
+        """One of this area's cells, counted from its corner."""
+        return Area(self.row + row, self.column + column)
+
+    def a1(self, absolute: bool = False) -> str:
+        first = xl_rowcol_to_cell(self.row, self.column, absolute, absolute)
+        last = xl_rowcol_to_cell(self.last_row, self.last_column, absolute, absolute)
+        return f"{first}" if first == last else f"{first}:{last}"
 
     def __format__(self, spec: str) -> str:
         """Stand for this area in the text of a Formula."""

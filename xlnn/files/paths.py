@@ -1,0 +1,116 @@
+"""Choosing where a result goes, and putting it there whole or not at all."""
+
+import errno
+import itertools
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+
+from xlnn.errors import OutputError
+
+
+def next_free_path(beside: Path, ending: str = "-network.xlsx") -> Path:
+    """The first of data-network.xlsx, data-network-2.xlsx and so on that is not taken."""
+    first = beside.with_name(beside.stem + ending)
+    later = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([first], later) if not os.path.lexists(path))
+
+
+def recovery_path(name: str) -> Path:
+    """A free name in the user's own xlnn folder, for a network that may not reach its proper place."""
+    folder = platformdirs.user_data_path("xlnn", appauthor=False) / "recovery"
+    with _explained(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return next_free_path(folder / name)
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to write, with the files that it must never replace."""
+
+    path: Path
+    force: bool = False
+    inputs: Sequence[Path] = ()
+
+    def suffix_among(self, *suffixes: str) -> str:
+        suffix = self.path.suffix.lower()
+        if suffix not in suffixes:
+            raise OutputError(
+                f"{self.path} cannot hold this result. End the name in {' or '.join(suffixes)}."
+            )
+        return suffix
+
+    def check(self) -> None:
+        """Find out now, before any long work, whether the file can be written."""
+        with self._draft():
+            pass
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """Write to a draft that takes the file's place only once it is complete."""
+        with self._draft() as draft:
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            self._check_replaceable()
+            draft.replace(self.path.resolve())
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        with _explained(self.path):
+            self._check_replaceable()
+            draft = self.path.resolve().with_name(f".xlnn-{secrets.token_hex(4)}.tmp")
+            try:
+                draft.touch(exist_ok=False)
+                if self.path.exists():
+                    shutil.copymode(self.path, draft)
+                yield draft
+            finally:
+                with suppress(OSError):
+                    draft.unlink()
+
+    def _check_replaceable(self) -> None:
+        path = self.path
+        if not path.exists():
+            return
+        if any(source.exists() and path.samefile(source) for source in self.inputs):
+            raise OutputError(f"{path} is also an input, and xlnn never replaces one. Choose another name.")
+        if not path.is_file():
+            raise OutputError(f"{path} is a folder or a device, not a file. Choose another name.")
+        if not self.force:
+            raise OutputError(f"{path} already exists. Choose another name, or replace it with --force.")
+        if not path.stat().st_mode & stat.S_IWUSR:
+            raise OutputError(f"{path} is read-only. Choose another name, or make it writable.")
+        # Only Windows stops other programs from replacing an open workbook; elsewhere a marker tells.
+        for marker in (f"~${path.name}", f".~lock.{path.name}#"):
+            if os.path.lexists(path.with_name(marker)):
+                raise OutputError(
+                    f"{path} is open in Excel or LibreOffice. Close it, or choose another name. "
+                    f"If it is not open, delete {marker} beside it."
+                )
+        path.open("r+b").close()
+
+
+_REMEDIES = {
+    errno.ENOENT: "Its folder does not exist. Create the folder, or choose another.",
+    errno.ENOSPC: "The disk is full. Free some space, or choose another disk.",
+    errno.EACCES: "Permission was denied. Close it if it is open in Excel, or choose another folder.",
+}
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = _REMEDIES.get(error.errno or 0, f"{error.strerror}. Choose another name or folder.")
+        raise OutputError(f"{path} cannot be written. {remedy}") from error
