@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from xlnn.evaluation.assessment import Assessment
 from xlnn.predictor import Predictor
 from xlnn.record import Record
 from xlnn.training.history import Epoch
@@ -16,3 +17,6 @@ class Trained:
     history: tuple[Epoch, ...] = ()
     notes: tuple[str, ...] = ()
     """Sentences on what was done to the data, and on anything amiss in training."""
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that bear on how far to trust the network."""
+    assessment: Assessment | None = None

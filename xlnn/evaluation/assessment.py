@@ -1,0 +1,142 @@
+"""Everything that the held-out rows say about a network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices
+from xlnn.columns.dataset import Dataset, Task
+from xlnn.evaluation.drivers import WhatIf, shuffling_losses, what_if_curves
+from xlnn.evaluation.outcomes import Outcomes, Scores, outcomes_of
+from xlnn.evaluation.splits import Splitter, at_most
+from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets
+from xlnn.evaluation.uncertainty import Range, score_ranges
+from xlnn.evaluation.verdict import Baseline, Standing, compare, verdict
+from xlnn.predictor import Predictor
+
+_LEADING_INPUTS = 4
+_TRAINING_SAMPLE = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """One target on the held-out rows where it is known."""
+
+    outcomes: Outcomes
+    rows: Indices
+    """Places in the dataset."""
+    row_numbers: Indices
+    copies: Indices
+    scores: Scores
+    ranges: dict[str, Range]
+    simple: Baseline
+    linear: Baseline
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.simple, self.linear)
+
+    @property
+    def has_learned(self) -> bool:
+        return self.simple.standing is Standing.BETTER
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What is known about one target."""
+
+    name: str
+    tested: Tested | None
+    importance: Floats
+    """(input columns,). The rise in RMSE when a column is shuffled: on held-out rows, if there are any."""
+    what_ifs: tuple[WhatIf, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    targets: tuple[Findings, ...]
+    rows: int
+    """How many rows were scored."""
+    folds: int
+    """0 without a test, 1 for a holdout, and more for cross-validation."""
+    refitted: bool
+    linear_sample: int | None
+
+
+def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], refitted: bool) -> Assessment:
+    """Pool the trials. `predictor` is the saved network, which gives the what-if curves."""
+    dataset = splitter.dataset
+    tests: list[Tested | None] = [None] * len(dataset.targets)
+    if trials:
+        trial = pooled(trials)
+        tests = _tests(predictor, splitter, trial)
+        outcomes, rises = outcomes_of(predictor, trial.answers, trial.network), trial.shuffling_losses
+    else:
+        outcomes, rises = _on_training_rows(predictor, dataset)
+    findings = []
+    for place, (target, tested) in enumerate(zip(predictor.coding.targets, tests, strict=True)):
+        loss = outcomes[place].losses.sum() / max(1, len(outcomes[place].rows))
+        importance = np.sqrt(np.maximum(loss + rises[:, place], 0)) - np.sqrt(loss)
+        curves = what_if_curves(predictor, dataset, place, leading(importance, _LEADING_INPUTS))
+        findings.append(Findings(target.name, tested, importance, curves))
+    rows = sum(len(trial.rows) for trial in trials)
+    return Assessment(tuple(findings), rows, len(trials), refitted, trials[0].linear_sample if trials else None)
+
+
+def leading(importance: Floats, count: int) -> Indices:
+    """The places of the most important inputs, without those that count for next to nothing."""
+    places = np.argsort(-importance, kind="stable")[:count]
+    return places[importance[places] > max(0, importance.max() / 100)]
+
+
+def pooled(trials: Sequence[Trial]) -> Trial:
+    sizes = [len(trial.rows) for trial in trials]
+    return replace(
+        trials[0],
+        rows=np.concatenate([trial.rows for trial in trials]),
+        answers=np.vstack([trial.answers for trial in trials]),
+        network=np.vstack([trial.network for trial in trials]),
+        simple=np.vstack([trial.simple for trial in trials]),
+        linear=np.vstack([trial.linear for trial in trials]),
+        shuffling_losses=np.average([trial.shuffling_losses for trial in trials], axis=0, weights=sizes),
+    )
+
+
+def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Tested | None]:
+    is_regression = predictor.coding.task is Task.REGRESSION
+    simple_name = "the mean" if is_regression else "guessing the commonest class"
+    linear_name = "linear regression" if is_regression else "logistic regression"
+    tests: list[Tested | None] = []
+    for network, simple, linear in zip(
+        outcomes_of(predictor, trial.answers, trial.network),
+        outcomes_of(replace(predictor, threshold=0.5), trial.answers, trial.simple),
+        outcomes_of(predictor, trial.answers, trial.linear),
+        strict=True,
+    ):
+        rows = trial.rows[network.rows]
+        if not len(rows):
+            tests.append(None)
+            continue
+        # The latest year is one group, but still many observations of that year.
+        groups = (splitter.copies if splitter.by_time else splitter.groups)[rows]
+        tests.append(
+            Tested(
+                outcomes=network,
+                rows=rows,
+                row_numbers=splitter.dataset.row_numbers[rows],
+                copies=splitter.copies[rows],
+                scores=network.scores(),
+                ranges=score_ranges(network, groups),
+                simple=compare(simple_name, network, simple, simple, groups),
+                linear=compare(linear_name, network, linear, simple, groups),
+            )
+        )
+    return tests
+
+
+def _on_training_rows(predictor: Predictor, dataset: Dataset) -> tuple[list[Outcomes], Floats]:
+    rows = at_most(_TRAINING_SAMPLE, np.arange(len(dataset)))
+    outputs = predictor.network.forward(coded_inputs(predictor.coding, dataset, rows))
+    outcomes = outcomes_of(predictor, coded_targets(predictor.coding, dataset, rows), outputs)
+    return outcomes, shuffling_losses(predictor, dataset, rows)

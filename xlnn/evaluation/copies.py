@@ -1,0 +1,109 @@
+"""Which rows are copies or replicates of each other, and so must stay on one side of every split."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnn.arrays import Floats, Indices, Mask
+from xlnn.columns.dataset import Dataset, Kind, Series
+from xlnn.values import match_key
+
+Hashes = NDArray[np.uint64]
+
+_FEW_VALUES = 10
+_MOST_REPLICATES = 10
+_FEWEST_PATTERNS = 10
+_SAMPLE_ROWS = 5_000
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def find_copies(dataset: Dataset) -> Indices:
+    """(rows,). A number from 0 for each row, equal for copies and replicates.
+
+    Equal measurements do not happen by chance, so they mark a copy. Equal labels and counts often do:
+    holding out every third-class man together would test the network on a kind of row that it never saw.
+    """
+    continuous = [series for series in dataset.inputs if _is_continuous(series)]
+    measured = np.zeros(len(dataset), bool)
+    for series in continuous:
+        measured |= np.abs(series.numbers) > 0  # blanks and zeros are shared by unrelated rows
+    copies = np.empty(len(dataset), np.intp)
+    if measured.any():
+        copies[measured] = _by_measurements(dataset, continuous, measured)
+    if not measured.all():
+        copies[~measured] = len(dataset) + _by_labels(dataset.take(np.flatnonzero(~measured)))
+    return renumber(copies)
+
+
+def renumber(keys: Indices | Hashes | Floats) -> Indices:
+    """Numbers from 0 in the order of the keys, equal where the keys are."""
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def count_distinct(groups: Indices) -> int:
+    return int(np.count_nonzero(np.bincount(groups)))
+
+
+def hash_rows(columns: Sequence[Series]) -> Hashes:
+    """(rows,). Equal for equal rows, also in another table that numbers its labels differently."""
+    hashes = np.zeros(len(columns[0].numbers), np.uint64)
+    for series in columns:
+        hashes ^= _bits(series)
+        for _ in range(2):
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= _ODD_MULTIPLIER
+        hashes += _ODD_MULTIPLIER
+    return hashes
+
+
+def _bits(series: Series) -> Hashes:
+    blank = np.isnan(series.numbers)
+    if series.kind is not Kind.CATEGORY:
+        return np.where(blank, np.inf, series.numbers + 0.0).view(np.uint64)
+    keys = (match_key(label).encode(errors="replace") for label in series.labels)
+    digests = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
+    return np.frombuffer(digests + bytes(8), "<u8")[np.where(blank, -1, series.numbers).astype(np.intp)]
+
+
+def _sample_values(series: Series) -> Floats:
+    numbers = series.numbers
+    if len(numbers) > _SAMPLE_ROWS:
+        numbers = numbers[np.random.default_rng(0).integers(len(numbers), size=_SAMPLE_ROWS)]
+    return np.unique(numbers[~np.isnan(numbers)])
+
+
+def _is_continuous(series: Series) -> bool:
+    return series.kind is not Kind.CATEGORY and len(_sample_values(series)) > _FEW_VALUES
+
+
+def _by_measurements(dataset: Dataset, continuous: Sequence[Series], rows: Mask) -> Indices:
+    """Replicates may differ in a label, such as the operator. A price that many rows share is no mark."""
+    loose = renumber(hash_rows(continuous)[rows])
+    if len(continuous) == len(dataset.inputs) or count_distinct(loose) == len(loose):
+        return loose
+    strict = renumber(hash_rows(dataset.inputs)[rows])
+    return loose if count_distinct(loose) * _MOST_REPLICATES >= count_distinct(strict) else strict
+
+
+def _by_labels(dataset: Dataset) -> Indices:
+    """Equal inputs are replicates where they are few, and the other rows can stand in for them."""
+    patterns = renumber(hash_rows(dataset.inputs))
+    effects = sum(max(1, len(series.labels)) for series in dataset.inputs)
+    if count_distinct(patterns) >= max(_FEWEST_PATTERNS, 2 * effects, len(dataset) / _MOST_REPLICATES):
+        return patterns
+    whole_rows = renumber(hash_rows(dataset.inputs + dataset.targets))
+    if any(_is_continuous(series) for series in dataset.targets):
+        return whole_rows
+    return _by_pasting(whole_rows)
+
+
+def _by_pasting(whole_rows: Indices) -> Indices:
+    """A table pasted three times has each of its rows a multiple of three times: keep those together."""
+    times = int(np.gcd.reduce(np.bincount(whole_rows)))
+    if len(whole_rows) < times * _FEWEST_PATTERNS:
+        times = 1
+    copies = np.empty_like(whole_rows)
+    copies[np.argsort(whole_rows, kind="stable")] = np.arange(len(whole_rows)) // times
+    return copies

@@ -1,0 +1,92 @@
+"""Linear and logistic regression, each as a network with no hidden layer."""
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.network.activations import Output
+from xlnn.network.form import Layer, Network, Scaling
+
+_PENALTIES = np.array([1e-9, 0.1, 1, 10, 100, 1e3, 1e4])
+_MOST_STEPS = 300
+_CLOSE_ENOUGH = 1e-7
+
+
+def fit_linear(inputs: Floats, targets: Floats, output: Output) -> Network:
+    """Fit (rows, inputs) to (rows, outputs), which hold NaN where unknown.
+
+    A small penalty on the weights keeps the result sound where inputs repeat each other or outnumber the rows.
+    """
+    scaling = _standardising(inputs)
+    scaled = scaling.apply(inputs)
+    if output is Output.SOFTMAX or not np.isnan(targets).any():
+        weights, biases = _fit(scaled, targets, output)
+    else:
+        each = [_fit_known(scaled, column, output) for column in targets.T]
+        weights, biases = np.hstack([fit[0] for fit in each]), np.hstack([fit[1] for fit in each])
+    layer = Layer(weights * len(weights), biases)
+    return Network(scaling, (layer,), output, Scaling.identity(len(biases)))
+
+
+def _standardising(inputs: Floats) -> Scaling:
+    """Columns of 0 and 1 keep their size, so that a rare label is not magnified."""
+    is_flag = ((inputs == 0) | (inputs == 1)).all(axis=0)
+    is_constant = np.ptp(inputs, axis=0) == 0
+    centre = np.where(is_constant, inputs[0], inputs.mean(axis=0))
+    return Scaling(centre, np.where(is_flag | is_constant, 1.0, inputs.std(axis=0)))
+
+
+def _fit_known(scaled: Floats, target: Floats, output: Output) -> tuple[Floats, Floats]:
+    known = ~np.isnan(target)
+    if not known.any():
+        return np.zeros((scaled.shape[1], 1)), np.zeros(1)
+    centre = scaled[known].mean(axis=0)
+    weights, biases = _fit(scaled[known] - centre, target[known, None], output)
+    return weights, biases - centre @ weights
+
+
+def _fit(centred: Floats, targets: Floats, output: Output) -> tuple[Floats, Floats]:
+    """Along the inputs' principal axes the weights do not interact, which makes both fits simple."""
+    axes, lengths = _principal_axes(centred)
+    if output is Output.LINEAR:
+        biases = targets.mean(axis=0)
+        return axes @ _ridge(axes.T @ (centred.T @ (targets - biases)), lengths, targets), biases
+    weights = _logistic(np.column_stack([centred @ axes, np.ones(len(centred))]), lengths, targets, output)
+    return axes @ weights[:-1], weights[-1]
+
+
+def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """(inputs, axes), and the rows' sum of squares along each axis as (axes, 1)."""
+    is_wide = centred.shape[1] > len(centred)
+    lengths, axes = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    real = lengths > 1e-12 * lengths[-1]
+    lengths, axes = lengths[real], axes[:, real]
+    return (centred.T @ axes / np.sqrt(lengths) if is_wide else axes), lengths[:, None]
+
+
+def _ridge(products: Floats, lengths: Floats, targets: Floats) -> Floats:
+    """Each target takes the penalty that generalised cross-validation prefers."""
+    kept = lengths / (lengths + _PENALTIES)
+    explained = (kept * (2 - kept)).T @ (products**2 / lengths)
+    unexplained = np.maximum(len(targets) * targets.var(axis=0) - explained, 0)
+    freedom = len(targets) - 1 - kept.sum(axis=0)[:, None]
+    expected = np.where(freedom >= 0.5, unexplained / np.maximum(freedom, 0.5) ** 2, np.inf)
+    weights: Floats = products / (lengths + _PENALTIES[expected.argmin(axis=0)])
+    return weights
+
+
+def _logistic(design: Floats, lengths: Floats, targets: Floats, output: Output) -> Floats:
+    """Minimise the log loss plus half the squared weights, by Nesterov's method. The last row is the bias."""
+    penalised = np.vstack([np.ones_like(lengths), [0.0]])
+    steepest = 0.25 if output is Output.SIGMOID else 0.5
+    curvature = steepest * np.vstack([lengths, [len(design)]]) + penalised
+    weights = ahead = np.zeros((design.shape[1], targets.shape[1]))
+    run = 0
+    for _ in range(_MOST_STEPS):
+        gradient = design.T @ (output.apply(design @ ahead) - targets) + penalised * ahead
+        change = ahead - gradient / curvature - weights
+        run = 0 if np.vdot(gradient, change) > 0 else run + 1  # start again after overshooting
+        weights = weights + change
+        ahead = weights + run / (run + 3) * change
+        if np.vdot(gradient, gradient / curvature) < _CLOSE_ENOUGH * len(design):
+            break
+    return weights

@@ -1,0 +1,129 @@
+"""One target's known answers beside what was predicted, and the scores that follow."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices
+from xlnn.columns.dataset import Task
+from xlnn.predictor import Predictor
+from xlnn.values import Label
+
+Scores = dict[str, float | None]
+"""By the names that `--json` uses. None where the rows do not define a score."""
+
+_SMALLEST_PROBABILITY = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts:
+    rows: Indices
+    """The places, among all rows scored, of those where this target is known."""
+    actual: Floats
+    predicted: Floats
+
+    @cached_property
+    def losses(self) -> Floats:
+        """(rows,). Squared errors."""
+        return (self.actual - self.predicted) ** 2
+
+    def scores(self) -> Scores:
+        varies = np.ptp(self.actual) > 0
+        return {
+            "rmse": root_mean(self.losses),
+            "mae": float(np.abs(self.actual - self.predicted).mean()),
+            "r2": float(1 - self.losses.mean() / self.actual.var()) if varies else None,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    rows: Indices
+    labels: tuple[Label, ...]
+    actual: Indices
+    """(rows,). Places in `labels`; one past the last for a class that the network does not know."""
+    predicted: Indices
+    probabilities: Floats
+    """(rows, labels)"""
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.labels) == 2
+
+    @cached_property
+    def given_to_actual(self) -> Floats:
+        """(rows,). The probability that the right class was given."""
+        known = self.actual < len(self.labels)
+        return self.probabilities[np.arange(len(known)), self.actual * known] * known
+
+    @cached_property
+    def losses(self) -> Floats:
+        """(rows,). Brier scores, summed over the classes."""
+        right = self.given_to_actual
+        losses: Floats = (1 - right) ** 2 + np.maximum((self.probabilities**2).sum(axis=1) - right**2, 0)
+        return losses
+
+    @cached_property
+    def confusion(self) -> Indices:
+        """Rows counted by actual class (down, the unknown ones last) and predicted class (across)."""
+        size = len(self.labels)
+        return np.bincount(self.actual * size + self.predicted, minlength=(size + 1) * size).reshape(-1, size)
+
+    def by_class(self) -> list[Scores]:
+        counts = self.confusion
+        return [
+            {
+                "rows": int(counts[place].sum()),
+                "precision": share(counts[place, place], counts[:, place].sum()),
+                "recall": share(counts[place, place], counts[place].sum()),
+            }
+            for place in range(len(self.labels))
+        ]
+
+    def scores(self) -> Scores:
+        clipped = self.given_to_actual.clip(_SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY)
+        scores: Scores = {
+            "accuracy": float(np.mean(self.actual == self.predicted)),
+            "rmse": root_mean(self.losses),
+            "log_loss": float(-np.log(clipped).mean()),
+        }
+        return scores | {"auc": self._auc()} if self.is_binary else scores
+
+    def _auc(self) -> float | None:
+        """How often a positive row is ranked above a negative one, a tie counting half."""
+        positives = self.probabilities[self.actual == 1, 1]
+        negatives = np.sort(self.probabilities[self.actual != 1, 1])
+        beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+        return share(beaten.sum() / 2, len(positives) * len(negatives))
+
+
+Outcomes = Amounts | Classes
+
+
+def outcomes_of(predictor: Predictor, answers: Floats, outputs: Floats) -> list[Outcomes]:
+    """One for each target, from coded targets and outputs, both (rows, outputs)."""
+    coding = predictor.coding
+    known = [np.flatnonzero(~np.isnan(answers[:, place])) for place in range(len(coding.targets))]
+    if coding.task is Task.REGRESSION:
+        return [Amounts(rows, answers[rows, place], outputs[rows, place]) for place, rows in enumerate(known)]
+    predicted = predictor.classes(outputs)
+    outcomes: list[Outcomes] = []
+    for place, (target, rows) in enumerate(zip(coding.targets, known, strict=True)):
+        if coding.task is Task.TWO_CLASSES:
+            actual = answers[rows, place].astype(np.intp)
+            probabilities = np.column_stack([1 - outputs[rows, place], outputs[rows, place]])
+        else:
+            actual = np.where(answers[rows].any(axis=1), answers[rows].argmax(axis=1), -1)
+            probabilities = outputs[rows]
+        actual[actual < 0] = len(target.labels)
+        outcomes.append(Classes(rows, target.labels, actual, predicted[rows, place], probabilities))
+    return outcomes
+
+
+def root_mean(losses: Floats) -> float:
+    return float(np.sqrt(losses.mean()))
+
+
+def share(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None

@@ -1,0 +1,118 @@
+"""Dividing a table's rows into those to train on and those to test on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from xlnn.arrays import Indices, Mask
+from xlnn.columns.dataset import Dataset, Kind
+from xlnn.evaluation.copies import count_distinct, find_copies, renumber
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+_FEWEST_GROUPS_TO_VALIDATE = 5
+_YEARS = range(1900, 2101)
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How a run of rows is divided. The same rows and the same cut always give the same division."""
+
+    rows: int
+    share: float = 0.0
+    seed: int = 0
+    part: int = 0
+    """Parts 0, 1, 2... hold out different rows, as cross-validation needs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: Indices
+    test: Indices
+    cuts: tuple[Cut, ...]
+    """What gave this split, one cut for each run of rows."""
+
+
+class Splitter:
+    """Knows which of a table's rows belong together, and divides the table without parting them."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.copies = find_copies(dataset)
+        self.groups = self.copies
+        """(rows,). The copies, or the dates or groups of --holdout-by."""
+        if dataset.holdout_by:
+            self.groups = renumber(np.nan_to_num(dataset.holdout_by.numbers, nan=-np.inf))
+            if not self.by_time:
+                self.groups = _joined(self.groups, self.copies)
+
+    @cached_property
+    def by_time(self) -> bool:
+        """Whether --holdout-by names dates or years, so that the latest are held out."""
+        column = self.dataset.holdout_by
+        if column is None or column.kind is not Kind.NUMBER:
+            return column is not None and column.kind is Kind.DATE
+        return bool(np.isin(column.numbers[~np.isnan(column.numbers)], _YEARS).all())
+
+    def whole(self) -> Split:
+        return self.split(np.zeros(len(self.dataset), bool), (Cut(len(self.dataset)),))
+
+    def held_out(self, cut: Cut) -> Mask:
+        """(rows,). Whole groups that make up the cut's share of the rows, but never all of them."""
+        sizes = np.bincount(self.groups)
+        if not cut.share or len(sizes) < 2:
+            return np.zeros(len(self.groups), bool)
+        order = np.arange(len(sizes))[::-1] if self.by_time else self._stratified_order(cut.seed)
+        middles = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(self.groups)
+        parts = np.floor(middles / cut.share)
+        parts[0], parts[-1] = 0, max(parts[-1], 1)
+        chosen = np.empty(len(sizes), bool)
+        chosen[order] = parts == cut.part
+        return chosen[self.groups]
+
+    def split(self, held_out: Mask, cuts: tuple[Cut, ...]) -> Split:
+        """Train on all but the held-out rows, and test on those of them that have no relative in training."""
+        train, test = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+        test = test[~np.isin(self.groups[test], self.groups[train])]
+        # Under --holdout-by most inputs may recur in every group, as the times of a study do.
+        uncopied = test[~np.isin(self.copies[test], self.copies[train])]
+        return Split(train, uncopied if 2 * len(uncopied) >= len(test) else test, cuts)
+
+    def validation_groups(self, rows: Indices) -> Indices:
+        """What a recipe that trains on these rows must keep together in its own validation."""
+        groups = _joined(renumber(self.groups[rows]), self.copies[rows]) if self.by_time else self.groups[rows]
+        return renumber(groups if count_distinct(groups) >= _FEWEST_GROUPS_TO_VALIDATE else self.copies[rows])
+
+    def _stratified_order(self, seed: int) -> Indices:
+        """The groups in an order in which any stretch has its fair share of each class, or of each size."""
+        random = np.random.default_rng(seed)
+        first_rows = np.unique(self.groups, return_index=True)[1]
+        shuffled = np.argsort(first_rows)[random.permutation(len(first_rows))]
+        targets = self.dataset.targets[0].numbers[first_rows[shuffled]]
+        by_target = shuffled[np.argsort(targets, kind="stable")]
+        # Multiples of the golden ratio spread any run of neighbours evenly between 0 and 1.
+        return by_target[np.argsort((random.random() + _GOLDEN_RATIO * np.arange(len(by_target))) % 1)]
+
+
+def _joined(groups: Indices, copies: Indices) -> Indices:
+    """Groups that share a copied row, made one, unless that would put most rows in one group."""
+    joined = groups
+    while np.bincount(joined).max() <= len(groups) / 2:
+        lowest = _lowest_in(groups, _lowest_in(copies, joined))
+        if np.array_equal(lowest, joined):
+            return renumber(joined)
+        joined = lowest
+    return groups
+
+
+def _lowest_in(groups: Indices, values: Indices) -> Indices:
+    lowest = np.full(groups.max() + 1, values.max())
+    np.minimum.at(lowest, groups, values)
+    return lowest[groups]
+
+
+def at_most(count: int, rows: Indices) -> Indices:
+    """The rows, or a fixed random sample of them, in order."""
+    if len(rows) <= count:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, count, replace=False))

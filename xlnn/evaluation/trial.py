@@ -1,0 +1,70 @@
+"""Testing one network, and the baselines, on the rows that its split held out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices
+from xlnn.columns.coding import Coding
+from xlnn.columns.dataset import Dataset, Task
+from xlnn.evaluation.drivers import shuffling_losses
+from xlnn.evaluation.linear import fit_linear
+from xlnn.evaluation.splits import Split, at_most
+from xlnn.network.activations import Output
+from xlnn.predictor import Predictor
+
+OUTPUT_FOR = {Task.REGRESSION: Output.LINEAR, Task.TWO_CLASSES: Output.SIGMOID, Task.MANY_CLASSES: Output.SOFTMAX}
+
+_CHUNK_CELLS = 2**21
+_LINEAR_CELLS = 6_000_000
+_LINEAR_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The answers and three sets of predictions are each (held-out rows, outputs)."""
+
+    rows: Indices
+    answers: Floats
+    network: Floats
+    simple: Floats
+    """The training rows' mean, which for classes is each one's share."""
+    linear: Floats
+    linear_sample: int | None
+    """How many rows the linear baseline was fitted on, if not on all the training rows."""
+    shuffling_losses: Floats
+
+
+def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
+    coding = predictor.coding
+    taught = coded_targets(coding, dataset, split.train)
+    mean = np.nansum(taught, axis=0) / np.maximum(1, (~np.isnan(taught)).sum(axis=0))
+    cells_a_row = len(coding.sources) + 3 * taught.shape[1]
+    sample = at_most(min(_LINEAR_ROWS, _LINEAR_CELLS // cells_a_row), split.train)
+    linear = fit_linear(
+        coded_inputs(coding, dataset, sample), coded_targets(coding, dataset, sample), OUTPUT_FOR[coding.task]
+    )
+    inputs = coded_inputs(coding, dataset, split.test)
+    return Trial(
+        rows=split.test,
+        answers=coded_targets(coding, dataset, split.test),
+        network=predictor.network.forward(inputs),
+        simple=np.tile(mean, (len(inputs), 1)),
+        linear=linear.forward(inputs),
+        linear_sample=len(sample) if len(sample) < len(split.train) else None,
+        shuffling_losses=shuffling_losses(predictor, dataset, split.test),
+    )
+
+
+def coded_inputs(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:
+    """(rows, coded inputs), made in chunks so that the table is never copied whole."""
+    coded = np.empty((len(rows), len(coding.sources)))
+    size = _CHUNK_CELLS // coded.shape[1]
+    for start in range(0, len(rows), size):
+        chunk = rows[start : start + size]
+        coded[start : start + size] = coding.encode_inputs([series.take(chunk) for series in dataset.inputs])
+    return coded
+
+
+def coded_targets(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:
+    return coding.encode_targets([series.take(rows) for series in dataset.targets])

@@ -1,0 +1,91 @@
+"""The sentences that say how a network was tested, and what to beware of."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from xlnn.columns.dataset import Kind
+from xlnn.evaluation.assessment import Assessment, Findings
+from xlnn.evaluation.copies import count_distinct
+from xlnn.evaluation.leaks import giveaways
+from xlnn.evaluation.splits import Splitter
+from xlnn.job.scheme import Scheme
+
+STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
+
+_MOST_GIVEAWAYS = 3
+_MOST_VERDICTS = 3
+_FEW_SCORED_ROWS = 30
+
+
+def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -> str:
+    if not assessment.folds:
+        return f"There are no scores: {scheme.wording}"
+    rows = f"{counted(assessment.rows, 'row')} {scheme.wording}".strip()
+    if assessment.folds == 1:
+        source = f"Scores come from {rows} that were held out: they played no part in fitting or choosing the network."
+    else:
+        source = (
+            f"Scores come from cross-validation on {rows}: each of {assessment.folds} parts "
+            "was predicted by a network fitted and chosen without it."
+        )
+    if assessment.refitted:
+        return f"{source} The saved network was then refitted on all {fitted_rows:,} rows."
+    return f"{source} The saved network was fitted on {counted(fitted_rows, 'row')}, and not refitted on all."
+
+
+def overall_verdict(assessment: Assessment) -> str:
+    tests = {findings.name: findings.tested for findings in assessment.targets if findings.tested}
+    if len(assessment.targets) == 1:
+        return "".join(tested.verdict for tested in tests.values())
+    if len(tests) <= _MOST_VERDICTS:
+        return " ".join(f"{name}: {tested.verdict}" for name, tested in tests.items())
+    learned = [tested for tested in tests.values() if tested.has_learned]
+    baseline = next(iter(tests.values())).linear.name
+    ahead = sum(tested.linear.standing == "better" for tested in learned)
+    return (
+        f"Of {len(tests)} targets, the network is better than {baseline} for {ahead}, "
+        f"and no better than it for {len(learned) - ahead}. Nothing was learned for {len(tests) - len(learned)}."
+    )
+
+
+def warnings(splitter: Splitter, assessment: Assessment) -> Iterator[str]:
+    dataset = splitter.dataset
+    for source, target in giveaways(dataset, splitter.copies)[:_MOST_GIVEAWAYS]:
+        yield (
+            f"{source} alone all but gives {target} away. If it is not known until {target} is, "
+            f'the scores are too good to be true: leave it out with --ignore "{source}".'
+        )
+    if 0 < assessment.rows < _FEW_SCORED_ROWS:
+        yield f"Only {counted(assessment.rows, 'row')} could be scored, so the scores are rough."
+    dates = [series.name for series in dataset.inputs if series.kind is Kind.DATE]
+    if dates and not dataset.holdout_by:
+        yield (
+            f"{dates[0]} holds dates. If you will predict later dates than these, "
+            f'test on the latest ones with --holdout-by "{dates[0]}".'
+        )
+    for findings in assessment.targets[:_MOST_VERDICTS]:
+        yield from _accuracy_warning(findings)
+
+
+def _accuracy_warning(findings: Findings) -> Iterator[str]:
+    tested = findings.tested
+    if tested and tested.has_learned and "accuracy" in tested.scores:
+        if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
+            yield (
+                f"The probabilities of {findings.name} are informative, but the predicted class is right "
+                "no more often than the commonest class. Use the probabilities, or choose a --threshold."
+            )
+
+
+def copies_note(splitter: Splitter) -> Iterator[str]:
+    if count_distinct(splitter.copies) < len(splitter.copies) and not splitter.dataset.holdout_by:
+        sizes = np.bincount(splitter.copies)
+        yield (
+            f"{sizes[sizes > 1].sum():,} rows have the same measurements as another row. "
+            "Such rows were held out together, so that none is tested on its own copy."
+        )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

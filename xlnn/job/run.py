@@ -1,0 +1,137 @@
+"""The training job: fit and test on each split, refit on all rows, and assess."""
+
+from dataclasses import dataclass, replace
+
+from xlnn.arrays import Indices
+from xlnn.columns.coding import Coding, InputColumn
+from xlnn.columns.dataset import Dataset, Task
+from xlnn.evaluation.assessment import Assessment, assess
+from xlnn.evaluation.intervals import calibrate
+from xlnn.evaluation.splits import Split, Splitter
+from xlnn.evaluation.trial import OUTPUT_FOR, Trial, coded_inputs, coded_targets, run_trial
+from xlnn.job import remarks
+from xlnn.job.scheme import Scheme, choose_scheme
+from xlnn.job.seen import UNKNOWN, seen_text
+from xlnn.job.trained import Trained
+from xlnn.options import TrainOptions
+from xlnn.predictor import Predictor
+from xlnn.record import Record, Score
+from xlnn.training import recipes
+from xlnn.training.control import Control
+from xlnn.training.problem import Fit, Problem
+from xlnn.values import cell_precision
+
+_REFIT_WORK = 0.5  # of a fit that searches
+
+
+def run_job(dataset: Dataset, options: TrainOptions, control: Control, resume: Trained | None = None) -> Trained:
+    splitter = Splitter(dataset)
+    scheme = choose_scheme(splitter, options, resume.record.seen if resume else None)
+    return _Job(splitter, scheme, options, control, resume).run()
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    split: Split
+    fit: Fit
+    predictor: Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    splitter: Splitter
+    scheme: Scheme
+    options: TrainOptions
+    control: Control
+    resume: Trained | None
+
+    def run(self) -> Trained:
+        """When asked to finish, a network that was fitted to its end is kept rather than a half-fitted one."""
+        if not self.scheme.splits:
+            self.control.begin_stage("Training", 0, 1)
+            return self._finish(self._fit(self.splitter.whole()), [])
+        refits = self.options.recipe == "auto"
+        each = 1 / (len(self.scheme.splits) + _REFIT_WORK * refits)
+        fitted, trials = self._test(each)
+        if refits and not self.control.finishing:
+            self.control.begin_stage("Training on all rows", each * len(trials), 1)
+            refitted = self._fit(self.splitter.whole(), fitted.fit.plan)
+            fitted = fitted if self.control.finishing else refitted
+        return self._finish(fitted, trials)
+
+    def _test(self, share_each: float) -> tuple[_Fitted, list[Trial]]:
+        splits = self.scheme.splits
+        trials: list[Trial] = []
+        for done, split in enumerate(splits):
+            stage = f"Testing, part {done + 1} of {len(splits)}" if len(splits) > 1 else "Training and testing"
+            self.control.begin_stage(stage, share_each * done, share_each * (done + 1))
+            fitted = self._fit(split)
+            if not (trials and self.control.finishing):
+                kept = fitted
+                trials.append(run_trial(fitted.predictor, self.splitter.dataset, split))
+            if self.control.finishing:
+                break
+        return kept, trials
+
+    def _fit(self, split: Split, plan: object = None) -> _Fitted:
+        options = self.options
+        coding = self.resume.predictor.coding if self.resume else _coding(self.splitter.dataset, split.train)
+        start = self.resume.predictor.network if self.resume else None
+        fit = recipes.fit(self._problem(coding, split), options, self.control, start=start, plan=plan)
+        threshold = cell_precision(options.threshold or Predictor.threshold)
+        return _Fitted(split, fit, Predictor(coding, fit.network, options.unknown == "typical", threshold))
+
+    def _problem(self, coding: Coding, split: Split) -> Problem:
+        dataset, options = self.splitter.dataset, self.options
+        chooses_nothing = options.recipe != "auto" or (options.hidden is not None and options.epochs)
+        watched = None
+        if chooses_nothing and len(split.test):
+            watched = coded_inputs(coding, dataset, split.test), coded_targets(coding, dataset, split.test)
+        return Problem(
+            inputs=coded_inputs(coding, dataset, split.train),
+            targets=coded_targets(coding, dataset, split.train),
+            output=OUTPUT_FOR[coding.task],
+            groups=self.splitter.validation_groups(split.train),
+            sources=coding.sources,
+            labelled=any(isinstance(label, str) for target in coding.targets for label in target.labels),
+            watched=watched,
+        )
+
+    def _finish(self, fitted: _Fitted, trials: list[Trial]) -> Trained:
+        splitter, predictor = self.splitter, fitted.predictor
+        stopped = (remarks.STOPPED_EARLY,) if self.control.finishing else ()
+        assessment = assess(predictor, splitter, trials, refitted=bool(trials) and not len(fitted.split.test))
+        if predictor.coding.task is Task.REGRESSION:
+            predictor = replace(predictor, intervals=calibrate(predictor, splitter, assessment))
+        earlier = self.resume.record.epochs if self.resume else 0
+        history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)
+        record = Record(
+            options=replace(self.options, **self.control.changes),
+            rows=len(splitter.dataset),
+            epochs=history[-1].number if history else earlier,
+            summary=" ".join([fitted.fit.summary, *stopped]),
+            testing=remarks.testing_sentence(self.scheme, assessment, len(fitted.split.train)),
+            verdict=remarks.overall_verdict(assessment),
+            scores=_scores(assessment),
+            seen=seen_text(splitter.dataset, fitted.split) if self.scheme.knows_seen_rows else UNKNOWN,
+        )
+        warnings = (*stopped, *fitted.fit.remarks, *remarks.warnings(splitter, assessment))
+        notes = (*splitter.dataset.notes, *(remarks.copies_note(splitter) if trials else ()), *warnings)
+        history = (*self.resume.history, *history) if self.resume else history
+        return Trained(predictor, record, history, notes, warnings, assessment)
+
+
+def _coding(dataset: Dataset, rows: Indices) -> Coding:
+    """Fitted a column at a time, so that the table is never copied whole."""
+    inputs = tuple(InputColumn.fit(series.take(rows)) for series in dataset.inputs)
+    return replace(Coding.fit(replace(dataset, inputs=())), inputs=inputs)
+
+
+def _scores(assessment: Assessment) -> tuple[Score, ...]:
+    return tuple(
+        Score(findings.name, name, cell_precision(value))
+        for findings in assessment.targets
+        if findings.tested
+        for name, value in findings.tested.scores.items()
+        if value is not None
+    )

@@ -1,0 +1,107 @@
+"""Choosing how a job tests its network, and saying so."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlnn.columns.dataset import Dataset, Task
+from xlnn.errors import DataError
+from xlnn.evaluation.copies import count_distinct
+from xlnn.evaluation.splits import Cut, Split, Splitter
+from xlnn.job.seen import recognise
+from xlnn.options import TrainOptions
+
+_FOLDS = 5
+_FEWEST_ROWS = 20
+_FEWEST_ROWS_FOR_HOLDOUT = 1_000
+_MOST_HELD_OUT_ROWS = 20_000
+_RARE_CLASS_ROWS = 100
+_MOST_ROWS_FOR_RARE_CLASS = 5_000
+_FEWEST_GROUPS_FOR_HOLDOUT = 25
+_FEWEST_UNSEEN_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    splits: tuple[Split, ...]
+    wording: str
+    """What sets the held-out rows apart, to follow "rows"; without splits, why there are none."""
+    knows_seen_rows: bool = True
+
+
+def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -> Scheme:
+    """`seen` is the saved network's text of that name, when resuming."""
+    if seen is not None:
+        return _resumed(splitter, options, seen)
+    if reason := _why_no_test_is_wanted(options):
+        return Scheme((), reason)
+    dataset, groups = splitter.dataset, count_distinct(splitter.groups)
+    if groups < _FEWEST_ROWS and not (options.holdout or dataset.holdout_by):
+        rows = f"{groups} rows" if groups == len(dataset) else f"only {groups} different rows"
+        return Scheme((), f"with {rows} there are too few rows to test on. A test needs {_FEWEST_ROWS}.")
+    if groups < 2:
+        raise DataError(_nothing_to_hold_out(dataset))
+    if _wants_folds(splitter, options):
+        cuts = [Cut(len(dataset), 1 / _FOLDS, options.seed, part) for part in range(_FOLDS)]
+    else:
+        cuts = [Cut(len(dataset), options.holdout or _default_share(dataset), options.seed)]
+    splits = (splitter.split(splitter.held_out(cut), (cut,)) for cut in cuts)
+    return Scheme(tuple(split for split in splits if len(split.test)), _wording(splitter))
+
+
+def _why_no_test_is_wanted(options: TrainOptions) -> str:
+    if options.holdout == 0:
+        return "--holdout 0 kept no rows to test on."
+    if options.recipe != "auto" and not (options.holdout or options.holdout_by):
+        return f"recipe {options.recipe} trains on every row. Add --holdout 0.2 to test it."
+    return ""
+
+
+def _nothing_to_hold_out(dataset: Dataset) -> str:
+    if dataset.holdout_by:
+        name = dataset.holdout_by.name
+        return f"{name} has one value in every row, so --holdout-by cannot divide the rows. Name another column."
+    return "Every row has the same inputs, so none can be held out. Add rows, or leave out --holdout."
+
+
+def _default_share(dataset: Dataset) -> float:
+    return min(1 / _FOLDS, _MOST_HELD_OUT_ROWS / len(dataset))
+
+
+def _wants_folds(splitter: Splitter, options: TrainOptions) -> bool:
+    """Whether one holdout would be too small to go by."""
+    if options.holdout or options.recipe != "auto" or splitter.by_time:
+        return False
+    dataset, different = splitter.dataset, count_distinct(splitter.copies)
+    if different < _FEWEST_ROWS_FOR_HOLDOUT or count_distinct(splitter.groups) < _FEWEST_GROUPS_FOR_HOLDOUT:
+        return True
+    if dataset.task is not Task.TWO_CLASSES or different >= _MOST_ROWS_FOR_RARE_CLASS:
+        return False
+    return any(np.sum(target.numbers == place) < _RARE_CLASS_ROWS for target in dataset.targets for place in (0, 1))
+
+
+def _wording(splitter: Splitter) -> str:
+    column = splitter.dataset.holdout_by
+    if column is None:
+        return ""
+    return f"with the latest {column.name}" if splitter.by_time else f"in whole groups of {column.name}"
+
+
+def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
+    """Test on the rows that were held out before, and on a share of those added since."""
+    dataset, unwanted = splitter.dataset, _why_no_test_is_wanted(options)
+    recognised = recognise(seen, dataset)
+    if recognised is None:
+        reason = "the resumed network may have seen any of these rows. Train afresh to test it."
+        return Scheme((), unwanted or reason, knows_seen_rows=False)
+    if unwanted:
+        return Scheme((), unwanted)
+    cuts, held_out, added = recognised
+    if len(added):
+        share = options.holdout or min(0.5, _default_share(dataset) * len(dataset) / len(added))
+        cuts = (*cuts, Cut(len(added), share, options.seed))
+        held_out[added] = Splitter(dataset.take(added)).held_out(cuts[-1])
+    split = splitter.split(held_out, cuts)
+    if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else _FEWEST_UNSEEN_ROWS):
+        return Scheme((), "the resumed network has already seen all, or nearly all, of these rows. Train afresh to test it.")
+    return Scheme((split,), "new to the resumed network")
