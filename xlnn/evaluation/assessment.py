@@ -15,7 +15,7 @@ from xlnn.evaluation.uncertainty import Range, score_ranges
 from xlnn.evaluation.verdict import Baseline, Standing, compare, verdict
 from xlnn.predictor import Predictor
 
-_LEADING_INPUTS = 4
+_LEADING_INPUTS = 3
 _TRAINING_SAMPLE = 2_000
 
 
@@ -52,6 +52,11 @@ class Findings:
     """(input columns,). The rise in RMSE when a column is shuffled: on held-out rows, if there are any."""
     what_ifs: tuple[WhatIf, ...]
 
+    @property
+    def has_drivers(self) -> bool:
+        """Where nothing was learned, importance only shows the noise that the network fitted."""
+        return bool(self.importance.max() > 0) and (self.tested is None or self.tested.has_learned)
+
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
@@ -81,7 +86,9 @@ def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], re
         curves = what_if_curves(predictor, dataset, place, leading(importance, _LEADING_INPUTS))
         findings.append(Findings(target.name, tested, importance, curves))
     rows = sum(len(trial.rows) for trial in trials)
-    return Assessment(tuple(findings), rows, len(trials), refitted, trials[0].linear_sample if trials else None)
+    return Assessment(
+        tuple(findings), rows, len(trials), refitted, trials[0].linear_sample if trials else None
+    )
 
 
 def leading(importance: Floats, count: int) -> Indices:

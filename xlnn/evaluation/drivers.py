@@ -63,14 +63,18 @@ def shuffling_losses(predictor: Predictor, dataset: Dataset, rows: Indices) -> F
 
     def mean_losses(columns: Indices) -> list[float]:
         outputs = variations.outputs(columns, coded[np.ix_(shuffled, columns)])
-        return [each.losses.sum() / max(1, len(each.rows)) for each in outcomes_of(predictor, answers, outputs)]
+        return [
+            each.losses.sum() / max(1, len(each.rows)) for each in outcomes_of(predictor, answers, outputs)
+        ]
 
     unshuffled = mean_losses(np.empty(0, np.intp))
     rises: Floats = np.array([mean_losses(columns) for columns in _coded_columns(predictor)]) - unshuffled
     return rises
 
 
-def what_if_curves(predictor: Predictor, dataset: Dataset, target: int, inputs: Indices) -> tuple[WhatIf, ...]:
+def what_if_curves(
+    predictor: Predictor, dataset: Dataset, target: int, inputs: Indices
+) -> tuple[WhatIf, ...]:
     coding = predictor.coding
     sample = dataset.take(at_most(_WHAT_IF_ROWS, np.arange(len(dataset))))
     variations = _Variations(predictor.network, coding.encode_inputs(sample.inputs))
@@ -83,7 +87,9 @@ def what_if_curves(predictor: Predictor, dataset: Dataset, target: int, inputs: 
         coded = np.empty((len(values), column.width))
         column.encode(Series(column.name, column.kind, values, column.labels), coded)
         if len(values) > 1:
-            averages = [variations.outputs(coded_columns[place], line)[:, shown].mean(axis=0) for line in coded]
+            averages = [
+                variations.outputs(coded_columns[place], line)[:, shown].mean(axis=0) for line in coded
+            ]
             curves.append(WhatIf(column, values, np.array(averages)))
     return tuple(curves)
 

@@ -61,7 +61,7 @@ def _calibrate_target(
     scaled = (predicted - network.outputs.centre[place]) / network.outputs.scale[place]
     features = np.column_stack([scaled, inputs, np.abs(inputs)])
 
-    errors = tested.outcomes.actual[sample] - predicted
+    errors = np.subtract(tested.outcomes.actual[sample], predicted, dtype=float)
     spread, below, above = _best_spread(features, errors, renumber(splitter.groups[rows]))
     by_input, by_distance = np.zeros((2, len(used)))
     by_input[used], by_distance[used] = np.split(spread.weights[1:], 2)

@@ -14,7 +14,7 @@ _CLOSE_ENOUGH = 1e-7
 def fit_linear(inputs: Floats, targets: Floats, output: Output) -> Network:
     """Fit (rows, inputs) to (rows, outputs), which hold NaN where unknown.
 
-    A small penalty on the weights keeps the result sound where inputs repeat each other or outnumber the rows.
+    A small penalty keeps the weights sound where inputs repeat each other or outnumber the rows.
     """
     scaling = _standardising(inputs)
     scaled = scaling.apply(inputs)

@@ -94,7 +94,9 @@ class Classes:
         """How often a positive row is ranked above a negative one, a tie counting half."""
         positives = self.probabilities[self.actual == 1, 1]
         negatives = np.sort(self.probabilities[self.actual != 1, 1])
-        beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+        beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(
+            negatives, positives, "right"
+        )
         return share(beaten.sum() / 2, len(positives) * len(negatives))
 
 

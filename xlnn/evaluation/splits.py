@@ -80,7 +80,9 @@ class Splitter:
 
     def validation_groups(self, rows: Indices) -> Indices:
         """What a recipe that trains on these rows must keep together in its own validation."""
-        groups = _joined(renumber(self.groups[rows]), self.copies[rows]) if self.by_time else self.groups[rows]
+        groups = (
+            _joined(renumber(self.groups[rows]), self.copies[rows]) if self.by_time else self.groups[rows]
+        )
         return renumber(groups if count_distinct(groups) >= _FEWEST_GROUPS_TO_VALIDATE else self.copies[rows])
 
     def _stratified_order(self, seed: int) -> Indices:

@@ -13,7 +13,11 @@ from xlnn.evaluation.splits import Split, at_most
 from xlnn.network.activations import Output
 from xlnn.predictor import Predictor
 
-OUTPUT_FOR = {Task.REGRESSION: Output.LINEAR, Task.TWO_CLASSES: Output.SIGMOID, Task.MANY_CLASSES: Output.SOFTMAX}
+OUTPUT_FOR = {
+    Task.REGRESSION: Output.LINEAR,
+    Task.TWO_CLASSES: Output.SIGMOID,
+    Task.MANY_CLASSES: Output.SOFTMAX,
+}
 
 _CHUNK_CELLS = 2**21
 _LINEAR_CELLS = 6_000_000

@@ -49,7 +49,7 @@ def verdict(simple: Baseline, linear: Baseline) -> str:
         if simple.standing is Standing.WORSE:
             return f"{sentence}. Its error is {_difference(simple)}."
         if simple.error_ratio < 0.9:
-            return f"{sentence}, as far as these rows can show. Its error is {_difference(simple)}, but that may be luck."
+            return f"{sentence}, as far as these rows show. An error {_difference(simple)} may be luck."
         return f"{sentence}."
     if linear.standing is Standing.BETTER:
         return (

@@ -21,9 +21,9 @@ _FEW_SCORED_ROWS = 30
 def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -> str:
     if not assessment.folds:
         return f"There are no scores: {scheme.wording}"
-    rows = f"{counted(assessment.rows, 'row')} {scheme.wording}".strip()
+    rows = f"{counted(assessment.rows, 'held-out row')} {scheme.wording}".strip()
     if assessment.folds == 1:
-        source = f"Scores come from {rows} that were held out: they played no part in fitting or choosing the network."
+        source = f"Scores come from {rows} that played no part in fitting or choosing the network."
     else:
         source = (
             f"Scores come from cross-validation on {rows}: each of {assessment.folds} parts "
@@ -45,7 +45,8 @@ def overall_verdict(assessment: Assessment) -> str:
     ahead = sum(tested.linear.standing == "better" for tested in learned)
     return (
         f"Of {len(tests)} targets, the network is better than {baseline} for {ahead}, "
-        f"and no better than it for {len(learned) - ahead}. Nothing was learned for {len(tests) - len(learned)}."
+        f"and no better than it for {len(learned) - ahead}. "
+        f"Nothing was learned for {len(tests) - len(learned)}."
     )
 
 
@@ -70,12 +71,13 @@ def warnings(splitter: Splitter, assessment: Assessment) -> Iterator[str]:
 
 def _accuracy_warning(findings: Findings) -> Iterator[str]:
     tested = findings.tested
-    if tested and tested.has_learned and "accuracy" in tested.scores:
-        if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
-            yield (
-                f"The probabilities of {findings.name} are informative, but the predicted class is right "
-                "no more often than the commonest class. Use the probabilities, or choose a --threshold."
-            )
+    if tested is None or not tested.has_learned or "accuracy" not in tested.scores:
+        return
+    if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
+        yield (
+            f"The probabilities of {findings.name} are informative, but the predicted class is right "
+            "no more often than the commonest class. Use the probabilities, or choose a --threshold."
+        )
 
 
 def copies_note(splitter: Splitter) -> Iterator[str]:

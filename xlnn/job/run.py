@@ -24,7 +24,9 @@ from xlnn.values import cell_precision
 _REFIT_WORK = 0.5  # of a fit that searches
 
 
-def run_job(dataset: Dataset, options: TrainOptions, control: Control, resume: Trained | None = None) -> Trained:
+def run_job(
+    dataset: Dataset, options: TrainOptions, control: Control, resume: Trained | None = None
+) -> Trained:
     splitter = Splitter(dataset)
     scheme = choose_scheme(splitter, options, resume.record.seen if resume else None)
     return _Job(splitter, scheme, options, control, resume).run()
@@ -46,7 +48,7 @@ class _Job:
     resume: Trained | None
 
     def run(self) -> Trained:
-        """When asked to finish, a network that was fitted to its end is kept rather than a half-fitted one."""
+        """When asked to finish, keep a network that was fitted to its end rather than a half-fitted one."""
         if not self.scheme.splits:
             self.control.begin_stage("Training", 0, 1)
             return self._finish(self._fit(self.splitter.whole()), [])
@@ -63,7 +65,9 @@ class _Job:
         splits = self.scheme.splits
         trials: list[Trial] = []
         for done, split in enumerate(splits):
-            stage = f"Testing, part {done + 1} of {len(splits)}" if len(splits) > 1 else "Training and testing"
+            stage = (
+                f"Testing, part {done + 1} of {len(splits)}" if len(splits) > 1 else "Training and testing"
+            )
             self.control.begin_stage(stage, share_each * done, share_each * (done + 1))
             fitted = self._fit(split)
             if not (trials and self.control.finishing):

@@ -60,7 +60,9 @@ def _why_no_test_is_wanted(options: TrainOptions) -> str:
 def _nothing_to_hold_out(dataset: Dataset) -> str:
     if dataset.holdout_by:
         name = dataset.holdout_by.name
-        return f"{name} has one value in every row, so --holdout-by cannot divide the rows. Name another column."
+        return (
+            f"{name} has one value in every row, so --holdout-by cannot divide the rows. Name another column."
+        )
     return "Every row has the same inputs, so none can be held out. Add rows, or leave out --holdout."
 
 
@@ -77,7 +79,9 @@ def _wants_folds(splitter: Splitter, options: TrainOptions) -> bool:
         return True
     if dataset.task is not Task.TWO_CLASSES or different >= _MOST_ROWS_FOR_RARE_CLASS:
         return False
-    return any(np.sum(target.numbers == place) < _RARE_CLASS_ROWS for target in dataset.targets for place in (0, 1))
+    return any(
+        np.sum(target.numbers == place) < _RARE_CLASS_ROWS for target in dataset.targets for place in (0, 1)
+    )
 
 
 def _wording(splitter: Splitter) -> str:
@@ -103,5 +107,8 @@ def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
         held_out[added] = Splitter(dataset.take(added)).held_out(cuts[-1])
     split = splitter.split(held_out, cuts)
     if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else _FEWEST_UNSEEN_ROWS):
-        return Scheme((), "the resumed network has already seen all, or nearly all, of these rows. Train afresh to test it.")
+        return Scheme(
+            (),
+            "the resumed network has seen all or nearly all of these rows. Train afresh to test it.",
+        )
     return Scheme((split,), "new to the resumed network")

@@ -1,0 +1,119 @@
+"""Tables and curves of outcomes. Each point stands for several different rows, so none gives a row away."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices
+from xlnn.evaluation.outcomes import Classes, Scores, share
+
+SMALLEST_BIN = 5
+_COMFORTABLE_BIN = 15
+_ROC_BINS = 60
+_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+_LOW_THRESHOLDS = (0.01, 0.02, 0.05)
+_RARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """Rows in rising order of a value, in bins of about equal size. Equal values share a bin."""
+
+    places: Indices
+    """(rows,). Each row's bin."""
+
+    @classmethod
+    def of(cls, values: Floats, copies: Indices, most: int, size: int = _COMFORTABLE_BIN) -> Self | None:
+        """None where there are too few different rows for even one bin."""
+        ordered = np.sort(values[np.unique(copies, return_index=True)[1]])
+        if len(ordered) < SMALLEST_BIN:
+            return None
+        count = min(most, max(len(ordered) // size, 4))
+        starts = [0]
+        for start in np.searchsorted(ordered, ordered[len(ordered) * np.arange(1, count) // count]):
+            if starts[-1] + SMALLEST_BIN <= start <= len(ordered) - SMALLEST_BIN:
+                starts.append(start)
+        return cls(np.searchsorted(ordered[starts[1:]], values, side="right"))
+
+    @property
+    def sizes(self) -> Indices:
+        return np.bincount(self.places)
+
+    def sums(self, values: Floats) -> Floats:
+        return np.bincount(self.places, values).astype(float)
+
+    def means(self, values: Floats) -> Floats:
+        return self.sums(values) / self.sizes
+
+    def deviations(self, values: Floats) -> Floats:
+        return np.sqrt(self.means((values - self.means(values)[self.places]) ** 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """How well two-class probabilities put the positive rows first. Bins run from likeliest to least."""
+
+    rows: Floats
+    positives: Floats
+    probabilities: Floats
+
+    @classmethod
+    def of(
+        cls, outcomes: Classes, copies: Indices, most: int = 10, size: int = _COMFORTABLE_BIN
+    ) -> Self | None:
+        """None where the rows are too few, or all of one class."""
+        chances, positive = outcomes.probabilities[:, 1], (outcomes.actual == 1).astype(float)
+        bins = Bins.of(chances, copies, most, size)
+        if bins is None or not np.ptp(positive):
+            return None
+        return cls(bins.sizes[::-1].astype(float), bins.sums(positive)[::-1], bins.means(chances)[::-1])
+
+    @property
+    def rates(self) -> Floats:
+        return self.positives / self.rows
+
+    @property
+    def reach(self) -> Floats:
+        """The share of all rows that each bin and the likelier ones hold."""
+        return _running_share(self.rows)
+
+    @property
+    def lift(self) -> Floats:
+        """How many times more positive rows those hold than as many random rows would."""
+        return _running_share(self.positives) / self.reach
+
+
+def roc_curve(outcomes: Classes, copies: Indices) -> tuple[Floats, Floats] | None:
+    """The shares of negative and of positive rows that are flagged as the threshold falls."""
+    ranking = Ranking.of(outcomes, copies, _ROC_BINS, SMALLEST_BIN)
+    if ranking is None:
+        return None
+    negatives = ranking.rows - ranking.positives
+    return np.append(0, _running_share(negatives)), np.append(0, _running_share(ranking.positives))
+
+
+def threshold_table(outcomes: Classes, in_force: float) -> list[Scores]:
+    positive = outcomes.actual == 1
+    table: list[Scores] = []
+    for threshold in sorted({*_THRESHOLDS, in_force, *(_LOW_THRESHOLDS if positive.mean() < _RARE else ())}):
+        flagged = outcomes.probabilities[:, 1] >= threshold
+        found = int(np.sum(flagged & positive))
+        table.append(
+            {
+                "threshold": threshold,
+                "flagged": int(flagged.sum()),
+                "found": found,
+                "false_alarms": int(flagged.sum()) - found,
+                "missed": int(positive.sum()) - found,
+                "precision": share(found, flagged.sum()),
+                "recall": share(found, positive.sum()),
+                "f1": share(2 * found, flagged.sum() + positive.sum()),
+                "accuracy": float(np.mean(flagged == outcomes.actual)),
+            }
+        )
+    return table
+
+
+def _running_share(counts: Floats) -> Floats:
+    return np.cumsum(counts) / float(counts.sum())

@@ -1,0 +1,91 @@
+"""Scores as JSON-ready objects and as text, the same after training and after evaluating."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from xlnn.arrays import Indices
+from xlnn.columns.coding import Coding
+from xlnn.columns.dataset import Task
+from xlnn.evaluation.curves import Ranking, threshold_table
+from xlnn.evaluation.outcomes import Classes, Outcomes
+from xlnn.evaluation.uncertainty import Range
+from xlnn.values import as_text
+
+Json = dict[str, Any]
+
+_TITLES = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "accuracy": "Accuracy",
+    "log_loss": "Log loss",
+    "auc": "AUC",
+}
+
+
+def task_name(coding: Coding) -> str:
+    """As --task spells it."""
+    return "regression" if coding.task is Task.REGRESSION else "classification"
+
+
+def score_titles(task: str) -> dict[str, str]:
+    """What a person calls each score of a task, by its JSON name and in the order to show them."""
+    if task == "regression":
+        return {name: _TITLES[name] for name in ("rmse", "mae", "r2")}
+    return {name: _TITLES[name] for name in ("accuracy", "auc", "log_loss")} | {"rmse": "Root Brier"}
+
+
+def target_figures(
+    outcomes: Outcomes, ranges: Mapping[str, Range], copies: Indices, threshold: float
+) -> Json:
+    figures: Json = outcomes.scores() | {f"{name}_range": list(ends) for name, ends in ranges.items()}
+    if isinstance(outcomes, Classes):
+        labels = [as_text(label) for label in outcomes.labels]
+        figures["classes"] = dict(zip(labels, outcomes.by_class(), strict=True))
+        figures["confusion"] = outcomes.confusion[:-1].tolist()
+        if outcomes.is_binary:
+            figures["positive"] = labels[1]
+            figures["thresholds"] = threshold_table(outcomes, threshold)
+            figures["bins"] = _bins(Ranking.of(outcomes, copies))
+    return figures
+
+
+def _bins(ranking: Ranking | None) -> list[Json]:
+    if ranking is None:
+        return []
+    columns = (ranking.rows.astype(int), ranking.probabilities, ranking.rates, ranking.lift)
+    lines = zip(*(column.tolist() for column in columns), strict=True)
+    return [dict(zip(("rows", "probability", "rate", "lift"), line, strict=True)) for line in lines]
+
+
+def by_target(coding: Coding, figures: Mapping[str, Json]) -> Json:
+    """One target's figures as they are; for several, each figure is an object keyed by target."""
+    if len(coding.targets) == 1:
+        return figures.get(coding.targets[0].name, {})
+    names = dict.fromkeys(name for each in figures.values() for name in each)
+    targets = [target.name for target in coding.targets]
+    return {name: {target: figures.get(target, {}).get(name) for target in targets} for name in names}
+
+
+def short_number(number: float) -> str:
+    """About three digits, as a person would say it."""
+    size = abs(number)
+    if not size:
+        return "0"
+    if not 1e-4 <= size < 1e9:
+        return f"{number:.2E}"
+    return f"{number:,.{max(0, 2 - math.floor(math.log10(size)))}f}"
+
+
+def score_text(name: str, value: float) -> str:
+    if name == "accuracy":
+        return f"{_short_of_perfect(value):.1%}"
+    return (
+        f"{_short_of_perfect(value):.3f}" if name in ("r2", "auc") and value > -1e3 else short_number(value)
+    )
+
+
+def _short_of_perfect(share: float) -> float:
+    """Rounding must not turn a score with errors into a perfect one."""
+    return min(share, 0.999) if share < 1 else share

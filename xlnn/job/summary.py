@@ -1,0 +1,92 @@
+"""A trained network in brief: the `--json` object, and a few lines for the terminal and the window."""
+
+from xlnn.evaluation.assessment import Assessment, Tested
+from xlnn.evaluation.verdict import Baseline
+from xlnn.job.figures import Json, by_target, score_text, score_titles, target_figures, task_name
+from xlnn.job.trained import Trained
+
+_MOST_SCORE_LINES = 5
+
+
+def summarise(trained: Trained) -> Json:
+    predictor, record, assessment = trained.predictor, trained.record, trained.assessment
+    return {
+        "name": record.options.name,
+        "task": task_name(predictor.coding),
+        "rows": record.rows,
+        "inputs": [column.name for column in predictor.coding.inputs],
+        "targets": [column.name for column in predictor.coding.targets],
+        "recipe": record.options.recipe,
+        "hidden": list(predictor.network.hidden),
+        "weights": predictor.network.weight_count,
+        "epochs": record.epochs,
+        "summary": record.summary,
+        "testing": record.testing,
+        "verdict": record.verdict or None,
+        "holdout": _holdout(trained),
+        "intervals": predictor.intervals is not None,
+        "importance": _importance(trained, assessment) if assessment else None,
+        "notes": list(trained.notes),
+        "warnings": list(trained.warnings),
+    }
+
+
+def describe(trained: Trained) -> list[str]:
+    """The notes and warnings are not among these lines."""
+    record = trained.record
+    lines = [record.summary, record.testing, *score_lines(trained)[:_MOST_SCORE_LINES], record.verdict]
+    return [line for line in lines if line]
+
+
+def score_lines(trained: Trained) -> list[str]:
+    """One for each target that has scores."""
+    titles = score_titles(task_name(trained.predictor.coding))
+    return [
+        f"{target}: "
+        + ", ".join(f"{titles[name]} {score_text(name, scores[name])}" for name in titles if name in scores)
+        for target, scores in stored_scores(trained).items()
+    ]
+
+
+def stored_scores(trained: Trained) -> dict[str, dict[str, float]]:
+    """By target and then by name."""
+    scores: dict[str, dict[str, float]] = {}
+    for score in trained.record.scores:
+        scores.setdefault(score.target, {})[score.name] = score.value
+    return scores
+
+
+def _holdout(trained: Trained) -> Json | None:
+    coding, assessment = trained.predictor.coding, trained.assessment
+    if not trained.record.scores:
+        return None
+    if assessment is None:
+        return by_target(coding, stored_scores(trained))
+    figures = {
+        findings.name: _figures(findings.tested, trained.predictor.threshold)
+        for findings in assessment.targets
+        if findings.tested
+    }
+    return {
+        "method": "cross-validation" if assessment.folds > 1 else "holdout",
+        "rows": assessment.rows,
+        "refitted": assessment.refitted,
+        **by_target(coding, figures),
+    }
+
+
+def _figures(tested: Tested, threshold: float) -> Json:
+    baselines = {"simple": _baseline(tested.simple), "linear": _baseline(tested.linear)}
+    return target_figures(tested.outcomes, tested.ranges, tested.copies, threshold) | {"baselines": baselines}
+
+
+def _baseline(baseline: Baseline) -> Json:
+    return {"name": baseline.name, **baseline.scores, "network_is": baseline.standing.value}
+
+
+def _importance(trained: Trained, assessment: Assessment) -> Json:
+    names = [column.name for column in trained.predictor.coding.inputs]
+    rises = {
+        each.name: dict(zip(names, each.importance.tolist(), strict=True)) for each in assessment.targets
+    }
+    return rises if len(rises) > 1 else rises[assessment.targets[0].name]

@@ -1,0 +1,92 @@
+"""The part of the Report on a target that is an amount or a date."""
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.columns.coding import TargetColumn
+from xlnn.columns.dataset import Kind
+from xlnn.evaluation.assessment import Tested
+from xlnn.evaluation.curves import Bins
+from xlnn.evaluation.outcomes import Amounts
+from xlnn.evaluation.splits import at_most
+from xlnn.sheets import styles
+from xlnn.sheets.report.figure import Figure, Line, axis_for, number_cell, short
+from xlnn.sheets.report.page import Page, Table
+from xlnn.sheets.report.scores import amount_format
+from xlnn.values import Value
+
+WORST_MISSES = 10
+_MOST_BINS = 20
+_MOST_POINTS = 500
+_BAND_COLOUR = "#A9C4E6"
+
+
+def add_amounts(page: Page, target: TargetColumn, outcomes: Amounts, tested: Tested, show_rows: bool) -> None:
+    if show_rows:
+        _add_rows(page, target, outcomes)
+        _add_worst_misses(page, target, outcomes, tested)
+        return
+    bins = Bins.of(outcomes.predicted, tested.copies, _MOST_BINS)
+    if bins is None or len(bins.sizes) < 2:
+        return
+    errors = outcomes.actual - outcomes.predicted
+    middle, spread = bins.means(errors), bins.deviations(errors)
+    lines = [
+        Line("Mean", middle, look="line and points"),
+        Line("Upper band", middle + spread, _BAND_COLOUR),
+        Line("Lower band", middle - spread, _BAND_COLOUR),
+    ]
+    page.heading(f"Where {target.name} is missed")
+    page.text(
+        f"Each point is the mean of about {round(float(np.median(bins.sizes))):,} held-out rows with similar "
+        "predictions. The band, one standard deviation to each side, holds about two rows in three. "
+        "Points off the dashed line show a bias.",
+        styles.REMARK,
+    )
+    page.figures(_figures(target, bins.means(outcomes.predicted), lines))
+
+
+def _add_rows(page: Page, target: TargetColumn, outcomes: Amounts) -> None:
+    rows = at_most(_MOST_POINTS, np.arange(len(outcomes.rows)))
+    rows = rows[np.argsort(outcomes.predicted[rows])]
+    errors = Line("Rows", (outcomes.actual - outcomes.predicted)[rows], look="points")
+    page.heading(f"Where {target.name} is missed")
+    page.text(
+        f"Each point is a held-out row: {len(rows):,} of {len(outcomes.rows):,} are shown.", styles.REMARK
+    )
+    page.figures(_figures(target, outcomes.predicted[rows], [errors]))
+
+
+def _figures(target: TargetColumn, predicted: Floats, errors: list[Line]) -> list[Figure]:
+    name = short(target.name)
+    actual = [Line(line.name, predicted + line.y, line.colour, line.look) for line in errors]
+    everything = np.concatenate([predicted, *(line.y for line in actual)])
+    across = axis_for(f"Predicted {name}", everything, target.kind)
+    up = axis_for(f"Actual {name}", everything, target.kind)
+    largest = max(np.abs(line.y).max() for line in errors)
+    unit = ", in days" if target.kind is Kind.DATE else ""
+    residual = axis_for(f"Actual minus predicted{unit}", np.array([-largest, largest]))
+    return [
+        Figure("Predicted against actual", across, up, predicted, [*actual, _perfect(predicted)]),
+        Figure("Residuals", across, residual, predicted, [*errors, _perfect(np.zeros(len(predicted)))]),
+    ]
+
+
+def _perfect(values: Floats) -> Line:
+    return Line("Perfect", values, styles.GREY, "dashed")
+
+
+def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: Tested) -> None:
+    worst = np.argsort(-outcomes.losses, kind="stable")[:WORST_MISSES]
+    actual, predicted = outcomes.actual[worst], outcomes.predicted[worst]
+    numbers = np.column_stack([actual, predicted, actual - predicted])
+    lines: list[list[Value]] = [
+        [f"Row {row}", *map(number_cell, line)]
+        for row, line in zip(tested.row_numbers[worst], numbers, strict=True)
+    ]
+    sizes = np.abs(numbers)
+    shown = amount_format(sizes[:, 2].max(), sizes.max())
+    value_format = "yyyy-mm-dd" if target.kind is Kind.DATE and numbers[:, :2].min() >= 1 else shown
+    page.heading(f"The worst misses of {target.name}")
+    formats = [value_format, value_format, amount_format(sizes[:, 2].max(), sizes[:, 2].max())]
+    page.table(Table(["In the training table", "Actual", "Predicted", "Miss"], lines, formats))

@@ -1,0 +1,106 @@
+"""The part of the Report on a target of classes."""
+
+import numpy as np
+
+from xlnn.evaluation.assessment import Tested
+from xlnn.evaluation.outcomes import Classes
+from xlnn.sheets import styles
+from xlnn.sheets.cells import Area, Style
+from xlnn.sheets.report.amounts import WORST_MISSES
+from xlnn.sheets.report.figure import number_cell, short
+from xlnn.sheets.report.page import TABLE_COLUMNS, Page, Table
+from xlnn.sheets.report.scores import COUNT, PERCENT, score_cells
+from xlnn.values import Value, as_text
+
+_MOST_LISTED = 20
+_COMMONEST_CONFUSIONS = 10
+_LARGEST_CONFUSION_TABLE = 200
+
+
+def add_classes(page: Page, name: str, outcomes: Classes, tested: Tested, show_rows: bool) -> None:
+    page.heading(f"Which classes of {name} are confused")
+    if len(outcomes.labels) <= TABLE_COLUMNS:
+        page.text("Held-out rows by actual class (down) and predicted class (across).", styles.REMARK)
+        body = page.table(_confusion_table(outcomes))
+        page.sheet.styles += [(body.cell(place + 1, place), styles.RESULT) for place in range(body.rows)]
+    else:
+        _add_commonest_confusions(page, name, outcomes)
+    page.gap()
+    _add_by_class(page, name, outcomes)
+    if show_rows:
+        _add_worst_misses(page, name, outcomes, tested)
+
+
+def _confusion_table(outcomes: Classes) -> Table:
+    counts = outcomes.confusion[:-1].astype(float).tolist()
+    lines = [[as_text(label), *line] for label, line in zip(outcomes.labels, counts, strict=True)]
+    return Table(["Actual class", *map(short, outcomes.labels)], lines, [COUNT] * len(lines))
+
+
+def _add_commonest_confusions(page: Page, name: str, outcomes: Classes) -> None:
+    labels = outcomes.labels
+    wrong = outcomes.confusion[:-1] * (1 - np.eye(len(labels)))
+    commonest = np.argsort(-wrong, axis=None, kind="stable")[
+        : min(_COMMONEST_CONFUSIONS, np.count_nonzero(wrong))
+    ]
+    remark = "The commonest mistakes on held-out rows." if len(commonest) else "No held-out row was mistaken."
+    if len(labels) <= _LARGEST_CONFUSION_TABLE:
+        remark += " The whole confusion table is under the report."
+        page.append_later(
+            f"Confusion table of {name}: the predicted class runs across", _confusion_table(outcomes)
+        )
+    page.text(remark, styles.REMARK)
+    if len(commonest):
+        pairs = zip(*np.unravel_index(commonest, wrong.shape), strict=True)
+        lines: list[list[Value]] = [
+            [as_text(labels[actual]), float(wrong[actual, taken]), None, short(labels[taken], 60)]
+            for actual, taken in pairs
+        ]
+        _add_with_last_column_as_text(
+            page, Table(["Actual class", "Rows", None, "Taken for"], lines, [COUNT])
+        )
+
+
+def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
+    scores = outcomes.by_class()
+    header, formats = ["Class", "Rows", "Precision", "Recall"], [COUNT, PERCENT, PERCENT]
+    lines = [
+        [as_text(label), *score_cells(each, ("rows", "precision", "recall"))]
+        for label, each in zip(outcomes.labels, scores, strict=True)
+    ]
+    remark = (
+        "Precision: of the rows given a class, the share that really had it. "
+        "Recall: of the rows that had it, the share that were given it."
+    )
+    if len(lines) > _MOST_LISTED:
+        page.append_later(f"Every class of {name}", Table(header, lines, formats))
+        recalls = [np.inf if each["recall"] is None else each["recall"] for each in scores]
+        lines = [lines[place] for place in np.argsort(recalls, kind="stable")[:_MOST_LISTED]]
+        remark += f" These {_MOST_LISTED} have the lowest recall; every class is listed under the report."
+    page.table(Table(header, lines, formats))
+    page.text(remark, styles.REMARK)
+
+
+def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: Tested) -> None:
+    wrong = np.flatnonzero(outcomes.actual != outcomes.predicted)
+    worst = wrong[np.argsort(outcomes.given_to_actual[wrong], kind="stable")[:WORST_MISSES]]
+    labels = [*(short(label, 40) for label in outcomes.labels), "an unknown class"]
+    lines: list[list[Value]] = [
+        [
+            f"Row {tested.row_numbers[row]}",
+            number_cell(outcomes.given_to_actual[row]),
+            None,
+            f"Was {labels[outcomes.actual[row]]}, taken for {labels[outcomes.predicted[row]]}",
+        ]
+        for row in worst
+    ]
+    if lines:
+        page.heading(f"The worst misses of {name}")
+        header = ["In the training table", "Chance of its class", None, "Mistake"]
+        _add_with_last_column_as_text(page, Table(header, lines, [PERCENT]))
+
+
+def _add_with_last_column_as_text(page: Page, table: Table) -> None:
+    """Aligned left, long text runs on into the empty cells beside it."""
+    body = page.table(table)
+    page.sheet.styles.append((Area(body.row - 1, body.last_column, body.rows + 1), Style(align="left")))

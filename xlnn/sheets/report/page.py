@@ -1,0 +1,184 @@
+"""Laying out headings, text, tables and figures down a sheet that prints one page wide."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from xlnn.sheets import styles
+from xlnn.sheets.cells import Area, Chart, Plot, Sheet, Style
+from xlnn.sheets.report.figure import Figure
+from xlnn.values import Value, as_text
+
+TABLE_COLUMNS = 10
+"""How many columns a table can have beside its labels."""
+
+_LABEL_WIDTH, _COLUMN_WIDTH = 22.14, 10.71  # 160 and 80 pixels, so that the page halves at a column's edge
+_COLUMNS = 1 + TABLE_COLUMNS
+_LEFT_HALF = 5
+_FIGURE_ROWS = 15
+_LINE_POINTS, _TALLEST_ROW_POINTS, _PAGE_POINTS = 15, 409, 930
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Value]
+    lines: Sequence[Sequence[Value]]
+    """Each starts with its label."""
+    formats: Sequence[str] = ()
+    """One number format for each column after the labels."""
+
+
+class Page:
+    def __init__(self, name: str) -> None:
+        widths = [(Area(0, 0), _LABEL_WIDTH), (Area(0, 1, 1, TABLE_COLUMNS), _COLUMN_WIDTH)]
+        self.sheet = Sheet(name, widths=widths)
+        self._figures: list[tuple[Figure, Area]] = []
+        self._appendix: list[tuple[str, Table]] = []
+        self._breakable: list[int] = []
+
+    @property
+    def _row(self) -> int:
+        return len(self.sheet.rows)
+
+    def title(self, text: str) -> None:
+        self._large(text, styles.TITLE)
+
+    def heading(self, text: str) -> None:
+        self.gap()
+        self._large(text, styles.HEADING)
+
+    def gap(self) -> None:
+        """A blank row, after which a new printed page may start."""
+        self.sheet.append([[]])
+        self._breakable.append(self._row)
+
+    def text(self, text: str, style: Style | None = None) -> None:
+        self._paragraph(self._row, 0, text, style)
+
+    def answers(self, answers: Sequence[tuple[str, str, Style | None]]) -> None:
+        """Each question, and beside it the answer in its own style."""
+        first = self._row
+        for question, answer, style in answers:
+            row = self.sheet.append([[question or None]]).row
+            self._paragraph(row, 1, answer, style, padding=6)
+        self.sheet.styles.append((Area(first, 0, len(answers)), replace(styles.HEADER, vertical="top")))
+
+    def table(self, table: Table) -> Area:
+        """Returns the area under the header."""
+        sheet = self.sheet
+        header = sheet.append([table.header], replace(styles.HEADER, wrap=True, vertical="bottom"))
+        body = sheet.append(table.lines)
+        sheet.styles.append((Area(header.row, 1, body.rows + 1, header.columns - 1), Style(align="right")))
+        sheet.styles.append((body, Style(vertical="top")))
+        sheet.styles.append((Area(body.row, 0, body.rows), Style(wrap=True, align="left")))
+        column = 1
+        for number_format, run in groupby(table.formats):
+            count = len(list(run))
+            sheet.styles.append(
+                (Area(body.row, column, body.rows, count), Style(number_format=number_format))
+            )
+            column += count
+        widths = [_LABEL_WIDTH, *[_COLUMN_WIDTH] * (header.columns - 1)]
+        self._fit(header.row, max(map(_lines_needed, map(as_text, table.header), widths)))
+        for row, line in enumerate(table.lines, body.row):
+            self._fit(row, _lines_needed(as_text(line[0]), _LABEL_WIDTH))
+        return body
+
+    def figures(self, figures: Sequence[Figure]) -> None:
+        """Two abreast."""
+        for start in range(0, len(figures), 2):
+            if start:
+                self.gap()
+            left = Area(self._row, 0, _FIGURE_ROWS, _LEFT_HALF)
+            right = Area(self._row, _LEFT_HALF, _FIGURE_ROWS, _COLUMNS - _LEFT_HALF)
+            self._figures += zip(figures[start : start + 2], (left, right), strict=False)
+            self.sheet.append([[]] * _FIGURE_ROWS)
+
+    def wide_figure(self, figure: Figure) -> None:
+        self._figures.append((figure, Area(self._row, 0, _FIGURE_ROWS, _COLUMNS)))
+        self.sheet.append([[]] * _FIGURE_ROWS)
+
+    def append_later(self, title: str, table: Table) -> None:
+        """Put a table that is too large to print under the report."""
+        self._appendix.append((title, table))
+
+    def finish(self) -> Sheet:
+        self.sheet.print_area = Area(0, 0, self._row, _COLUMNS)
+        self._break_pages()
+        for title, table in self._appendix:
+            self.heading(title)
+            self.table(table)
+        if self._figures:
+            self.heading("The numbers behind the charts")
+            first = self._row
+            self.sheet.charts += [self._chart(figure, area) for figure, area in self._figures]
+            self.sheet.styles.append((Area(first, 0, self._row - first, _COLUMNS), styles.REMARK))
+        return self.sheet
+
+    def _chart(self, figure: Figure, area: Area) -> Chart:
+        """Charts draw from cells, so the figure's numbers are listed under everything else."""
+        self.sheet.append([[], [figure.frame.title]])
+        header = self.sheet.append([[figure.frame.x_title, *(line.name for line in figure.lines)]])
+        self.sheet.styles.append((header, Style(bold=True, align="right", wrap=True)))
+        self._fit(header.row, max(_lines_needed(line.name, _COLUMN_WIDTH) for line in figure.lines))
+        data = self.sheet.append(figure.cells())
+        x = replace(data, columns=1)
+        plots = tuple(
+            Plot(line.name, x, replace(x, column=column), line.colour, line.look)
+            for column, line in enumerate(figure.lines, 1)
+        )
+        return replace(figure.frame, plots=plots, area=area)
+
+    def _large(self, text: str, style: Style) -> None:
+        self._paragraph(self._row, 0, text, style, scale=(style.size or 11) / 10)
+
+    def _paragraph(
+        self, row: int, column: int, text: str, style: Style | None, padding: int = 0, scale: float = 1
+    ) -> None:
+        area = replace(self.sheet.put(row, column, [[text]]), columns=_COLUMNS - column)
+        width = TABLE_COLUMNS * (_COLUMN_WIDTH + 1.5) + (0 if column else _LABEL_WIDTH)
+        lines = _lines_needed(text, width / scale)
+        if lines > 1 or padding:
+            self.sheet.merged.append(area)
+            style = replace(style or Style(), wrap=True, vertical="top")
+        if style:
+            self.sheet.styles.append((area, style))
+        self._fit(row, lines * scale, padding)
+
+    def _fit(self, row: int, lines: float, padding: int = 0) -> None:
+        if lines > 1 or padding:
+            self.sheet.heights[row] = min(round(lines * _LINE_POINTS) + padding, _TALLEST_ROW_POINTS)
+
+    def _break_pages(self) -> None:
+        """Start a page before any block that would not fit whole."""
+        used = 0.0
+        for start, end in zip([0, *self._breakable], [*self._breakable, self._row], strict=True):
+            height = sum(self.sheet.heights.get(row, _LINE_POINTS) for row in range(start, end))
+            if used and used + height > _PAGE_POINTS:
+                self.sheet.page_breaks.append(start)
+                used = 0
+            used += height
+
+
+def _lines_needed(text: str, width: float) -> int:
+    """An estimate on the safe side, as Excel never fits the height of a merged cell by itself."""
+    lines = 0
+    for paragraph in text.split("\n"):
+        lines, used = lines + 1, 0.0
+        for word in paragraph.split(" "):
+            length = sum(map(_character_width, word))
+            if used and used + length > width:
+                lines, used = lines + 1, 0
+            lines += int(length // width)
+            used += length % width + 0.5
+    return lines
+
+
+def _character_width(character: str) -> float:
+    """In digits' widths."""
+    if unicodedata.east_asian_width(character) in "WF":
+        return 2.2
+    if character in "mwMW%@":
+        return 1.7
+    return 1.25 if character.isupper() else 0.65 if character in "fijlrt.,:;'()" else 1.08

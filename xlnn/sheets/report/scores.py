@@ -1,0 +1,112 @@
+"""The tables of scores: the network beside its baselines."""
+
+import math
+from collections.abc import Sequence
+
+from xlnn.evaluation.assessment import Findings, Tested
+from xlnn.evaluation.outcomes import Amounts, Scores
+from xlnn.job.figures import score_titles
+from xlnn.sheets import styles
+from xlnn.sheets.cells import Area, Style
+from xlnn.sheets.report.figure import number_cell
+from xlnn.sheets.report.page import Page, Table
+from xlnn.values import Value
+
+UNDEFINED = "n/a"
+PERCENT, COUNT = "0.0%", "#,##0"
+
+_MEANINGS = {
+    "rmse": "RMSE is the root of the mean squared error, so it weighs large misses most.",
+    "mae": "MAE is the average miss.",
+    "r2": "R² is 1 for no error and 0 for the mean's.",
+    "accuracy": "Accuracy is the share of rows given the right class.",
+    "auc": "AUC is 1 for a perfect ranking and 0.5 for chance.",
+    "log_loss": "Log loss and root Brier are errors of the probabilities: lower is better. "
+    "The verdict compares root Brier.",
+}
+
+
+def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
+    titles = titles_for(tested)
+    baselines = (tested.linear, tested.simple)
+    lines: list[list[Value]] = [["This network", *score_cells(tested.scores, titles)]]
+    lines += [
+        [
+            baseline.name.removeprefix("guessing ").capitalize(),
+            *score_cells(baseline.scores, titles),
+            None,
+            baseline.standing.value,
+        ]
+        for baseline in baselines
+    ]
+    formats = [score_format(name, [line[column] for line in lines]) for column, name in enumerate(titles, 1)]
+    body = page.table(Table(["On held-out rows", *titles.values(), None, "Network is"], lines, formats))
+    page.sheet.styles.append((Area(body.row, 0, 1, body.columns), Style(bold=True)))
+    is_amount = isinstance(tested.outcomes, Amounts)
+    meanings = [_MEANINGS[name] for name in titles if is_amount or name != "rmse"]
+    if linear_sample:
+        meanings.append(
+            f"To save time, {tested.linear.name} was fitted on {linear_sample:,} of the training rows."
+        )
+    page.text(" ".join(meanings), styles.REMARK)
+
+
+def add_overview(page: Page, targets: Sequence[Findings]) -> None:
+    """A line for each of several targets."""
+    tests = {findings.name: findings.tested for findings in targets if findings.tested}
+    first = next(iter(tests.values()))
+    titles = titles_for(first)
+    header = ["On held-out rows", "Rows", *titles.values(), None, "Against linear", None, "Against guessing"]
+    lines: list[list[Value]] = [
+        [
+            name,
+            float(len(tested.rows)),
+            *score_cells(tested.scores, titles),
+            None,
+            tested.linear.standing.value,
+            None,
+            tested.simple.standing.value,
+        ]
+        for name, tested in tests.items()
+    ]
+    page.table(
+        Table(
+            header,
+            rounded_lines(lines),
+            [COUNT, *(PERCENT if name == "accuracy" else "General" for name in titles)],
+        )
+    )
+
+
+def titles_for(tested: Tested) -> dict[str, str]:
+    titles = score_titles("regression" if isinstance(tested.outcomes, Amounts) else "classification")
+    return {name: title for name, title in titles.items() if name in tested.scores}
+
+
+def score_cells(scores: Scores, names: Sequence[str] | dict[str, str]) -> list[Value]:
+    return [UNDEFINED if scores.get(name) is None else number_cell(scores[name]) for name in names]
+
+
+def rounded_lines(lines: Sequence[Sequence[Value]]) -> list[list[Value]]:
+    """For columns whose numbers differ too much in size to share a format."""
+    return [
+        [float(f"{cell:.4g}") if isinstance(cell, float) and not cell.is_integer() else cell for cell in line]
+        for line in lines
+    ]
+
+
+def score_format(name: str, values: Sequence[Value]) -> str:
+    if name == "accuracy":
+        return PERCENT
+    sizes = [abs(value) for value in values if isinstance(value, float) and value]
+    if name in ("r2", "auc") and max(sizes, default=0) < 1e4:
+        return "0.000"
+    return amount_format(min(sizes, default=1), max(sizes, default=1))
+
+
+def amount_format(smallest: float, largest: float) -> str:
+    """Three digits of the smallest number, if the largest then still fits a column."""
+    decimals = max(0, 2 - math.floor(math.log10(smallest or 1)))
+    if decimals + math.log10(max(largest, 1)) >= 7:
+        return "0.00E+00"
+    return f"{COUNT}.{'0' * decimals}" if decimals else COUNT
