@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from xlnn.evaluation.outcomes import Amounts
+from xlnn.evaluation.verdict import compare, verdict
+
+
+def judged(network, linear, rows=300, seed=0):
+    """The verdict where the mean's errors have size 1, and the others' have the sizes given."""
+    random, groups = np.random.default_rng(seed), np.arange(rows)
+    ours, line, mean = (
+        Amounts(groups, size * random.normal(size=rows), np.zeros(rows)) for size in (network, linear, 1)
+    )
+    return verdict(compare("the mean", ours, mean, mean, groups), compare("a line", ours, line, mean, groups))
+
+
+@pytest.mark.parametrize(
+    ("network", "linear", "words"),
+    [
+        (0.25, 0.5, "is better than a line"),
+        (0.5, 0.5, "but no different from a line"),
+        (0.5, 0.25, "but worse than a line"),
+        (1, 1, "Nothing was learned"),
+        (3, 1, "times as large"),
+        (1e-7, 1e-13, "but no different from a line"),
+        (0, 0, "over 99% smaller"),
+    ],
+)
+def test_the_verdict(network, linear, words):
+    assert words in judged(network, linear)
+
+
+def test_luck_seldom_counts_as_learning():
+    learned = ["Nothing was learned" not in judged(1, 1, rows=30, seed=seed) for seed in range(300)]
+    assert np.mean(learned) < 0.06

@@ -1,0 +1,45 @@
+"""Datasets made straight from arrays, and quick training jobs on them."""
+
+import numpy as np
+
+from xlnn.columns.dataset import Dataset, Kind, Series, Task
+from xlnn.options import TrainOptions
+from xlnn.training.control import Control
+
+QUICK = {"hidden": (8,), "epochs": 40}
+
+
+def series(name, values):
+    """Text is a category, with its labels in order of the alphabet."""
+    values = np.asarray(values)
+    if values.dtype.kind == "M":
+        return Series(name, Kind.DATE, (values - np.datetime64("1899-12-30")) / np.timedelta64(1, "D"))
+    if values.dtype.kind != "U":
+        return Series(name, Kind.NUMBER, values.astype(float))
+    labels, places = np.unique(values, return_inverse=True)
+    return Series(name, Kind.CATEGORY, places.astype(float), tuple(labels.tolist()))
+
+
+def dataset_of(inputs, targets, by=None):
+    """`inputs` and `targets` are dicts of columns; or a matrix for x0, x1... and an array for y."""
+    if not isinstance(inputs, dict):
+        inputs = {f"x{place}": column for place, column in enumerate(np.transpose(inputs))}
+    targets = targets if isinstance(targets, dict) else {"y": targets}
+    inputs, targets = (tuple(series(*pair) for pair in each.items()) for each in (inputs, targets))
+    task = {0: Task.REGRESSION, 2: Task.TWO_CLASSES}.get(len(targets[0].labels), Task.MANY_CLASSES)
+    row_numbers = np.arange(len(targets[0].numbers)) + 2
+    return Dataset(inputs, targets, task, row_numbers, None if by is None else series("By", by))
+
+
+def curved(rows, seed=0):
+    """y bends with x0, follows x1 a little, and has nothing to do with x2."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 3))
+    return x, x[:, 0] ** 2 + 0.5 * x[:, 1] + 0.3 * random.normal(size=rows)
+
+
+def train(dataset, control=None, resume=None, **options):
+    from xlnn.job.run import run_job
+
+    by = {"holdout_by": "By"} if dataset.holdout_by else {}
+    return run_job(dataset, TrainOptions(**QUICK | by | options), control or Control(), resume)
