@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -20,10 +21,7 @@ def made_up(rows, hidden):
         "unused": random.random(rows),
     }
     coding, sizes = Coding.fit(dataset_of(inputs, inputs["size"])), (5, *hidden, 1)
-    layers = [
-        Layer(random.normal(0, 3, shape), random.normal(size=shape[1]))
-        for shape in zip(sizes, sizes[1:], strict=False)
-    ]
+    layers = [Layer(random.normal(0, 3, shape), random.normal(size=shape[1])) for shape in pairwise(sizes)]
     layers[0].weights[-1] = 0
     network = Network(
         Scaling(np.ones(5), np.full(5, 2.0)),

@@ -24,7 +24,7 @@ def margin(values: Floats, groups: Indices) -> float:
         return math.inf
     sums = np.bincount(groups, values - values.mean())
     standard_error = math.sqrt(sums @ sums * (freedom + 1) / freedom) / len(values)
-    student_t = _Z + 2.37 / freedom + 2.8 / freedom**2 + 5.6 / freedom**3.6  # within 1% of the tables
+    student_t: float = _Z + 2.37 / freedom + 2.8 / freedom**2 + 5.6 / freedom**3.6  # within 1% of the tables
     return student_t * standard_error
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from threadpoolctl import threadpool_limits
+
 from xlnn.arrays import Indices
 from xlnn.columns.coding import Coding, InputColumn
 from xlnn.columns.dataset import Dataset, Task
@@ -29,7 +31,8 @@ def run_job(
 ) -> Trained:
     splitter = Splitter(dataset)
     scheme = choose_scheme(splitter, options, resume.record.seen if resume else None)
-    return _Job(splitter, scheme, options, control, resume).run()
+    with threadpool_limits(1, user_api="blas"):  # so that the intervals' last digits never vary
+        return _Job(splitter, scheme, options, control, resume).run()
 
 
 @dataclass(frozen=True, eq=False)
