@@ -1,0 +1,78 @@
+"""A column's cells as the labels of a category, spelled and ordered alike whatever file they came from."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.columns.dataset import Kind, Series
+from xlnn.tables.cells import Cell, Column, Moment, is_blank
+from xlnn.tables.date_text import serial
+from xlnn.values import ErrorValue, Label, as_text, cell_precision, match_key
+
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:E[-+][0-9]{2})?")
+
+
+def label_in(cell: Cell, decimal_comma: bool = False) -> Label | None:
+    """Text becomes a number or TRUE/FALSE only if that is how Excel writes it, so 007 and 1.10 stay text."""
+    if cell is None or is_blank(cell) or isinstance(cell, ErrorValue):
+        return None
+    if isinstance(cell, Moment):
+        return serial(cell)
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, bool) or math.isinf(cell) else cell_precision(cell)
+    text = cell.strip()
+    if text.upper() in ("TRUE", "FALSE") and text.isascii():
+        return text.upper() == "TRUE"
+    number = text.replace(",", ".") if decimal_comma else text
+    is_plain = _PLAIN_NUMBER.fullmatch(number) and "," not in number and as_text(float(number)) == number
+    return float(number) if is_plain else text
+
+
+def category_of(column: Column, other_labels: Sequence[Label | None]) -> Series:
+    """The column as a category, given a label or None for each of its `others`."""
+    is_number = ~np.isnan(column.numbers)
+    numbers, number_places = np.unique(column.numbers[is_number], return_inverse=True)
+    found = [*other_labels, *(label_in(number) for number in numbers.tolist())]
+    counts = [*column.counts().tolist(), *np.bincount(number_places).tolist()]
+    spellings: dict[str, Counter[Label]] = defaultdict(Counter)
+    for label, count in zip(found, counts, strict=True):
+        if label is not None:
+            spellings[match_key(label)][label] += count
+    labels = tuple(sorted(map(_commonest, spellings.values()), key=_order))
+    place_of = {match_key(label): place for place, label in enumerate(labels)}
+    places = np.array(
+        [np.nan if label is None else place_of[match_key(label)] for label in found], dtype=float
+    )
+    coded = np.append(places[: len(other_labels)], np.nan)[column.codes]
+    coded[is_number] = places[len(other_labels) :][number_places]
+    return Series(column.name, Kind.CATEGORY, coded, labels)
+
+
+def as_category(series: Series) -> Series:
+    """Numbers, dates or TRUE/FALSE as labels."""
+    if series.kind is Kind.CATEGORY:
+        return series
+    no_codes = np.broadcast_to(np.intc(-1), len(series.numbers))
+    category = category_of(Column(series.name, 0, series.numbers, no_codes, ()), ())
+    if series.kind is Kind.LOGICAL:
+        return Series(series.name, Kind.CATEGORY, category.numbers, tuple(map(bool, category.labels)))
+    return category
+
+
+def label_counts(series: Series) -> Floats:
+    """How many rows have each label."""
+    known = series.numbers[~np.isnan(series.numbers)].astype(np.intp)
+    return np.bincount(known, minlength=len(series.labels)).astype(float)
+
+
+def _commonest(spellings: Counter[Label]) -> Label:
+    return min(spellings, key=lambda label: (isinstance(label, str), -spellings[label], as_text(label)))
+
+
+def _order(label: Label) -> tuple[int, float, str]:
+    """Numbers, then FALSE and TRUE, then text."""
+    return (2, 0, match_key(label)) if isinstance(label, str) else (isinstance(label, bool), label, "")

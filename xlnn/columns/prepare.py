@@ -1,0 +1,125 @@
+"""From a table and the user's options to the rows to learn from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.arrays import Mask
+from xlnn.columns import rules
+from xlnn.columns.dataset import Dataset, Kind, Series
+from xlnn.columns.kinds import kind_of
+from xlnn.columns.reading import Reading
+from xlnn.columns.roles import EMPTY, GROUPS, IGNORED, NOT_CHOSEN, Finding, Role, survey, target_columns
+from xlnn.columns.targets import decide_task, target_notes
+from xlnn.errors import DataError
+from xlnn.options import TrainOptions
+from xlnn.tables.meaning import Sort
+from xlnn.tables.table import Table
+from xlnn.tables.wording import counted, listed
+
+LONGEST_NAME = 96
+MOST_CODED_INPUTS = 10_000
+MOST_CODED_CELLS = 500_000_000
+
+
+def prepare(table: Table, options: TrainOptions) -> Dataset:
+    """Apply the roles and the data rules."""
+    readings = [Reading(table, column) for column in target_columns(table, options)]
+    target_names = [reading.column.name for reading in readings]
+    whole, table = table, rules.with_targets_only(table, list(map(_blanks, readings)), target_names)
+    findings = {finding.name: finding for finding in survey(table, options)}
+    input_names = [name for name, finding in findings.items() if finding.role is Role.INPUT]
+    for name in (*input_names, *target_names):
+        _check_name(table, name)
+    targets = [_series(findings[name]) for name in target_names]
+    inputs = tuple(_series(findings[name]) for name in input_names)
+    if not inputs:
+        raise _no_inputs(table, list(findings.values()))
+    if options.recipe == "classic":
+        for name in (*input_names, *target_names):
+            rules.check_classic_cells(Reading(whole, whole.column(name)))
+        rules.check_classic_inputs(inputs)
+    _check_coded_size(inputs)
+    task, settled = decide_task(targets, options)
+    groups = _series(findings[table.column(options.holdout_by).name]) if options.holdout_by else None
+    notes = (*table.notes, *_column_notes(table, list(findings.values())))
+    dataset = rules.settle_duplicates(
+        Dataset(inputs, settled, task, table.row_numbers, groups, notes), options
+    )
+    return replace(
+        dataset, notes=(*dataset.notes, *_value_notes(dataset), *target_notes(dataset.targets, options))
+    )
+
+
+def _blanks(reading: Reading) -> Mask:
+    return reading.where(Sort.BLANK) if kind_of(reading) is Kind.CATEGORY else reading.missing()
+
+
+def _series(finding: Finding) -> Series:
+    if finding.series is None:
+        raise DataError(finding.problem)
+    return finding.series
+
+
+def _check_name(table: Table, name: str) -> None:
+    if len(name) > LONGEST_NAME:
+        raise DataError(
+            f"{table.origin.address(table.header_number, table.column(name).number)} holds a name of "
+            f"{len(name):,} characters, but the limit is {LONGEST_NAME}. Shorten it."
+        )
+
+
+def _check_coded_size(inputs: Sequence[Series]) -> None:
+    rows = len(inputs[0].numbers)
+    width = sum(max(1, len(series.labels)) + bool(np.isnan(series.numbers).any()) for series in inputs)
+    if width > MOST_CODED_INPUTS or rows * width > MOST_CODED_CELLS:
+        widest = max(inputs, key=lambda series: len(series.labels))
+        raise DataError(
+            f"With one input for each label, {rows:,} rows have {width:,} coded inputs. The limits are "
+            f"{MOST_CODED_INPUTS:,} coded inputs and {MOST_CODED_CELLS:,} coded cells. {widest.name} has "
+            f"{len(widest.labels):,} labels: group them, or leave it out with --ignore."
+        )
+
+
+def _no_inputs(table: Table, findings: Sequence[Finding]) -> DataError:
+    left_out = [f"{each.name} ({each.reason})" for each in findings if each.role is Role.IGNORE]
+    if left_out:
+        return DataError(
+            f"{table.origin} has no column to learn from, after leaving out {listed(left_out)}. "
+            "Add a column, or bring one back with --input."
+        )
+    hint = ", separated by commas, semicolons or tabs" if table.origin.medium == "text" else ""
+    return DataError(
+        f"{table.origin} has no column to learn from besides {listed([each.name for each in findings])}. "
+        f"It needs a column for each input and one for the target{hint}."
+    )
+
+
+def _column_notes(table: Table, findings: Sequence[Finding]) -> list[str]:
+    by_reason = defaultdict(list)
+    for finding in findings:
+        if finding.role is Role.IGNORE:
+            by_reason[finding.reason].append(finding.name)
+    notes = []
+    if unnamed := table.names.count(""):
+        notes.append(f"Left out {counted(unnamed, 'column')} with no name.")
+    for reason, names in by_reason.items():
+        remedy = "" if reason in (EMPTY, GROUPS, IGNORED, NOT_CHOSEN) else " --input brings a column back."
+        notes.append(f"Left out {listed(names)}: {reason}.{remedy}")
+    return notes
+
+
+def _value_notes(dataset: Dataset) -> list[str]:
+    notes = []
+    if constant := [series.name for series in dataset.inputs if rules.is_constant(series)]:
+        notes.append(f"Kept with zero weight, as constant: {listed(constant)}.")
+    for columns, sentence in (
+        (dataset.inputs, "Filled blanks with a typical value, and marked them as blank, in {}."),
+        (dataset.targets, "Rows with a blank in {} still train the other targets."),
+    ):
+        blanks = [(series.name, int(np.isnan(series.numbers).sum())) for series in columns]
+        if named := [f"{name} ({counted(count, 'row')})" for name, count in blanks if count]:
+            notes.append(sentence.format(listed(named)))
+    return notes

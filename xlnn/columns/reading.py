@@ -1,0 +1,125 @@
+"""One column's cells as amounts. The rest of the column, and then of the table, settles ambiguous text."""
+
+import math
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from xlnn.arrays import Floats, Mask
+from xlnn.errors import DataError
+from xlnn.tables.cells import Column
+from xlnn.tables.date_text import DAYS_BEFORE_1904
+from xlnn.tables.meaning import Meaning, Sort, meaning_of, proven_styles
+from xlnn.tables.table import Table
+
+LARGEST_NUMBER = float(np.finfo(np.float32).max)
+
+
+class Reading:
+    def __init__(self, table: Table, column: Column) -> None:
+        self.table = table
+        self.column = column
+        self._options = table.origin.options
+
+    @cached_property
+    def meanings(self) -> list[Meaning]:
+        """One for each of the column's `others`."""
+        return [meaning_of(cell) for cell in self.column.others]
+
+    def where(self, *sorts: Sort) -> Mask:
+        """(rows,). Whether each cell is of one of these sorts."""
+        found = self.column.where([meaning.sort in sorts for meaning in self.meanings])
+        if Sort.NUMBER in sorts:
+            found |= ~np.isnan(self.column.numbers)
+        if Sort.BLANK in sorts:
+            found |= np.isnan(self.column.numbers) & (self.column.codes < 0)
+        return found
+
+    def count(self, *sorts: Sort) -> int:
+        return int(np.count_nonzero(self.where(*sorts)))
+
+    def texts(self, sort: Sort) -> list[str]:
+        """The distinct texts of a sort."""
+        pairs = zip(self.column.others, self.meanings, strict=True)
+        return [cell for cell, meaning in pairs if meaning.sort is sort and isinstance(cell, str)]
+
+    def missing(self) -> Mask:
+        """(rows,). The cells that count as blank among numbers."""
+        return self.where(Sort.BLANK, Sort.MISSING, *[Sort.DASH] * (self._options.dash == "blank"))
+
+    def amounts(self, sorts: Collection[Sort]) -> Floats:
+        """(rows,). NaN for cells of other sorts. Number cells always count. Refuses what stays ambiguous."""
+        european = {sort: self._is_european(sort) for sort in (Sort.NUMBER, Sort.DATE) if sort in sorts}
+        amounts = [self._amount(each, european) if each.sort in sorts else math.nan for each in self.meanings]
+        return self.column.filled(amounts)
+
+    def serials(self) -> Floats:
+        """(rows,). Dates, and bare numbers as the workbook would show them in a date format."""
+        amounts = self.amounts((Sort.NUMBER, Sort.DATE))
+        return (
+            amounts + DAYS_BEFORE_1904 * self.where(Sort.NUMBER) if self.table.origin.from_1904 else amounts
+        )
+
+    def refusal(self, rows: Mask, problem_and_remedy: str) -> DataError:
+        """An error about the first of these rows."""
+        return DataError(f"{self.table.holding(int(rows.argmax()), self.column)}, {problem_and_remedy}")
+
+    def _amount(self, meaning: Meaning, european: dict[Sort, bool]) -> float:
+        if meaning.sort is Sort.DASH:
+            return 0.0 if self._options.dash == "zero" else math.nan
+        if meaning.is_ambiguous or self._chosen(meaning.sort) is not None:
+            return meaning.european if european[meaning.sort] else meaning.american
+        return meaning.european if math.isnan(meaning.american) else meaning.american
+
+    def _chosen(self, sort: Sort) -> bool | None:
+        """Whether the user asked for the European reading."""
+        option = {Sort.NUMBER: self._options.decimal, Sort.DATE: self._options.dates}.get(sort)
+        return None if option is None else option in ("comma", "dmy")
+
+    def _is_european(self, sort: Sort) -> bool:
+        ambiguous = [meaning.sort is sort and meaning.is_ambiguous for meaning in self.meanings]
+        chosen = self._chosen(sort)
+        if chosen is not None or not any(ambiguous):
+            return bool(chosen)
+        proven = proven_styles(self.meanings, sort)
+        if len(proven) == 1:
+            return proven.pop()
+        if not proven and sort in self.table.styles:
+            return self.table.styles[sort]
+        if not proven and sort is Sort.NUMBER and self._suits_usual_mark():
+            return self.table.origin.delimiter == ";"
+        raise self.refusal(
+            self.column.where(ambiguous), _ambiguity(sort, self.meanings[ambiguous.index(True)])
+        )
+
+    def _suits_usual_mark(self) -> bool:
+        """Whether text like 1,234 can be read with the file's usual mark: a comma if it has semicolons.
+
+        That mark is taken for decimals, and the other for thousands, unless the column looks otherwise.
+        """
+        ambiguous = [each for each in self.meanings if each.sort is Sort.NUMBER and each.is_ambiguous]
+        marks = {"," if abs(each.american) > abs(each.european) else "." for each in ambiguous}
+        usual = "," if self.table.origin.delimiter == ";" else "."
+        return len(marks) == 1 and self._looks_like_thousands(ambiguous) == (marks != {usual})
+
+    def _looks_like_thousands(self, ambiguous: list[Meaning]) -> bool:
+        """Beside 950, the text 1,234 is too small as a decimal, and 1,200 would have been written 1,2."""
+        certain = [each.american if each.american == each.european else math.nan for each in self.meanings]
+        amounts = np.abs(self.column.filled(certain))
+        whole = amounts[(amounts > 0) & (amounts < 1000) & (amounts == np.floor(amounts))]
+        thousands = [max(abs(each.american), abs(each.european)) for each in ambiguous]
+        if not len(whole):
+            return False
+        return any(each % 10 == 0 for each in thousands) or bool(whole.max() > 10 * min(thousands) / 1000)
+
+
+def _ambiguity(sort: Sort, meaning: Meaning) -> str:
+    if sort is Sort.DATE:
+        return (
+            "in which day and month cannot be told apart. Say which is first with --dates dmy or --dates mdy."
+        )
+    return (
+        f"which could be {meaning.american:.15g} or {meaning.european:.15g}. "
+        "Say which with --decimal point or --decimal comma."
+    )

@@ -1,0 +1,98 @@
+"""The data rules that training and resuming share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.arrays import Indices, Mask
+from xlnn.columns.dataset import Dataset, Kind, Series
+from xlnn.columns.reading import Reading
+from xlnn.errors import DataError
+from xlnn.options import TrainOptions
+from xlnn.tables.meaning import Sort
+from xlnn.tables.table import Table
+from xlnn.tables.wording import counted, listed
+
+_USE_AUTO = "or use --recipe auto."
+
+
+def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]) -> Table:
+    """The table without the rows in which every target is blank."""
+    unknown = np.logical_and.reduce(blanks)
+    if unknown.all():
+        raise DataError(
+            f"{table.origin} has no row with a value for {listed(names)}. Fill in the known answers, "
+            "or check that the right column is the target."
+        )
+    if not unknown.any():
+        return table
+    note = f"Left out {counted(int(unknown.sum()), 'row')} with a blank target."
+    return table.take(np.flatnonzero(~unknown)).noting(note)
+
+
+def settle_duplicates(dataset: Dataset, options: TrainOptions) -> Dataset:
+    first_rows = _first_of_each(dataset)
+    copies = len(dataset) - len(first_rows)
+    if not copies:
+        return dataset
+    rows = counted(copies, "duplicate row")
+    if (options.duplicates or ("ignore" if options.recipe == "classic" else "count")) == "ignore":
+        dataset, note = dataset.take(first_rows), f"Left out {rows}."
+    else:
+        note = f"Counted {rows} like any other; --duplicates ignore leaves duplicates out."
+    return replace(dataset, notes=(*dataset.notes, note))
+
+
+def is_constant(series: Series) -> bool:
+    return bool(series.numbers.min() == series.numbers.max())  # never so with a blank, which is NaN
+
+
+def check_classic_cells(reading: Reading) -> None:
+    """Recipe classic keeps the original application's rule: a number in every cell."""
+    column, table = reading.column, reading.table
+    if "\n" in column.name:
+        raise DataError(
+            f"{table.origin.address(table.header_number, column.number)} has a line break, "
+            f"which recipe classic does not take. Remove it, {_USE_AUTO}"
+        )
+    broken = column.where(
+        [isinstance(cell, str) and ("\n" in cell or "\r" in cell) for cell in column.others]
+    )
+    if broken.any():
+        raise reading.refusal(
+            broken, f"with a line break, which recipe classic does not take. Remove it, {_USE_AUTO}"
+        )
+    is_number = reading.where(Sort.NUMBER, Sort.DASH) & ~reading.missing()
+    if not is_number.all():
+        raise reading.refusal(
+            ~is_number,
+            f"but recipe classic needs a number in every cell of {column.name}. Enter one, {_USE_AUTO}",
+        )
+
+
+def check_classic_inputs(inputs: Sequence[Series]) -> None:
+    if len(inputs) < 2:
+        raise DataError(
+            f"Recipe classic needs at least two inputs, but {inputs[0].name} is the only one. "
+            f"Add another, {_USE_AUTO}"
+        )
+    for series in inputs:
+        if series.kind is Kind.CATEGORY or is_constant(series):
+            problem = "is a category" if series.kind is Kind.CATEGORY else "is constant"
+            raise DataError(
+                f"The input {series.name} {problem}, which recipe classic does not take. "
+                f"Leave it out with --ignore, {_USE_AUTO}"
+            )
+
+
+def _first_of_each(dataset: Dataset) -> Indices:
+    """The rows that repeat no earlier row, told by a 64-bit digest so that the table need not be copied."""
+    digests = np.zeros(len(dataset), dtype=np.uint64)
+    for series in (*dataset.inputs, *dataset.targets):
+        numbers = np.where(np.isnan(series.numbers), np.inf, series.numbers + 0.0)  # one NaN, and no -0
+        digests ^= numbers.view(np.uint64)
+        for _ in range(2):
+            digests ^= digests >> np.uint64(32)
+            digests *= np.uint64(0x9E3779B97F4A7C15)
+    return np.sort(np.unique(digests, return_index=True)[1])

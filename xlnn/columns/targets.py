@@ -1,0 +1,138 @@
+"""From the target columns to the task, and the classes in their order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.columns.dataset import Kind, Series, Task
+from xlnn.columns.labels import as_category, label_counts, label_in
+from xlnn.errors import DataError, OptionError
+from xlnn.options import TrainOptions
+from xlnn.tables.wording import counted, listed, quoted
+from xlnn.values import as_text, match_key
+
+MOST_CLASSES = 1000
+_POSITIVE_KEYS = ("1", "true", "yes", "y")
+_FEW_VALUES = 10
+_RARE = 5
+
+
+def decide_task(targets: Sequence[Series], options: TrainOptions) -> tuple[Task, tuple[Series, ...]]:
+    for series in targets:
+        _check_varies(series)
+    if _is_regression(targets, options):
+        task, settled = Task.REGRESSION, tuple(map(_as_amounts, targets))
+    else:
+        settled = tuple(map(_as_classes, targets))
+        task = Task.TWO_CLASSES if all(len(each.labels) == 2 for each in settled) else Task.MANY_CLASSES
+    if task is Task.MANY_CLASSES and len(targets) > 1:
+        raise DataError(
+            f"{listed([each.name for each in targets])} cannot be predicted by one network: several targets "
+            "must all be amounts, or all have two classes. Train a network for each."
+        )
+    check_two_class_options(task, options)
+    if task is Task.TWO_CLASSES:
+        settled = tuple(_positive_last(series, options.positive) for series in settled)
+    return task, settled
+
+
+def check_two_class_options(task: Task, options: TrainOptions) -> None:
+    for flag, value in (("--positive", options.positive), ("--threshold", options.threshold)):
+        if value is not None and task is not Task.TWO_CLASSES:
+            raise OptionError(
+                f"{flag} is for a target with two classes, but this task is {task}. Leave it out."
+            )
+
+
+def target_notes(targets: Sequence[Series], options: TrainOptions) -> list[str]:
+    notes = []
+    for series in targets:
+        if series.kind is Kind.CATEGORY:
+            counts = zip(series.labels, label_counts(series), strict=True)
+            if rare := [quoted(as_text(label)) for label, count in counts if count < _RARE]:
+                notes.append(f"Rare classes of {series.name}, with under {_RARE} rows each: {listed(rare)}.")
+        elif series.kind is Kind.NUMBER and not options.task and _is_whole(series):
+            values = len(np.unique(_known(series)))
+            if values <= min(_FEW_VALUES, len(series.numbers) / 2) and (len(targets) == 1 or values == 2):
+                notes.append(
+                    f"{series.name} has only {values} whole values and is predicted as an amount. "
+                    "If they are classes, use --task classification."
+                )
+    return notes
+
+
+def _known(series: Series) -> Floats:
+    return series.numbers[~np.isnan(series.numbers)]
+
+
+def _is_whole(series: Series) -> bool:
+    known = _known(series)
+    return bool((known == np.floor(known)).all())
+
+
+def _check_varies(series: Series) -> None:
+    known = _known(series)
+    if not len(known) or known.min() == known.max():
+        problem = "has the same value in every row" if len(known) else "is blank in every row"
+        raise DataError(
+            f"The target {series.name} {problem}, so there is nothing to learn. "
+            "Add rows with other values, or name another column with --target."
+        )
+
+
+def _is_regression(targets: Sequence[Series], options: TrainOptions) -> bool:
+    if options.recipe == "n42" and options.task == "regression":
+        raise OptionError("Recipe n42 predicts classes only. Drop --task regression, or use another recipe.")
+    if options.task or options.recipe == "n42":
+        return options.task == "regression"
+    are_labels = [series.kind in (Kind.CATEGORY, Kind.LOGICAL) for series in targets]
+    are_bits = [bool(np.isin(_known(series), (0, 1)).all()) for series in targets]
+    if len(targets) == 1:
+        return not (are_labels[0] or are_bits[0])
+    return not any(are_labels) or not all(
+        label or bit for label, bit in zip(are_labels, are_bits, strict=True)
+    )
+
+
+def _as_amounts(series: Series) -> Series:
+    if series.kind is Kind.CATEGORY:
+        raise DataError(
+            f"The target {series.name} holds labels, which cannot be predicted as amounts. "
+            "Make it the only target, without --task regression."
+        )
+    return replace(series, kind=Kind.NUMBER) if series.kind is Kind.LOGICAL else series
+
+
+def _as_classes(series: Series) -> Series:
+    if series.kind is not Kind.CATEGORY and not _is_whole(series):
+        raise DataError(
+            f"The target {series.name} holds fractions, which are not classes. "
+            "Predict it as an amount, or name it with --category if its values are labels."
+        )
+    classes = as_category(series)
+    count, rows = len(classes.labels), len(_known(series))
+    if count > MOST_CLASSES or (count > 20 and count > 0.9 * rows):
+        raise DataError(
+            f"The target {series.name} has {count:,} different values in {counted(rows, 'row')}. "
+            f"Classes must repeat, and the limit is {MOST_CLASSES:,}. Name another column with --target."
+        )
+    return classes
+
+
+def _positive_last(series: Series, positive: str | None) -> Series:
+    keys = [match_key(label) for label in series.labels]
+    if positive is not None:
+        wanted = match_key(label_in(positive))
+        if wanted not in keys:
+            classes = " and ".join(quoted(as_text(label)) for label in series.labels)
+            raise OptionError(
+                f"--positive {quoted(positive)} is not a class of {series.name}. Its classes are {classes}."
+            )
+    else:
+        counts = label_counts(series)
+        wanted = next((key for key in _POSITIVE_KEYS if key in keys), keys[int(counts[0] >= counts[1])])
+    if wanted == keys[1]:
+        return series
+    return replace(series, numbers=1 - series.numbers, labels=series.labels[::-1])

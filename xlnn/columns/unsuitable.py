@@ -1,0 +1,86 @@
+"""Columns that are left out by default: row numbers, IDs, free text and earlier predictions."""
+
+import re
+
+import numpy as np
+
+from xlnn.columns.dataset import Kind, Series
+from xlnn.columns.labels import label_counts
+from xlnn.tables.table import Table
+from xlnn.values import as_text, match_key
+
+ROW_NUMBER, IDENTIFIER, FREE_TEXT = "a row number", "an ID", "free text"
+
+_THING = (
+    "account|acct|application|booking|case|claim|client|contract|customer|cust|employee|emp|entry|invoice"
+    "|item|line|loan|member|order|part|patient|phone|policy|record|ref|reference|respondent|row|run|sample"
+    "|serial|student|subject|test|ticket|transaction|user"
+)
+_ID_NAME = re.compile(
+    rf"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:{_THING}) ?(?:id|no|nr|num|number|#|key|code|index)"
+    r"|#|no|nr|idx|index|key|row|row ?names?|obs|observation|s ?no|s n|sr no|sl no|unnamed \d+|sku"
+)
+# What people count off from 0 or 1 and still mean as an input.
+_MEASURE_NAME = re.compile(
+    r"[a-hj-mo-z] ?\d*|.*\b(?:(?:second|minute|hour|day|week|month|quarter|year|period|step|cycle|level)s?"
+    r"|age|time|dose|depth|distance|size|length|speed|load|temp|temperature|rank|count|quantity|qty)\b.*"
+)
+_PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
+_SUFFIX = re.compile(r" \(\d+\)$")
+_FEWEST_ROWS = 5
+_MANY_LABELS = 20
+
+
+def prediction_columns(table: Table) -> set[str]:
+    """The names of the columns that NN formulas or `predict` filled."""
+    keys = [_SUFFIX.sub("", match_key(name)) for name in table.names]
+    found, follows_prediction = set(), False
+    for place, (column, key) in enumerate(zip(table.columns, keys, strict=True)):
+        header = _PREDICTION.fullmatch(key)
+        # "predicted demand" may be somebody's forecast, unless its target or its note is there too.
+        is_ours = bool(header and (header["target"] in (None, *keys) or "note" in keys[place:]))
+        follows_prediction = is_ours or column.has_nn_formula or (follows_prediction and key == "note")
+        if follows_prediction:
+            found.add(column.name)
+    return found
+
+
+def why_unsuitable(series: Series, is_first: bool) -> str | None:
+    """What the column is, if a network could learn nothing from it that holds for new rows."""
+    if len(series.numbers) < _FEWEST_ROWS:
+        return None
+    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", series.name))).lower()
+    if series.kind is Kind.CATEGORY:
+        return _why_labels_are_unsuitable(series)
+    if series.kind is not Kind.NUMBER:
+        return None
+    if _ID_NAME.fullmatch(words):
+        return ROW_NUMBER if _counts_rows(series) else IDENTIFIER if _is_nearly_unique(series) else None
+    is_long_enough = len(series.numbers) >= (8 if is_first else 30)
+    return (
+        ROW_NUMBER if is_long_enough and _counts_rows(series) and not _MEASURE_NAME.fullmatch(words) else None
+    )
+
+
+def _why_labels_are_unsuitable(series: Series) -> str | None:
+    counts = label_counts(series)
+    rows, singles = counts.sum(), np.count_nonzero(counts == 1)
+    is_wordy = 2 * sum(as_text(label).count(" ") >= 3 for label in series.labels) > len(counts)
+    never_repeats = singles == rows > 1
+    seldom_repeats = len(counts) > _MANY_LABELS and (
+        2 * singles > rows or (is_wordy and 3 * len(counts) > rows)
+    )
+    return (FREE_TEXT if is_wordy else IDENTIFIER) if never_repeats or seldom_repeats else None
+
+
+def _counts_rows(series: Series) -> bool:
+    """Whether the numbers count up from 0 or 1, with at most the few gaps that deleted rows leave."""
+    if series.numbers[0] not in (0, 1, 2):
+        return False
+    steps = np.diff(series.numbers)
+    return bool((steps >= 1).all() and (steps == np.floor(steps)).all() and (steps == 1).mean() >= 0.9)
+
+
+def _is_nearly_unique(series: Series) -> bool:
+    known = series.numbers[~np.isnan(series.numbers)]
+    return bool((known == np.floor(known)).all() and len(np.unique(known)) > 0.8 * len(known))

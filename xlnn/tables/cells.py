@@ -1,0 +1,117 @@
+"""A table's cells as they were found, before anything is made of them."""
+
+import datetime as dt
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from types import NoneType
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnn.arrays import Floats, Indices, Mask
+from xlnn.values import Value, as_text
+
+Moment = dt.datetime | dt.date | dt.time | dt.timedelta
+Cell = Value | Moment
+
+
+class Row(NamedTuple):
+    number: int
+    """On its sheet, or its line in its file, from 1."""
+    cells: Sequence[Cell]
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def shown(cell: Cell) -> str:
+    """The cell as a name or a message spells it."""
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, Moment) else as_text(cell)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers stay in an array, and every other cell is kept once, so a million rows stay small and quick."""
+
+    name: str
+    """Empty if the header has none."""
+    number: int
+    """On its sheet or in its file, from 1."""
+    numbers: Floats
+    """(rows,). NaN where the cell is not a number."""
+    codes: NDArray[np.intc]
+    """(rows,). The cell's place in `others`, or -1 for a number or an empty cell."""
+    others: tuple[Cell, ...]
+    has_nn_formula: bool = False
+
+    def cell(self, row: int) -> Cell:
+        return self.cells(slice(row, row + 1))[0]
+
+    def cells(self, rows: slice = slice(None)) -> list[Cell]:
+        pairs = zip(self.numbers[rows].tolist(), self.codes[rows].tolist(), strict=True)
+        return [
+            self.others[code] if code >= 0 else None if value != value else value for value, code in pairs
+        ]
+
+    def where(self, chosen: Sequence[bool] | Mask) -> Mask:
+        """(rows,). Whether each cell is one of the `others` that are chosen."""
+        return np.append(np.asarray(chosen, dtype=bool), False)[self.codes]
+
+    def filled(self, amounts: Sequence[float] | Floats) -> Floats:
+        """(rows,). The numbers, with an amount standing for each of the `others`."""
+        if not self.others:
+            return self.numbers
+        return np.where(self.codes < 0, self.numbers, np.asarray(amounts, dtype=float)[self.codes])
+
+    def counts(self) -> Indices:
+        """How many rows hold each of the `others`."""
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.others))
+
+    def take(self, rows: Indices | slice) -> Self:
+        numbers = self.numbers[rows]
+        if not self.others:
+            return replace(self, numbers=numbers, codes=_no_codes(len(numbers)))
+        codes = self.codes[rows]
+        kept = np.unique(codes[codes >= 0])
+        new_codes = np.full(len(self.others) + 1, -1, dtype=np.intc)
+        new_codes[kept] = np.arange(len(kept))
+        others = tuple(self.others[code] for code in kept)
+        return replace(self, numbers=numbers, codes=new_codes[codes], others=others)
+
+
+class ColumnBuilder:
+    """Collects a column a block at a time. Its arrays grow in place, so no number is ever held twice."""
+
+    def __init__(self) -> None:
+        self._numbers = array("d")
+        self._codes = array("i")
+        self._code_of: dict[Cell, int] = {}
+
+    def put(self, start: int, cells: Sequence[Cell] | Floats) -> None:
+        """Add cells from row `start` on. Rows that were skipped are empty."""
+        self._numbers.extend(array("d", [np.nan]) * (start - len(self._numbers)))
+        numbers: Any = cells
+        if not isinstance(cells, np.ndarray) and not set(map(type, cells)) <= {float, NoneType}:
+            numbers = [cell if type(cell) is float else None for cell in cells]
+            code_of = self._code_of
+            self._codes.extend(array("i", [-1]) * (start - len(self._codes)))
+            self._codes.extend(
+                -1 if cell is None or type(cell) is float else code_of.setdefault(cell, len(code_of))
+                for cell in cells
+            )
+        self._numbers.frombytes(np.asarray(numbers, dtype=float).tobytes())
+
+    def column(self, name: str, number: int, rows: int) -> Column:
+        self.put(rows, ())
+        codes = _no_codes(rows)
+        if self._code_of:
+            self._codes.extend(array("i", [-1]) * (rows - len(self._codes)))
+            codes = np.frombuffer(self._codes, dtype=np.intc)
+        return Column(name, number, np.frombuffer(self._numbers), codes, tuple(self._code_of))
+
+
+def _no_codes(rows: int) -> NDArray[np.intc]:
+    return np.broadcast_to(np.intc(-1), rows)

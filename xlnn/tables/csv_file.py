@@ -1,0 +1,120 @@
+"""The table in a CSV or other delimited text file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from xlnn.errors import DataError, OptionError
+from xlnn.options import ReadOptions
+from xlnn.tables import limits
+from xlnn.tables.cells import Row, is_blank
+from xlnn.tables.csv_dialect import TextFile, unreadable
+from xlnn.tables.csv_records import Records, all_rows
+from xlnn.tables.grid import Block, Head, assemble, block_of, find_head
+from xlnn.tables.header import ROWS_TO_SEARCH
+from xlnn.tables.meaning import Sort
+from xlnn.tables.plain_numbers import plain_fields, plain_lines
+from xlnn.tables.table import Origin, Table, styles_in
+from xlnn.tables.wording import counted
+
+
+def read_csv(path: Path, options: ReadOptions) -> Table:
+    if options.sheet or options.range:
+        raise OptionError(
+            f"{path.name} is a text file, which has no sheets or ranges. Drop --sheet and --range."
+        )
+    try:
+        source = TextFile.inspect(path)
+        origin = Origin(path.name, "text", options, delimiter=source.delimiter)
+        with source.open() as file:
+            records = Records(source, file)
+            head = find_head(origin, _first_rows(records))
+            _check_size_ahead(source, head)
+            body = _Body(origin, head)
+            table = assemble(origin, head, body.blocks(records))
+    except UnicodeError:
+        raise unreadable(path) from None
+    if short := int(np.isin(table.row_numbers, body.short_lines).sum()):
+        table = table.noting(f"Filled out {counted(short, 'line')} shorter than the header with blanks.")
+    return replace(table, reread=partial(all_rows, source))
+
+
+def _first_rows(records: Records) -> list[Row]:
+    rows: list[Row] = []
+    for _ in records.batches():
+        rows += records.rows()
+        if len(rows) >= ROWS_TO_SEARCH or any(len(row.cells) > limits.MOST_COLUMNS for row in rows):
+            break
+    return rows
+
+
+def _check_size_ahead(source: TextFile, head: Head) -> None:
+    """Count the rows of a file that may be too large, before any memory is spent on them."""
+    columns = sum(not is_blank(cell) for cell in head.header.cells)
+    most_rows = min(limits.MOST_ROWS, limits.MOST_CELLS // columns)
+    if source.most_lines <= most_rows:
+        return
+    rows, in_quotes, filler = -head.titles - 1 - source.declares_delimiter, False, source.delimiter + ' "\n'
+    with source.open() as file:
+        for line in file:
+            in_quotes ^= line.count('"') % 2 == 1
+            rows += not in_quotes and bool(line.lstrip(filler))
+            if rows > most_rows:
+                limits.check_size(source.path.name, rows, columns)
+
+
+class _Body:
+    """The lines under the header."""
+
+    def __init__(self, origin: Origin, head: Head) -> None:
+        self._origin = origin
+        self._head = head
+        self._mark = _decimal_mark(origin, head)
+        self._fields = len(head.header.cells)
+        self._named = max(place for place, cell in enumerate(head.header.cells) if not is_blank(cell)) + 1
+        # Some programs end every row but the header with a delimiter.
+        self._most_fields = max([self._fields, *(len(row.cells) for row in head.rows[:1])])
+        self.short_lines: list[int] = []
+
+    def blocks(self, records: Records) -> Iterator[Block]:
+        yield self._block(self._head.rows)
+        for lines in records.batches():
+            numbers = plain_lines(lines, self._origin.delimiter, self._mark)
+            if numbers is not None and numbers.shape[1] == self._fields:
+                yield Block(np.arange(len(lines)) + records.first_line, numbers.T)
+            else:
+                yield self._block(records.rows())
+
+    def _block(self, rows: Sequence[Row]) -> Block:
+        for row in rows:
+            if len(row.cells) < self._named:
+                self.short_lines.append(row.number)
+            elif len(row.cells) > self._fields:
+                self._check_extra_fields(row)
+        # Padding every row to the longest costs what the limit on cells is there to prevent.
+        limits.check_cells(str(self._origin), len(rows) * max((len(row.cells) for row in rows), default=0))
+        row_numbers, columns = block_of(rows, filler="")
+        return Block(row_numbers, (plain_fields(cast(Sequence[str], each), self._mark) for each in columns))
+
+    def _check_extra_fields(self, row: Row) -> None:
+        if len(row.cells) > self._most_fields or not all(map(is_blank, row.cells[self._fields :])):
+            delimiter = "tab" if self._origin.delimiter == "\t" else f'"{self._origin.delimiter}"'
+            raise DataError(
+                f"{self._origin.line(row.number)} has {len(row.cells):,} fields, but the header on line "
+                f"{self._head.header.number} has {self._fields:,}. "
+                f"Put quotes around any value with a {delimiter} in it, or name the extra column."
+            )
+
+
+def _decimal_mark(origin: Origin, head: Head) -> str:
+    """The mark in plain numbers. Empty if it is not known yet, so that only whole numbers are plain."""
+    if origin.options.decimal:
+        return "," if origin.options.decimal == "comma" else "."
+    european = styles_in(head.rows).get(Sort.NUMBER)
+    if european is None:
+        return "." if origin.delimiter == "," else ""
+    return "," if european else "."

@@ -1,0 +1,95 @@
+"""What a single cell could mean. Its column, and then its table, decide between two readings."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from xlnn.tables.cells import Cell, Moment
+from xlnn.tables.date_text import read_clock, read_date, serial
+from xlnn.tables.number_text import is_accounting_zero, is_dash, read_number
+from xlnn.values import ErrorValue, cell_precision
+
+MISSING_WORDS = frozenset({"na", "n/a", "nan", "null", "<na>", "nat"})
+_TRUTH_OF = {
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1.0),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), 0.0),
+}
+# Error cells as CSV files spell them, in Excel's commonest languages and in LibreOffice.
+_ERROR = re.compile(
+    r"#(?:N/[ABD]|NV|GETTING_DATA|#{2,})|Err:\d{3}|#[¡¿]?(?:DIV/0|DEEL/0|VALUE|WERT|VALEUR|VALORE?|WAARDE"
+    r"|REF|BEZUG|RIF|VERW|NAME|NOME?|NOMBRE|NAAM|NUM|NÚM|ZAHL|GETAL|NULL?|NULO|SPILL|ÜBERLAUF|CALC|ERROR)[!?]"
+)
+
+
+class Sort(Enum):
+    BLANK = auto()
+    MISSING = auto()
+    """A word such as NA: a blank among numbers, but a label among labels."""
+    DASH = auto()
+    NUMBER = auto()
+    DATE = auto()
+    LOGICAL = auto()
+    ERROR = auto()
+    WORD = auto()
+
+
+class Meaning(NamedTuple):
+    sort: Sort
+    american: float = math.nan
+    """With a decimal point, or with the month first. NaN if the cell cannot be read so."""
+    european: float = math.nan
+    """With a decimal comma, or with the day first."""
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.american < self.european or self.american > self.european
+
+
+_WORD = Meaning(Sort.WORD)
+
+
+def meaning_of(cell: Cell) -> Meaning:
+    if isinstance(cell, str):
+        return _meaning_of_text(cell)
+    if cell is None:
+        return Meaning(Sort.BLANK)
+    if isinstance(cell, ErrorValue):
+        return Meaning(Sort.ERROR)
+    if isinstance(cell, Moment):
+        return _certain(Sort.DATE if isinstance(cell, dt.date) else Sort.NUMBER, serial(cell))
+    return _certain(Sort.LOGICAL if isinstance(cell, bool) else Sort.NUMBER, float(cell))
+
+
+def _meaning_of_text(text: str) -> Meaning:
+    word = text.strip().lower()
+    if not word:
+        return Meaning(Sort.BLANK)
+    if word in MISSING_WORDS:
+        return Meaning(Sort.MISSING)
+    if word in _TRUTH_OF:
+        return _certain(Sort.LOGICAL, _TRUTH_OF[word])
+    if number := read_number(text):
+        return Meaning(Sort.NUMBER, *number)
+    if date := read_date(text):
+        return Meaning(Sort.DATE, *date)
+    if ":" in text and (days := read_clock(text)) is not None:
+        return _certain(Sort.NUMBER, cell_precision(days))
+    if is_dash(text):
+        return _certain(Sort.NUMBER, 0.0) if is_accounting_zero(text) else Meaning(Sort.DASH)
+    return Meaning(Sort.ERROR) if _ERROR.fullmatch(text.strip()) else _WORD
+
+
+def _certain(sort: Sort, amount: float) -> Meaning:
+    return Meaning(sort, amount, amount)
+
+
+def proven_styles(meanings: Iterable[Meaning], sort: Sort) -> set[bool]:
+    """For the cells of this sort that can be read in one way only, whether that is the European way."""
+    return {
+        math.isnan(meaning.american)
+        for meaning in meanings
+        if meaning.sort is sort and math.isnan(meaning.american) != math.isnan(meaning.european)
+    }

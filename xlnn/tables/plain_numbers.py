@@ -1,0 +1,68 @@
+"""Turning a text file's plain numbers into arrays, without a Python object for each.
+
+Plain means digits, a sign, an exponent and the file's decimal mark. 007 is not plain, as it may be a label.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.tables.cells import Cell
+from xlnn.tables.meaning import MISSING_WORDS
+
+_PADDED = re.compile(r"[| ]0[0-9]")
+
+
+def plain_lines(lines: list[str], delimiter: str, mark: str) -> Floats | None:
+    """(lines, fields), if every field is a plain number."""
+    text = "".join(lines)
+    if not text.isascii() or not text.strip() or delimiter == mark:
+        return None
+    raw = text.encode()
+    if raw.translate(None, f"0123456789+-eE \n{mark}{delimiter}".encode()) or _has_padded_number(
+        raw, delimiter
+    ):
+        return None
+    if mark == ",":
+        lines = [line.replace(",", ".") for line in lines]
+    try:
+        numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
+    except (ValueError, TypeError):
+        return None
+    return numbers if len(numbers) == len(lines) else None
+
+
+def plain_fields(fields: Sequence[str], mark: str) -> Sequence[Cell] | Floats:
+    """A column's fields as numbers if all are plain or missing, and else as they are."""
+    numbers = _all_plain(fields, mark)
+    if numbers is not None:
+        return numbers
+    gaps = {
+        field: field or None for field in set(fields) if not field or field.strip().lower() in MISSING_WORDS
+    }
+    numbers = _all_plain([field for field in fields if field not in gaps], mark) if gaps else None
+    if numbers is None:
+        return [field or None for field in fields]
+    amounts = iter(numbers.tolist())
+    return [gaps[field] if field in gaps else next(amounts) for field in fields]
+
+
+def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:
+    text = "|" + "|".join(fields)
+    if text.encode(errors="replace").translate(None, f"0123456789+-eE |{mark}".encode()) or _PADDED.search(
+        text
+    ):
+        return None
+    try:
+        return np.array([field.replace(",", ".") for field in fields] if mark == "," else fields, dtype=float)
+    except ValueError:
+        return None
+
+
+def _has_padded_number(raw: bytes, delimiter: str) -> bool:
+    letters = np.frombuffer(b"\n" + raw, dtype=np.uint8)
+    before, zero, after = letters[:-2], letters[1:-1], letters[2:]
+    starts_field = (before == ord(delimiter)) | (before <= ord(" "))
+    return bool((starts_field & (zero == ord("0")) & (after >= ord("0")) & (after <= ord("9"))).any())

@@ -1,0 +1,27 @@
+"""The one way in for a file or data in memory."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from xlnn.options import ReadOptions
+from xlnn.tables.csv_file import read_csv
+from xlnn.tables.files import is_workbook, reading
+from xlnn.tables.memory import read_memory
+from xlnn.tables.table import Table
+from xlnn.tables.xlsx_file import read_xlsx
+
+
+def read_table(data: object, options: ReadOptions | None = None, wanted: Sequence[str] = ()) -> Table:
+    """`data` is a path, a dict of columns, a DataFrame, or rows with a header first.
+
+    `wanted` names columns that help to choose among a workbook's sheets and Excel Tables.
+    """
+    options = options or ReadOptions()
+    if not isinstance(data, str | os.PathLike):
+        return read_memory(data, options)
+    path = Path(data)
+    if is_workbook(path):
+        return read_xlsx(path, options, wanted)
+    with reading(path):
+        return read_csv(path, options)

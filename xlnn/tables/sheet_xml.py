@@ -1,0 +1,139 @@
+"""A worksheet's cells, streamed from its XML."""
+
+import datetime as dt
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple
+from xml.etree.ElementTree import Element, iterparse
+
+from openpyxl.utils.cell import column_index_from_string, range_boundaries
+from openpyxl.utils.datetime import from_excel, from_ISO8601
+from openpyxl.xml.constants import MAX_COLUMN, SHEET_MAIN_NS
+
+from xlnn.tables import limits
+from xlnn.tables.cells import Cell, Row
+from xlnn.values import ErrorValue
+
+_ROW, _CELL, _VALUE, _FORMULA, _INLINE, _TEXT, _RUN = (
+    f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("row", "c", "v", "f", "is", "t", "r")
+)
+NN_FORMULA = re.compile(r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE)\s*\(", re.IGNORECASE)
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+
+
+class Lookups(NamedTuple):
+    """What a workbook's sheets share."""
+
+    strings: Sequence[str]
+    date_styles: Container[int]
+    duration_styles: Container[int]
+    epoch: dt.datetime
+
+
+class Bounds(NamedTuple):
+    """Inclusive, and counted from 1."""
+
+    first_column: int = 1
+    first_row: int = 1
+    last_column: int = MAX_COLUMN
+    last_row: int = limits.MOST_ROWS
+
+
+@dataclass
+class Marks:
+    """What a sheet says besides its values. Cells are given as (row, column)."""
+
+    hidden_rows: list[int] = field(default_factory=list)
+    last_nn_formula: dict[int, int] = field(default_factory=dict)
+    """The row of each column's last NN formula."""
+    last_uncalculated: tuple[int, int] | None = None
+    first_formula: tuple[int, int] | None = None
+    has_result_besides_zero: bool = False
+
+
+class SheetParser:
+    def __init__(self, place: str, lookups: Lookups, bounds: Bounds, marks: Marks) -> None:
+        self._place = place
+        self._lookups = lookups
+        self._bounds = bounds
+        self._marks = marks
+
+    def rows(self, file: IO[bytes]) -> Iterator[Row]:
+        number = cells_in_row = 0
+        for _, element in iterparse(file):
+            if element.tag == _CELL:
+                cells_in_row += 1
+                if cells_in_row > MAX_COLUMN:
+                    limits.check_size(self._place, 0, cells_in_row)
+            elif element.tag == _ROW:
+                number, cells_in_row = int(float(element.get("r") or number + 1)), 0
+                limits.check_size(self._place, number, 0)
+                if number > self._bounds.last_row:
+                    return
+                if number >= self._bounds.first_row and (cells := self._cells(element, number)):
+                    if element.get("hidden") in ("1", "true"):
+                        self._marks.hidden_rows.append(number)
+                    yield Row(number, cells)
+                element.clear()
+
+    def _cells(self, row: Element, number: int) -> list[Cell]:
+        cells: list[Cell] = []
+        column, first, last = 0, self._bounds.first_column, self._bounds.last_column
+        for element in row:
+            address = element.get("r")
+            column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
+            if not len(element) or not first <= column <= last:
+                continue
+            cell = self._value(element)
+            if (formula := element.find(_FORMULA)) is not None:
+                is_calculated = cell is not None or element.get("t") == "str"
+                self._mark_formula(formula, (number, column), cell, is_calculated)
+            if cell is not None:
+                cells.extend([None] * (column - len(cells)))
+                cells[column - 1] = cell
+        return cells
+
+    def _value(self, element: Element) -> Cell:
+        kind, text = element.get("t", "n"), element.findtext(_VALUE)
+        if kind == "inlineStr":
+            runs = [*element.iterfind(f"{_INLINE}/{_TEXT}"), *element.iterfind(f"{_INLINE}/{_RUN}/{_TEXT}")]
+            return _unescaped("".join(run.text or "" for run in runs))
+        if not text:
+            return None
+        if kind == "n":
+            return self._number(float(text), int(element.get("s") or 0))
+        if kind == "s":
+            return _unescaped(self._lookups.strings[int(text)])
+        if kind == "b":
+            return text in ("1", "true")
+        if kind == "d":
+            return from_ISO8601(text)
+        return ErrorValue(text) if kind == "e" else _unescaped(text)
+
+    def _number(self, number: float, style: int) -> Cell:
+        lookups = self._lookups
+        if style not in lookups.date_styles:
+            return number
+        try:
+            moment: Cell = from_excel(number, lookups.epoch, timedelta=style in lookups.duration_styles)
+        except (OverflowError, ValueError):  # Excel shows ##### and calculates with the number
+            return number
+        return moment
+
+    def _mark_formula(self, formula: Element, at: tuple[int, int], result: Cell, is_calculated: bool) -> None:
+        marks, (row, column) = self._marks, at
+        if formula.text and NN_FORMULA.search(formula.text):
+            last = range_boundaries(formula.attrib["ref"])[2] if "ref" in formula.attrib else None
+            marks.last_nn_formula.update(dict.fromkeys(range(column, (last or column) + 1), row))
+        elif column not in marks.last_nn_formula:
+            marks.first_formula = marks.first_formula or at
+            marks.has_result_besides_zero |= result is False or result not in (0.0, dt.time())
+            if not is_calculated:
+                marks.last_uncalculated = at
+
+
+def _unescaped(text: str) -> str:
+    if "_x00" in text:
+        text = _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), text)
+    return text

@@ -1,0 +1,128 @@
+"""A header and the cells under it, each knowing its address."""
+
+import difflib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Self
+
+from openpyxl.utils import get_column_letter
+
+from xlnn.arrays import Indices
+from xlnn.errors import DataError
+from xlnn.options import ReadOptions
+from xlnn.tables.cells import Cell, Column, Row, shown
+from xlnn.tables.meaning import Sort, meaning_of, proven_styles
+from xlnn.tables.wording import listed, quoted
+from xlnn.values import match_key
+
+_ROWS_AT_ONCE = 1024
+_CELLS_AS_EVIDENCE = 20_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where cells come from, and what that says about how to read them."""
+
+    name: str
+    """Of the sheet or file."""
+    medium: Literal["sheet", "text", "memory"]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    from_1904: bool = False
+    delimiter: str = ""
+
+    def __str__(self) -> str:
+        return f"Sheet {self.name}" if self.medium == "sheet" else self.name
+
+    def address(self, row_number: int, column_number: int) -> str:
+        if self.medium == "sheet":
+            sheet = self.name if self.name.isidentifier() else "'{}'".format(self.name.replace("'", "''"))
+            return f"{sheet}!{get_column_letter(column_number)}{row_number}"
+        return f"{self.line(row_number)}, column {column_number}"
+
+    def line(self, row_number: int) -> str:
+        if self.medium == "text":
+            return f"{self.name} line {row_number}"
+        return f"Row {row_number}" + (f" of sheet {self.name}" if self.medium == "sheet" else "")
+
+
+def styles_in(rows: Iterable[Row]) -> dict[Sort, bool]:
+    """Whether a table's numbers, and its dates, are European, as far as its first rows prove it."""
+    texts: set[str] = set()
+    for row in rows:
+        texts.update(cell for cell in row.cells if isinstance(cell, str))
+        if len(texts) > _CELLS_AS_EVIDENCE:
+            break
+    meanings = list(map(meaning_of, texts))
+    proven = {sort: proven_styles(meanings, sort) for sort in (Sort.NUMBER, Sort.DATE)}
+    return {sort: styles.pop() for sort, styles in proven.items() if len(styles) == 1}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Empty rows and columns, titles and totals are gone. Rows and columns are counted from 0."""
+
+    origin: Origin
+    columns: tuple[Column, ...]
+    header_number: int
+    row_numbers: Indices
+    """(rows,). Each row's number on its sheet, or its line in its file."""
+    styles: Mapping[Sort, bool]
+    """As `styles_in` gives them."""
+    notes: tuple[str, ...] = ()
+    reread: Callable[[], Iterator[Row]] | None = None
+    """A text file's rows again. The spelling of its numbers would take too much memory to keep."""
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """One for each column, empty where the header has none."""
+        return tuple(column.name for column in self.columns)
+
+    def address(self, row: int, column: int) -> str:
+        return self.origin.address(int(self.row_numbers[row]), self.columns[column].number)
+
+    def holding(self, row: int, column: Column) -> str:
+        """How a message about a cell begins."""
+        address, cell = self.origin.address(int(self.row_numbers[row]), column.number), column.cell(row)
+        return f"{address} is blank" if cell is None else f"{address} holds {quoted(shown(cell))}"
+
+    def find(self, name: str) -> Column | None:
+        return self._by_key.get(match_key(name.strip()))
+
+    def column(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        close = difflib.get_close_matches(match_key(name), self._by_key, n=1)
+        names = listed([column.name for column in self._by_key.values()], most=20)
+        remedy = f'Did you mean "{self._by_key[close[0]].name}"?' if close else f"Its columns are {names}."
+        raise DataError(f"{self.origin} has no column {quoted(name)}. {remedy}")
+
+    def rows(self) -> Iterator[Sequence[Cell]]:
+        """Each row's original cells. From a text file they are all text, such as 007 or 1.50."""
+        if not self.reread:
+            yield from self.typed_rows()
+            return
+        kept, places = set(self.row_numbers.tolist()), [column.number - 1 for column in self.columns]
+        for number, cells in self.reread():
+            if number in kept:
+                yield [cells[place] or None if place < len(cells) else None for place in places]
+
+    def typed_rows(self) -> Iterator[Sequence[Cell]]:
+        """As `rows`, but a text file's columns of plain numbers are numbers."""
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            yield from zip(*(column.cells(rows) for column in self.columns), strict=True)
+
+    def take(self, rows: Indices | slice) -> Self:
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    @cached_property
+    def _by_key(self) -> dict[str, Column]:
+        return {match_key(column.name): column for column in self.columns if column.name}

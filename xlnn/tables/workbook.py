@@ -1,0 +1,138 @@
+"""Read-only access to a workbook's sheets, names and Excel Tables."""
+
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import fromstring
+from zipfile import BadZipFile
+
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.stylesheet import Stylesheet
+from openpyxl.utils.datetime import MAC_EPOCH
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
+
+from xlnn.errors import DataError
+from xlnn.tables.archive import check_archive, check_part_size
+from xlnn.tables.cells import Moment, Row
+from xlnn.tables.date_text import serial
+from xlnn.tables.files import SAVE_AS_XLSX, is_workbook, reading
+from xlnn.tables.sheet_xml import Bounds, Lookups, Marks, SheetParser
+from xlnn.values import Value
+
+# What zipfile, the XML parser and openpyxl raise on a damaged file.
+_DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
+    *(ValueError, TypeError, LookupError, AttributeError, OverflowError),
+)
+
+
+@dataclass(frozen=True)
+class DefinedName:
+    name: str
+    refers_to: str
+    """Such as Network!$A$20:$H$90, without the =."""
+    sheet: str | None
+    """The sheet that the name belongs to, or None for the whole workbook."""
+
+
+@dataclass(frozen=True)
+class ExcelTable:
+    name: str
+    sheet: str
+    address: str
+    has_header: bool
+    totals_rows: int
+
+
+@contextmanager
+def open_workbook(path: Path) -> Iterator["Workbook"]:
+    """Raises DataError for anything but a whole .xlsx workbook within the limits."""
+    if not is_workbook(path):
+        raise DataError(f"{path.name} is not a workbook. {SAVE_AS_XLSX}")
+    with reading(path):
+        file = path.open("rb")
+    with file:
+        with _refusing_damage(path.name), warnings.catch_warnings(action="ignore"):
+            workbook = Workbook(path.name, ExcelReader(file, read_only=True, keep_links=False))
+        yield workbook
+
+
+class Workbook:
+    """openpyxl reads all but the cells. Its own rows hide filters, and whether a formula has a result."""
+
+    def __init__(self, name: str, reader: ExcelReader) -> None:
+        self.name = name
+        self._archive = reader.archive
+        check_archive(self._archive, name)
+        reader.read_manifest()
+        if strings := reader.package.find(SHARED_STRINGS):
+            check_part_size(self._archive, strings.PartName[1:], name)
+        reader.read_strings()
+        reader.read_workbook()
+        sheets = [(sheet, link) for sheet, link in reader.parser.find_sheets() if "worksheet" in link.Type]
+        if not sheets:
+            raise DataError(f"{name} has no worksheet, or is a Strict Open XML file. {SAVE_AS_XLSX}")
+        self._parts: dict[str, str] = {sheet.name: link.target for sheet, link in sheets}
+        self.sheet_names = tuple(self._parts)
+        self.hidden_sheets = {sheet.name for sheet, _ in sheets if sheet.state != "visible"}
+        self.defined_names = _defined_names(reader.parser)
+        self.tables = tuple(table for sheet in self._parts for table in self._tables_on(sheet))
+        self.from_1904: bool = reader.wb.epoch == MAC_EPOCH
+        self.awaits_calculation = b'fullCalcOnLoad="1"' in self._archive.read(
+            reader.parser.workbook_part_name
+        )
+        has_styles = ARC_STYLE in self._archive.namelist()
+        tree: Any = fromstring(self._archive.read(ARC_STYLE) if has_styles else "<none/>")
+        styles: Any = Stylesheet.from_tree(tree)
+        self._lookups = Lookups(
+            reader.shared_strings, styles.date_formats, styles.timedelta_formats, reader.wb.epoch
+        )
+
+    def rows(self, sheet: str, bounds: Bounds | None = None, marks: Marks | None = None) -> Iterator[Row]:
+        """The rows that hold anything, from column A to their last cell. `marks` is filled in on the way."""
+        part, place = self._parts[sheet], f"Sheet {sheet}"
+        with _refusing_damage(self.name), self._archive.open(part) as file:
+            if not bounds:
+                check_part_size(self._archive, part, place)
+            yield from SheetParser(place, self._lookups, bounds or Bounds(), marks or Marks()).rows(file)
+
+    def values(self, sheet: str) -> list[list[Value]]:
+        """Every row from the first, ragged, with dates as serial numbers and formulas as their results."""
+        rows: list[list[Value]] = []
+        for number, cells in self.rows(sheet):
+            rows.extend([] for _ in range(number - 1 - len(rows)))
+            rows.append([serial(cell) if isinstance(cell, Moment) else cell for cell in cells])
+        return rows
+
+    def _tables_on(self, sheet: str) -> Iterator[ExcelTable]:
+        links = get_rels_path(self._parts[sheet])
+        if links not in self._archive.namelist():
+            return
+        for link in get_dependents(self._archive, links):
+            if link.Type.endswith("/table"):
+                table = fromstring(self._archive.read(link.target)).attrib
+                has_header, totals = table.get("headerRowCount") != "0", int(table.get("totalsRowCount", 0))
+                yield ExcelTable(table["displayName"], sheet, table["ref"], has_header, totals)
+
+
+def _defined_names(parser: Any) -> tuple[DefinedName, ...]:
+    owners = {place: sheet.name for place, sheet in enumerate(parser.sheets)}
+    names = parser.defined_names.definedName if parser.defined_names else ()
+    return tuple(
+        DefinedName(each.name, each.attr_text or "", owners.get(each.localSheetId)) for each in names
+    )
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise DataError(
+            f"{name} is cut off or damaged. Copy or download it again, or let Excel repair and save it."
+        ) from error
