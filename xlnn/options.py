@@ -203,3 +203,22 @@ class TrainOptions(OptionSet):
             raise OptionError(
                 "--holdout-by chooses rows to test on, but --holdout 0 asks for none. Drop one."
             )
+
+    def continued(self, given: Mapping[str, Any]) -> Self:
+        """The options for training further: these ones, where they still apply and none is given anew."""
+        # The saved coding stands for the choice of columns, and showing rows must be asked for each time.
+        dropped = {"input", "ignore", "category", "show_rows"}
+        if self.parse({"recipe": given.get("recipe", self.recipe)}).recipe != self.recipe:
+            dropped |= {name for name, spec in self.specs().items() if spec.changeable}
+        if given.keys() & {"holdout", "holdout_by"}:
+            dropped |= {"holdout", "holdout_by"}
+        kept = {name: value for name, value in self.given().items() if name not in dropped}
+        return self.parse(kept | dict(given))
+
+
+def split_options(given: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
+    """The options for reading the table, and the others that have a value."""
+    where = ReadOptions.parse({name: given[name] for name in ReadOptions.specs() if name in given})
+    return where, {
+        name: value for name, value in given.items() if value is not None and name not in where.specs()
+    }

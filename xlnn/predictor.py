@@ -5,11 +5,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, Mask
+from xlnn.columns.checks import Checks
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Series, Task
+from xlnn.columns.known import read_inputs
 from xlnn.network.form import Network
 from xlnn.network.intervals import Intervals
+from xlnn.tables.table import Table
+from xlnn.values import Label
+
+_CHUNK_NUMBERS = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What the four worksheet functions give for each row. A refused row has None and NaN."""
+
+    values: list[list[Label | None]]
+    """For each row, the amount or the class of each target."""
+    outputs: Floats
+    """(rows, outputs): amounts, each target's positive probability, or the probability of each class."""
+    intervals: Floats | None
+    """(rows, 2 * targets): low and high for each target in turn."""
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +38,27 @@ class Predictor:
     unknown_is_typical: bool = False
     threshold: float = 0.5
     intervals: Intervals | None = None
+
+    def predict(self, table: Table, as_formulas: bool = False) -> Predictions:
+        """Predict every row. `as_formulas` refuses text such as $1,200, as the formulas do."""
+        return self.predict_inputs(read_inputs(table, self.coding, as_formulas=as_formulas))
+
+    def predict_inputs(self, inputs: Sequence[Series]) -> Predictions:
+        checks = Checks(self.coding.inputs, inputs, self.unknown_is_typical)
+        refused = checks.refused()
+        outputs = np.full((len(refused), self.network.sizes[-1]), np.nan)
+        intervals = np.repeat(outputs, 2, axis=1) if self.intervals else None
+        usable = np.flatnonzero(~refused)
+        chunk = max(1, _CHUNK_NUMBERS // self.network.sizes[0])
+        for rows in np.split(usable, range(chunk, len(usable), chunk)):
+            coded = self.coding.encode_inputs([series.take(rows) for series in inputs])
+            outputs[rows] = self.network.forward(coded)
+            if intervals is not None:
+                intervals[rows] = self.bounds(coded, outputs[rows])
+        return Predictions(self._values(outputs, refused), outputs, intervals, checks.notes())
+
+    def refused(self, inputs: Sequence[Series]) -> Mask:
+        return Checks(self.coding.inputs, inputs, self.unknown_is_typical).refused()
 
     def outputs(self, inputs: Sequence[Series]) -> Floats:
         """(rows, outputs), refusing no row: blanks and unknown labels count as typical."""
@@ -30,3 +70,23 @@ class Predictor:
             return (outputs >= self.threshold).astype(np.intp)
         places: Indices = outputs.argmax(axis=1, keepdims=True)
         return places
+
+    def bounds(self, coded: Floats, amounts: Floats) -> Floats:
+        """(rows, 2 * targets): each interval's low and high end, or NaN if none was calibrated."""
+        ends = np.full((len(amounts), 2 * amounts.shape[1]), np.nan)
+        if self.intervals:
+            below, above = self.intervals.offsets(
+                self.network.inputs.apply(coded), self.network.outputs.apply(amounts)
+            )
+            ends[:, 0::2], ends[:, 1::2] = amounts + below, amounts + above
+        return ends
+
+    def _values(self, outputs: Floats, refused: Mask) -> list[list[Label | None]]:
+        if self.coding.task is Task.REGRESSION:
+            values = outputs.astype(object)
+        else:
+            pairs = zip(self.coding.targets, self.classes(outputs).T, strict=True)
+            values = np.column_stack([np.array(target.labels, object)[places] for target, places in pairs])
+        values[refused] = None
+        rows: list[list[Label | None]] = values.tolist()
+        return rows

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
+
 
 @dataclass(frozen=True)
 class ErrorValue:

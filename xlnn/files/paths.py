@@ -48,10 +48,15 @@ class Output:
             )
         return suffix
 
-    def check(self) -> None:
+    def check(self, suffixes: Sequence[str]) -> None:
         """Find out now, before any long work, whether the file can be written."""
+        self.suffix_among(*suffixes)
         with self._draft():
             pass
+
+    def write(self, content: bytes) -> None:
+        with self.open() as stream:
+            stream.write(content)
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:

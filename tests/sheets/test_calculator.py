@@ -1,0 +1,118 @@
+"""The calculator in LibreOffice: in the workbook, and pasted as R1C1 text away from A1."""
+
+import datetime
+import re
+
+import openpyxl
+import pytest
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
+
+from tests.support.agreement import assert_cells_agree, python_predictions
+from tests.support.engines import GERMAN, R1C1, TAB_TEXT, libreoffice, stored_rows
+from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
+from xlnn.columns.dataset import Kind, Task
+from xlnn.files.network_file import network_bytes
+from xlnn.files.r1c1_text import write_text
+from xlnn.files.workbook import write_sheets
+from xlnn.sheets.cells import Formula
+from xlnn.sheets.network import network_sheet
+from xlnn.values import ErrorValue
+
+pytestmark = pytest.mark.needs("soffice")
+
+
+@pytest.fixture(scope="module")
+def cases():
+    """Every shape of network on one row, and two networks on every row."""
+    shapes = [
+        random_network(targets, hidden) for targets in TARGETS for hidden in [(), (1,), (4, 3), (5, 2, 3)]
+    ]
+    two = [random_network(), random_network("many classes", unknown="typical")]
+    return [(trained, ROWS[0]) for trained in shapes] + [(trained, row) for trained in two for row in ROWS]
+
+
+def with_inputs(trained, row):
+    sheet, _ = network_sheet(trained)
+    errors = {"#N/A": "NA()", "#DIV/0!": "1/0"}
+    cells = [Formula(errors[cell.code], cell) if isinstance(cell, ErrorValue) else cell for cell in row]
+    sheet.put([line[0] if line else None for line in sheet.rows].index("Input"), 1, [cells])
+    sheet.styles = []
+    return sheet
+
+
+def pasted(cases, folder, settings):
+    """Each case's text, one under the other from C5 down, as LibreOffice calculates it."""
+    texts = [write_text(with_inputs(*case)).decode("utf-8-sig") for case in cases]
+    indented = "".join(f"\t\t{line}\n" for text in texts for line in text.splitlines())
+    (folder / "pasted.csv").write_text("\n" * 4 + indented, "utf-8")
+    [saved] = libreoffice([folder / "pasted.csv"], folder / "out", settings=settings, read_as=TAB_TEXT)
+    return [row[2:] for row in stored_rows(saved)]
+
+
+def serial(cell):
+    return to_excel(cell) if isinstance(cell, datetime.datetime) else cell
+
+
+def lines(rows, label):
+    return [list(map(serial, row[1:])) for row in rows if row[0] == label]
+
+
+def assert_agree(cases, rows, class_names=True):
+    probabilities = iter(lines(rows, "Probability"))
+    for (trained, row), predictions in zip(cases, lines(rows, "Prediction"), strict=True):
+        expected = python_predictions(trained.predictor, [row])
+        is_regression = trained.predictor.coding.task is Task.REGRESSION
+        if is_regression or class_names:
+            assert_cells_agree([predictions[: len(expected.values[0])]], expected.values, case=row)
+        if not is_regression:
+            assert_cells_agree(
+                [next(probabilities)[: expected.outputs.shape[1]]], expected.outputs.tolist(), case=row
+            )
+
+
+def test_the_workbook_agrees_with_python_and_refuses_and_flags_the_same_rows(tmp_path, cases):
+    sheets = [with_inputs(*case) for case in cases]
+    for number, sheet in enumerate(sheets):
+        sheet.name = f"Case {number}"
+    (tmp_path / "cases.xlsx").write_bytes(write_sheets(sheets))
+    [saved] = libreoffice([tmp_path / "cases.xlsx"], tmp_path / "out")
+    rows = [row for page in openpyxl.load_workbook(saved, data_only=True) for row in page.values]
+    assert_agree(cases, rows)
+    for (trained, row), flags in zip(cases, lines(rows, "Outside that range"), strict=True):
+        expected = python_predictions(trained.predictor, [row])
+        if expected.values[0][0] is not None:
+            flagged = [column.name for column, flag in zip(INPUTS, flags, strict=False) if flag]
+            assert flagged == re.findall(r"(\w+) is outside", expected.notes[0])
+
+
+def test_the_text_agrees_with_python_when_pasted_away_from_a1(tmp_path, cases):
+    assert_agree(cases, pasted(cases, tmp_path, [R1C1]))
+
+
+def test_amounts_and_probabilities_survive_a_decimal_comma_and_semicolons(tmp_path):
+    cases = [(random_network(targets, (3, 2)), ROWS[0]) for targets in TARGETS]
+    assert_agree(cases, pasted(cases, tmp_path, [R1C1, GERMAN]), class_names=False)
+
+
+def test_every_formula_stores_the_result_that_it_calculates(tmp_path):
+    paths = [tmp_path / f"{targets}.xlsx" for targets in TARGETS]
+    for path in paths:
+        path.write_bytes(network_bytes(random_network(path.stem, (3, 2))))
+    for path, saved in zip(paths, libreoffice(paths, tmp_path / "out"), strict=True):
+        for kept, calculated in zip(stored_rows(path, "Network"), stored_rows(saved, "Network"), strict=True):
+            assert list(map(serial, kept)) == pytest.approx(list(map(serial, calculated)), rel=1e-9, abs=1e-9)
+
+
+def test_dates_give_the_same_result_in_a_workbook_that_counts_from_1904(tmp_path):
+    trained = random_network("two amounts")
+    row = [
+        cell - 1462 if column.kind is Kind.DATE else cell
+        for cell, column in zip(ROWS[0], INPUTS, strict=True)
+    ]
+    (tmp_path / "1900.xlsx").write_bytes(write_sheets([with_inputs(trained, row)]))
+    book = openpyxl.load_workbook(tmp_path / "1900.xlsx")
+    book.epoch = CALENDAR_MAC_1904
+    book.save(tmp_path / "1904.xlsx")
+    [saved] = libreoffice([tmp_path / "1904.xlsx"], tmp_path / "out")
+    [[price, end]] = python_predictions(trained.predictor, ROWS[:1]).values
+    assert_cells_agree([lines(stored_rows(saved), "Prediction")[0][:2]], [[price, end - 1462]])

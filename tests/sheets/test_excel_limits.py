@@ -1,0 +1,107 @@
+"""Excel's rules for formulas and files, which IronCalc and LibreOffice do not enforce."""
+
+import io
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+from openpyxl.formula import Tokenizer
+from openpyxl.utils import FORMULAE as CLASSIC_FUNCTIONS
+
+from tests.support.networks import INPUTS, TARGETS, random_network
+from xlnn.columns.coding import InputColumn
+from xlnn.columns.dataset import Kind
+from xlnn.files.network_file import network_bytes
+from xlnn.sheets.lambdas import LAMBDAS
+
+MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+WIDE = [*INPUTS, *(InputColumn(f"x {number}", Kind.NUMBER, 0.5, 0.0, 1.0, True) for number in range(800))]
+
+
+def part(content, name):
+    return ElementTree.fromstring(zipfile.ZipFile(io.BytesIO(content)).read(f"xl/{name}.xml"))
+
+
+def defined_names(content):
+    names = part(content, "workbook").iter(f"{MAIN}definedName")
+    return {name.get("name"): name.text for name in names if not name.get("name").startswith("_xlnm")}
+
+
+def functions(formula):
+    return set(re.findall(r"([\w.]+)\(", re.sub(r'"[^"]*"', "", formula)))
+
+
+def assert_within_limits(formula):
+    assert len(formula) <= 8192
+    depth = deepest = 0
+    for token in Tokenizer(f"={formula}").items:
+        if token.type == "FUNC":
+            depth += 1 if token.subtype == "OPEN" else -1
+            deepest = max(deepest, depth)
+        elif token.subtype == "TEXT":
+            assert len(token.value) - 2 <= 255
+    assert depth == 0
+    assert deepest <= 64
+
+
+def looks_like_an_address(name):
+    return re.fullmatch(r"[A-Z]{1,3}\d+|R\d*(C\d*)?|C\d*", name, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("function", LAMBDAS, ids=lambda function: function.name)
+def test_a_lambda_fits_name_manager_and_has_its_file_prefixes(function):
+    assert len(function.formula) < 2000
+    assert 0 < len(function.comment) <= 255
+    assert "_xl" not in function.formula
+    stored = defined_names(network_bytes(random_network(inputs=INPUTS[:1])))[function.name]
+    assert_within_limits(stored)
+    earlier = {each.name for each in LAMBDAS[: LAMBDAS.index(function)]}
+    for called in functions(stored) - earlier:
+        newer = called.startswith("_xlfn.") and called.removeprefix("_xlfn.") not in CLASSIC_FUNCTIONS
+        assert called in CLASSIC_FUNCTIONS or newer or called.startswith("_xlpm."), called
+    words = set(re.findall(r"(?<![\w.#])[A-Za-z_][\w.]*(?![\w.(])", re.sub(r'"[^"]*"', "", stored)))
+    parameters = words - {"TRUE", "FALSE"}
+    assert all(re.fullmatch(r"_xl(pm|op)\.\w+", word) for word in parameters), parameters
+    assert not any(looks_like_an_address(word[6:]) for word in parameters)
+    assert not looks_like_an_address(function.name)
+    assert "[" not in stored
+    assert stored.count("_xlop.") == function.formula.count("[")
+
+
+def test_the_lambdas_are_the_same_for_every_network():
+    one, other = (
+        defined_names(network_bytes(trained))
+        for trained in (random_network(), random_network("many classes", (2, 2), INPUTS[:2], name="net_2"))
+    )
+    assert one.pop("net") != other.pop("net_2")
+    assert one == other
+    assert {"NNPREDICT", "NNPROBA", "NNINTERVAL", "NNCHECK"} <= set(one)
+
+
+@pytest.mark.parametrize(
+    ("targets", "inputs"), [*((targets, INPUTS) for targets in TARGETS), ("one amount", WIDE)]
+)
+def test_the_calculator_is_classic_and_calls_of_lambdas_are_marked_as_arrays(targets, inputs):
+    content = network_bytes(random_network(targets, (3, 2), inputs))
+    calls = [
+        cell
+        for cell in part(content, "worksheets/sheet2").iter(f"{MAIN}c")
+        if cell.find(f"{MAIN}f") is not None
+    ]
+    assert calls
+    assert all(cell.get("cm") == "1" and cell.find(f"{MAIN}f").get("t") == "array" for cell in calls)
+    formulas = list(part(content, "worksheets/sheet3").iter(f"{MAIN}f"))
+    assert len(formulas) > len(inputs)
+    for formula in formulas:
+        assert formula.get("t") is None
+        assert functions(formula.text) <= CLASSIC_FUNCTIONS
+        assert_within_limits(formula.text)
+
+
+def test_the_text_keeps_to_the_limits_too():
+    fields = re.split(r"[\t\r\n]", network_bytes(random_network(), ".txt").decode("utf-8-sig"))
+    formulas = [field[1:] for field in fields if field.startswith("=")]
+    assert any("x" * 100 in formula for formula in formulas)
+    for formula in formulas:
+        assert_within_limits(re.sub(r"\[-?\d+\]", "", formula))

@@ -1,0 +1,49 @@
+"""Comparing what a spreadsheet engine calculated with what Python predicts from the same cells."""
+
+import pytest
+
+from tests.support.engines import IronCalc
+from xlnn.columns.dataset import Task
+from xlnn.files.network_file import network_bytes
+from xlnn.sheets.cells import Area
+from xlnn.tables.read import read_table
+
+
+def python_predictions(predictor, rows):
+    """A marker column keeps rows whose inputs are all blank, which a table would skip."""
+    header = [*(column.name for column in predictor.coding.inputs), "row marker"]
+    table = read_table([header, *([*row, "x"] for row in rows)])
+    return predictor.predict(table, as_formulas=True)
+
+
+def assert_cells_agree(calculated, expected, scale=1.0, case=""):
+    """Numbers agree to 1e-9 of the value or the scale, other values exactly, and refusals are #N/A."""
+    assert len(calculated) == len(expected)
+    for number, (got, wanted) in enumerate(zip(calculated, expected, strict=True)):
+        cells = ["#N/A" if value is None or value != value else value for value in wanted]
+        assert list(got) == pytest.approx(cells, rel=1e-9, abs=1e-9 * scale), f"row {number} {case}"
+
+
+def opened(trained, folder):
+    (folder / "net.xlsx").write_bytes(network_bytes(trained))
+    return IronCalc(folder / "net.xlsx")
+
+
+def assert_functions_agree(engine, predictor, rows, arguments=None):
+    """Spill each worksheet function over the rows, and return what Python predicts for them."""
+    if arguments is None:
+        engine.put("Data", 1, 1, rows)
+        arguments = f"net,Data!{Area(0, 0, len(rows), len(rows[0])).a1()}"
+    expected = python_predictions(predictor, rows)
+    wanted = {"NNPREDICT": expected.values, "NNCHECK": [[note] for note in expected.notes]}
+    if predictor.coding.task is not Task.REGRESSION:
+        wanted["NNPROBA"] = expected.outputs.tolist()
+    elif predictor.intervals:
+        wanted["NNINTERVAL"] = expected.intervals.tolist()
+    for function in wanted:
+        engine.enter(function, 1, 1, f"={function}({arguments})")
+    engine.calculate()
+    for function, cells in wanted.items():
+        calculated = engine.get(function, 1, 1, len(rows), len(cells[0]))
+        assert_cells_agree(calculated, cells, predictor.network.outputs.scale.min())
+    return expected

@@ -1,0 +1,3 @@
+from xlnn.cli import main
+
+main()

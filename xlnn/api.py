@@ -1,0 +1,149 @@
+"""Training, loading and using a network from Python."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xlnn.arrays import Floats
+from xlnn.columns.dataset import Task
+from xlnn.columns.known import read_dataset
+from xlnn.columns.prepare import prepare
+from xlnn.errors import OptionError
+from xlnn.files.loading import load_network
+from xlnn.files.network_file import save_network
+from xlnn.files.paths import Output
+from xlnn.job.evaluate import evaluate
+from xlnn.job.run import run_job
+from xlnn.job.summary import summarise
+from xlnn.job.trained import Trained
+from xlnn.options import ReadOptions, TrainOptions, split_options
+from xlnn.predictor import Predictions
+from xlnn.tables.read import read_table
+from xlnn.tables.table import Table
+from xlnn.training.control import Control
+from xlnn.values import Label
+
+FilePath = str | os.PathLike[str]
+
+NO_INTERVALS = (
+    "This network has no prediction intervals. They need amounts as targets, and enough held-out rows "
+    "to calibrate on."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A trained network.
+
+    `data` is a path, a dict of columns, rows with a header first, or a DataFrame; columns are matched by
+    name. `where` takes the options that say where a table is and how to read it, such as `sheet`.
+    """
+
+    trained: Trained
+    sources: tuple[Path, ...] = ()
+    """The files that it was trained on or loaded from, which `save` never replaces."""
+
+    def __repr__(self) -> str:
+        return f"<xlnn.Model for {', '.join(self.targets)}: {self.trained.record.summary}>"
+
+    @property
+    def inputs(self) -> list[str]:
+        return [column.name for column in self.trained.predictor.coding.inputs]
+
+    @property
+    def targets(self) -> list[str]:
+        return [column.name for column in self.trained.predictor.coding.targets]
+
+    @property
+    def classes(self) -> list[Any]:
+        """The first target's classes, in the order of `predict_proba`. Of two, the positive one is last."""
+        return list(map(_plain, self.trained.predictor.coding.targets[0].labels))
+
+    def summary(self) -> dict[str, Any]:
+        """What `xlnn train --json` prints."""
+        return summarise(self.trained)
+
+    def predict(self, data: object, **where: Any) -> NDArray[Any]:
+        """(rows,), or (rows, targets) for several. NaN or None where a row is refused; `check` says why."""
+        predictions = self._predictions(data, where)
+        values: NDArray[Any] = predictions.outputs
+        if self.trained.predictor.coding.task is not Task.REGRESSION:
+            labels = [list(map(_plain, row)) for row in predictions.values]
+            is_uniform = len({type(label) for row in labels for label in row}) == 1
+            values = np.array(labels, dtype=None if is_uniform else object).reshape(-1, len(self.targets))
+        return values[:, 0] if len(self.targets) == 1 else values
+
+    def predict_proba(self, data: object, **where: Any) -> Floats:
+        """(rows, classes) in the order of `classes`; for several targets, each one's positive class."""
+        if not self.classes:
+            raise OptionError("This network predicts amounts, which have no probabilities. Use predict.")
+        outputs = self._predictions(data, where).outputs
+        return np.hstack([1 - outputs, outputs]) if outputs.shape[1] == 1 else outputs
+
+    def predict_interval(self, data: object, **where: Any) -> Floats:
+        """(rows, 2 * targets): the low and high end of a 90% prediction interval, for each target in turn."""
+        intervals = self._predictions(data, where).intervals
+        if intervals is None:
+            raise OptionError(NO_INTERVALS)
+        return intervals
+
+    def check(self, data: object, **where: Any) -> list[str]:
+        """For each row: empty text, or which inputs are unusable or outside the training range."""
+        return self._predictions(data, where).notes
+
+    def evaluate(self, data: object, **where: Any) -> dict[str, Any]:
+        """Scores on rows with known answers, as `xlnn evaluate --json` prints them."""
+        table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
+        return evaluate(self.trained.predictor, read_dataset(table, self.trained.predictor.coding))
+
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Write the network as .xlsx or .txt. An existing file is replaced only with `force`."""
+        save_network(self.trained, Output(Path(path), force, self.sources))
+
+    def _predictions(self, data: object, where: Mapping[str, Any]) -> Predictions:
+        return self.trained.predictor.predict(read_table(data, ReadOptions.parse(where), self.inputs))
+
+
+def load(path: FilePath, name: str | None = None) -> Model:
+    """The network in an .xlsx or .txt file. `name` chooses among several in one workbook."""
+    return Model(load_network(Path(path), name), (Path(path).absolute(),))
+
+
+def train(
+    data: object,
+    target: object = None,
+    *,
+    resume: Model | FilePath | None = None,
+    control: Control | None = None,
+    **options: Any,
+) -> Model:
+    """Train a network to predict `target`: a column's name, several, or by default the last column.
+
+    The options are those of `xlnn train`, with _ for -. `control` watches, pauses or ends the training.
+    """
+    where, given = split_options({"target": target, **options})
+    saved = resume if resume is None or isinstance(resume, Model) else load(resume)
+    parsed = saved.trained.record.options.continued(given) if saved else TrainOptions.parse(given)
+    table = read_table(data, where, saved.targets if saved else parsed.target)
+    if saved:
+        dataset = read_dataset(table, saved.trained.predictor.coding, resume=parsed)
+    else:
+        dataset = prepare(table, parsed)
+    del table  # a large table's own copy of the cells is not needed while training
+    trained = run_job(dataset, parsed, control or Control(), saved.trained if saved else None)
+    sources = [Path(data).absolute()] if isinstance(data, str | os.PathLike) else []
+    return Model(trained, (*sources, *(saved.sources if saved else ())))
+
+
+def train_table(table: Table, options: TrainOptions, control: Control) -> Model:
+    """Train on a table that has already been read, as the window and the add-in do."""
+    return Model(run_job(prepare(table, options), options, control))
+
+
+def _plain(label: Label | None) -> Any:
+    return int(label) if isinstance(label, float) and label.is_integer() else label

@@ -1,0 +1,43 @@
+"""The command line. Commands import what they need when they run, so that --help starts at once."""
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from xlnn import __version__
+from xlnn.cli.train import train, window
+from xlnn.cli.use import evaluate, export, predict
+from xlnn.errors import XlnnError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="xlnn")
+def xlnn() -> None:
+    """Train a neural network on a table, and get a workbook that predicts by itself."""
+
+
+for _command in (train, predict, evaluate, export, window):
+    xlnn.add_command(_command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        # On Windows, click would expand wildcards and variables in column names as well as in paths.
+        xlnn.main(prog_name="xlnn", windows_expand_args=False)
+    except XlnnError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("There is not enough memory for this job. Close other programs, or use fewer rows or columns.")
+    except OSError as error:  # files have their own messages, so this is standard output
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _fail(f"The result cannot be written: {error.strerror}. Send it somewhere else.")
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo(f"xlnn: {message}", err=True)
+    sys.exit(2)

@@ -1,0 +1,47 @@
+"""The commands that train."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from xlnn.cli import parameters
+from xlnn.cli.parameters import PATH
+from xlnn.options import ReadOptions, TrainOptions, split_options
+
+_INTERRUPTED = 130
+
+
+@click.command()
+@click.argument("data", type=PATH)
+@click.option(
+    "-o", "--output", type=PATH, metavar="NETWORK", help="An .xlsx or .txt file. Default: beside DATA."
+)
+@parameters.options_of(ReadOptions, TrainOptions)
+@click.option("--resume", type=PATH, metavar="NETWORK", help="Go on from a saved network and its options.")
+@parameters.as_json
+@parameters.force
+def train(
+    data: Path, output: Path | None, resume: Path | None, as_json: bool, force: bool, **options: Any
+) -> None:
+    """Train a network on DATA, a .csv or .xlsx table."""
+    from xlnn.cli.training_run import choose_output, print_result, train_and_save
+
+    destination = choose_output(output, force, data, resume)
+    outcome = train_and_save(data, destination, resume=resume, **parameters.given(options))
+    print_result(outcome, as_json)
+    if outcome.interrupted:
+        raise click.exceptions.Exit(_INTERRUPTED)
+
+
+@click.command()
+@click.argument("data", type=PATH)
+@parameters.options_of(ReadOptions, TrainOptions)
+def window(data: Path, **options: Any) -> None:
+    """Train on DATA in the training window, without Excel."""
+    from xlnn.tables.read import read_table
+    from xlnn.window.app import train_to_file
+
+    where, rest = split_options(parameters.given(options))
+    parsed = TrainOptions.parse(rest)
+    train_to_file(read_table(data, where, parsed.target), parsed, data)

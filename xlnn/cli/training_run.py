@@ -1,0 +1,61 @@
+"""One run of `xlnn train`: nothing trained is lost, and no file is replaced by surprise."""
+
+import json
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from xlnn import api
+from xlnn.cli.progress import ProgressBar, ctrl_c_finishes
+from xlnn.errors import OutputError
+from xlnn.files.network_file import SUFFIXES, network_bytes, save_recovery
+from xlnn.files.paths import Output, next_free_path
+from xlnn.job.summary import describe
+from xlnn.tables.files import is_workbook
+from xlnn.training.control import Control
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: api.Model
+    path: Path
+    interrupted: bool
+
+
+def choose_output(path: Path | None, force: bool, data: Path, resume: Path | None) -> Output:
+    """Raises now if the network could not be saved later."""
+    is_workbook(data)  # so that a missing file is named as such, not as a folder that cannot be written to
+    output = Output(path or next_free_path(data), force and path is not None, [data, *filter(None, [resume])])
+    output.check(SUFFIXES)
+    return output
+
+
+def train_and_save(data: Path, output: Output, **options: Any) -> Outcome:
+    with closing(ProgressBar()) as bar, ctrl_c_finishes(Control(bar.show), bar) as control:
+        model = api.train(data, control=control, **options)
+        try:
+            content = network_bytes(model.trained, output.suffix_among(*SUFFIXES))
+            interrupted = control.finishing
+            if interrupted:
+                path = next_free_path(output.path, f"-interrupted{output.path.suffix}")
+                output = replace(output, path=path, force=False)
+            output.write(content)
+        except OutputError as error:
+            recovery = save_recovery(model.trained, data.stem)
+            raise OutputError(f"{error} The network is safe in {recovery}; xlnn export copies it.") from error
+    return Outcome(model, output.path, interrupted)
+
+
+def print_result(outcome: Outcome, as_json: bool) -> None:
+    trained = outcome.model.trained
+    for note in trained.notes:
+        click.echo(note, err=True)
+    if outcome.interrupted:
+        click.echo(f"Interrupted. To go on, train again with --resume {outcome.path}", err=True)
+    if as_json:
+        click.echo(json.dumps(outcome.model.summary() | {"output": str(outcome.path)}, indent=2))
+    else:
+        click.echo("\n".join([*describe(trained), f"Saved {outcome.path}"]))

@@ -1,0 +1,106 @@
+"""A table with its predictions, as CSV or as a workbook."""
+
+import csv
+import datetime as dt
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from types import SimpleNamespace
+from typing import Any, BinaryIO
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import from_excel
+
+from xlnn.columns.dataset import Kind
+from xlnn.errors import OutputError
+from xlnn.files.paths import Output
+from xlnn.predictor import Predictor
+from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers
+from xlnn.sheets.styles import width_for
+from xlnn.tables.cells import Cell, shown
+from xlnn.tables.csv_text import guard
+from xlnn.tables.table import Table
+from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue
+
+SUFFIXES = (".csv", ".xlsx")
+
+_LAST_DAY = 2_958_465
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+class PredictedTable:
+    """Every row of a table in order, with its own columns and then its predictions."""
+
+    def __init__(self, predictor: Predictor, table: Table, intervals: bool = False) -> None:
+        self._predictor, self._table, self._intervals = predictor, table, intervals
+        self._predictions = predictor.predict(table)
+        self.header = [*table.names, *prediction_headers(predictor, table.names, intervals)]
+        self.refused = sum(values[0] is None for values in self._predictions.values)
+
+    def save(self, output: Output) -> None:
+        is_csv = output.suffix_among(*SUFFIXES) == ".csv"
+        with output.open() as stream:
+            if is_csv:
+                stream.write("\ufeff".encode())  # Excel needs the byte-order mark to read UTF-8
+                self.write_csv(stream, "\r\n")
+            else:
+                self._write_workbook(stream)
+
+    def write_csv(self, stream: BinaryIO, line_end: str = "\n") -> None:
+        # csv quotes a field only for the characters of its own line end, so it must keep CR LF.
+        lines = SimpleNamespace(write=lambda line: stream.write((line[:-2] + line_end).encode()))
+        rows = self._rows(self._table.rows())
+        csv.writer(lines).writerows([guard(shown(cell)) for cell in row] for row in rows)
+
+    def _write_workbook(self, stream: BinaryIO) -> None:
+        if len(self._table) >= SHEET_ROWS or len(self.header) > SHEET_COLUMNS:
+            raise OutputError(
+                f"The predictions do not fit a sheet's {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. "
+                "Write them to a .csv file."
+            )
+        book = Workbook(write_only=True)
+        page = book.create_sheet("Predictions")
+        page.freeze_panes = "A2"
+        for number, name in enumerate(self.header, 1):
+            page.column_dimensions[get_column_letter(number)].width = width_for([name])
+        rows = ([_workbook_cell(page, cell) for cell in row] for row in self._rows(self._table.typed_rows()))
+        header = next(rows)
+        for cell in header:
+            cell.font = Font(bold=True)
+        page.append(header)
+        for row in rows:
+            page.append(row)
+        book.save(stream)
+
+    def _rows(self, originals: Iterable[Sequence[Cell]]) -> Iterator[Sequence[Cell]]:
+        yield self.header
+        dates = [target.kind is Kind.DATE for target in self._predictor.coding.targets]
+        dates += [is_date for is_date in dates for _ in ("low", "high")] * self._intervals
+        places = [place for place, is_date in enumerate(dates) if is_date]
+        added = prediction_cells(self._predictor, self._predictions, self._intervals)
+        for cells, results in zip(originals, added, strict=True):
+            row: list[Cell] = [*cells, *results]
+            for place in places:
+                row[len(cells) + place] = _as_date(results[place])
+            yield row
+
+
+def _as_date(serial: Cell) -> Cell:
+    if not isinstance(serial, float) or not 1 <= serial <= _LAST_DAY:
+        return serial
+    moment = from_excel(serial)
+    return moment.replace(microsecond=0) if isinstance(moment, dt.datetime) else serial
+
+
+def _workbook_cell(page: Any, cell: Cell) -> Any:
+    if isinstance(cell, ErrorValue):
+        return cell.code
+    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
+        return cell.date()
+    if not isinstance(cell, str):
+        return cell
+    text = WriteOnlyCell(page, _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell))
+    text.data_type = "s"  # or openpyxl would store =cat as a formula
+    return text

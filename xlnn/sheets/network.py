@@ -1,0 +1,34 @@
+"""The Network sheet: the calculator, the `net` block and the training history."""
+
+from dataclasses import replace
+
+from xlnn.job.trained import Trained
+from xlnn.sheets import styles
+from xlnn.sheets.block_writer import coded_captions, history_rows, write_block
+from xlnn.sheets.calculator import add_calculator
+from xlnn.sheets.cells import Area, Sheet, Style
+
+_LABEL_WIDTH = 28
+_RIGHT = Style(align="right")
+
+
+def network_sheet(trained: Trained) -> tuple[Sheet, Area]:
+    """The sheet, and the area of it that the network's name refers to."""
+    sheet, block = Sheet("Network"), write_block(trained)
+    add_calculator(sheet, trained.predictor, block)
+    area = sheet.append(block.rows)
+    for row in block.captions:
+        sheet.styles.append((Area(area.row + row, 0, 1, max(2, len(block.rows[row]))), styles.HEADER))
+    # Text lines up with the numbers under it; the weights, being numbers, need no style.
+    sheet.styles.append((Area(2, 1, area.row + block.layer_rows[0] - 2, area.columns - 1), _RIGHT))
+    if trained.record.options.history and trained.history:
+        history = sheet.put(area.last_row + 2, 0, history_rows(trained.history))
+        sheet.styles += [
+            (history.cell(0), styles.HEADING),
+            (replace(history, row=history.row + 1, rows=1), replace(styles.HEADER, align="right")),
+        ]
+    width = styles.width_for(
+        coded_captions(trained.predictor) + [t.name for t in trained.predictor.coding.targets]
+    )
+    sheet.widths = [(Area(0, 0), _LABEL_WIDTH), (Area(0, 1, 1, max(map(len, sheet.rows)) - 1), width)]
+    return sheet, area
