@@ -5,6 +5,8 @@ from typing import Any
 from xlnn.sheets.cells import Area, Chart, Plot, Sheet
 
 _DEFAULT_COLUMN_PIXELS, _DEFAULT_ROW_POINTS = 64, 15
+_INSET_PIXELS = 3  # or a chart's border prints at the foot of the page before
+_AXIS_LINE = {"color": "#9CA3AF"}
 _GRID = {"visible": True, "line": {"color": "#E5E7EB"}}
 
 
@@ -18,13 +20,15 @@ def draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
     if chart.log_y:
         up["log_base"] = 10
     if chart.kind == "bar":  # XlsxWriter names a bar chart's axes by where they lie
-        across, up = up | {"crossing": "min"}, across | {"reverse": True, "crossing": "max"}
+        across, up = up | {"label_position": "next_to"}, across | {"reverse": True, "crossing": "max"}
     drawing.set_x_axis(across)
     drawing.set_y_axis(up)
     drawing.set_title({"name": _literal(chart.title), "name_font": {"size": 11, "bold": True}})
-    drawing.set_legend({"position": "bottom"} if len(chart.plots) > 1 else {"none": True})
+    drawing.set_legend({"position": "bottom", "font": {"size": 9}} if len(chart.plots) > 1 else {"none": True})
+    drawing.set_chartarea({"border": {"color": "#D1D5DB"}})
     drawing.set_size(_size(sheet, chart.area))
-    page.insert_chart(chart.area.row, chart.area.column, drawing, {"description": chart.title})
+    placing = {"description": chart.title, "x_offset": _INSET_PIXELS, "y_offset": _INSET_PIXELS}
+    page.insert_chart(chart.area.row, chart.area.column, drawing, placing)
 
 
 def _cells(sheet: Sheet, area: Area) -> list[str | int]:
@@ -55,6 +59,7 @@ def _axis(title: str, limits: tuple[float, float] | None, number_format: str | N
         "num_font": {"size": 9},
         "num_format": number_format,
         "label_position": "low",
+        "line": _AXIS_LINE,
         "min": low,
         "max": high,
     }
@@ -70,4 +75,4 @@ def _size(sheet: Sheet, area: Area) -> dict[str, float]:
         pixels.get(column, _DEFAULT_COLUMN_PIXELS) for column in range(area.column, area.last_column + 1)
     )
     points = sum(sheet.heights.get(row, _DEFAULT_ROW_POINTS) for row in range(area.row, area.last_row + 1))
-    return {"width": width - 2, "height": points * 4 / 3 - 2}
+    return {"width": width - 2 * _INSET_PIXELS, "height": points * 4 / 3 - 2 * _INSET_PIXELS}

@@ -33,13 +33,13 @@ def add_amounts(page: Page, target: TargetColumn, outcomes: Amounts, tested: Tes
     middle, spread = bins.means(errors), bins.deviations(errors)
     lines = [
         Line("Mean", middle, look="line and points"),
-        Line("Upper band", middle + spread, _BAND_COLOUR),
-        Line("Lower band", middle - spread, _BAND_COLOUR),
+        Line("+1 SD", middle + spread, _BAND_COLOUR),
+        Line("-1 SD", middle - spread, _BAND_COLOUR),
     ]
     page.heading(f"Where {target.name} is missed")
     page.text(
         f"Each point is the mean of about {round(float(np.median(bins.sizes))):,} held-out rows with similar "
-        "predictions. The band, one standard deviation to each side, holds about two rows in three. "
+        "predictions. The band, one standard deviation (SD) to each side, holds about two rows in three. "
         "Points off the dashed line show a bias.",
         styles.REMARK,
     )

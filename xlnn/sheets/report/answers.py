@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from xlnn.columns.coding import Coding, TargetColumn
 from xlnn.columns.dataset import Kind, Task
 from xlnn.evaluation.assessment import Findings, Tested, leading
 from xlnn.evaluation.intervals import FEWEST_ROWS
 from xlnn.evaluation.verdict import Standing
-from xlnn.job.figures import score_text
+from xlnn.job.figures import score_text, short_number
 from xlnn.job.summary import score_lines
 from xlnn.job.trained import Trained
 from xlnn.sheets import styles
@@ -82,7 +84,7 @@ def _error(target: TargetColumn, tested: Tested | None) -> str:
         )
     unit = " days" if target.kind is Kind.DATE else ""
     sentence = (
-        f"On new rows it misses by {scores['mae']}{unit} on average. "
+        f"On new rows it misses by {scores['mae']}{unit} on average{_usually(tested, unit)}. "
         f"Its RMSE is {scores['rmse']}{unit}{_likely(tested, 'rmse')}"
     )
     r2 = tested.scores["r2"]
@@ -90,6 +92,13 @@ def _error(target: TargetColumn, tested: Tested | None) -> str:
         return f"{sentence}."
     explained = "none" if r2 < 0.005 else "over 99%" if r2 > 0.99 else f"{r2:.0%}"
     return f"{sentence}, and it explains {explained} of the variation."
+
+
+def _usually(tested: Tested, unit: str) -> str:
+    if len(tested.rows) < FEWEST_ROWS:
+        return ""
+    miss = np.quantile(np.sqrt(tested.outcomes.losses), 0.9)
+    return f", and by under {short_number(float(miss))}{unit} nine times in ten"
 
 
 def _likely(tested: Tested, name: str) -> str:

@@ -49,7 +49,7 @@ def add_drivers(page: Page, coding: Coding, target: TargetColumn, findings: Find
         title,
         Axis("Input"),
         up,
-        [short(name, 22) for name in names[:_MOST_BARS]],
+        [short(name) for name in names[:_MOST_BARS]],
         [Line(measure, bars)],
         "bar",
     )

@@ -13,7 +13,7 @@ from xlnn.sheets import styles
 from xlnn.sheets.cells import Area, Chart
 from xlnn.values import Value, as_text, cell_precision
 
-_LONGEST_NAME = 28
+_LONGEST_NAME = 30
 
 
 @dataclass(frozen=True, eq=False)
