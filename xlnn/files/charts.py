@@ -15,8 +15,8 @@ def draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
     for plot in chart.plots:
         cells = {"categories": _cells(sheet, plot.x), "values": _cells(sheet, plot.y)}
         drawing.add_series({"name": _literal(plot.name), **cells, **_look(chart, plot)})
-    across = _axis(chart.x_title, chart.x_range, chart.x_format)
-    up = _axis(chart.y_title, chart.y_range, chart.y_format) | {"major_gridlines": _GRID}
+    across = _axis(chart.x_title, chart.x_range, chart.x_step, chart.x_format)
+    up = _axis(chart.y_title, chart.y_range, chart.y_step, chart.y_format) | {"major_gridlines": _GRID}
     if chart.log_y:
         up["log_base"] = 10
     if chart.kind == "bar":  # XlsxWriter names a bar chart's axes by where they lie
@@ -24,7 +24,9 @@ def draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
     drawing.set_x_axis(across)
     drawing.set_y_axis(up)
     drawing.set_title({"name": _literal(chart.title), "name_font": {"size": 11, "bold": True}})
-    drawing.set_legend({"position": "bottom", "font": {"size": 9}} if len(chart.plots) > 1 else {"none": True})
+    drawing.set_legend(
+        {"position": "bottom", "font": {"size": 9}} if len(chart.plots) > 1 else {"none": True}
+    )
     drawing.set_chartarea({"border": {"color": "#D1D5DB"}})
     drawing.set_size(_size(sheet, chart.area))
     placing = {"description": chart.title, "x_offset": _INSET_PIXELS, "y_offset": _INSET_PIXELS}
@@ -44,14 +46,17 @@ def _look(chart: Chart, plot: Plot) -> dict[str, Any]:
     if chart.kind != "scatter":
         return {"fill": {"color": plot.colour}, "gap": 50}
     line = {"color": plot.colour, "width": 1.75, "dash_type": "dash" if plot.look == "dashed" else "solid"}
-    dot = {"type": "circle", "size": 5, "fill": {"color": plot.colour}, "border": {"color": plot.colour}}
+    size = 3 if plot.look == "points" else 5
+    dot = {"type": "circle", "size": size, "fill": {"color": plot.colour}, "border": {"color": plot.colour}}
     return {
         "line": {"none": True} if plot.look == "points" else line,
         "marker": dot if "points" in plot.look else {"type": "none"},
     }
 
 
-def _axis(title: str, limits: tuple[float, float] | None, number_format: str | None) -> dict[str, Any]:
+def _axis(
+    title: str, limits: tuple[float, float] | None, step: float | None, number_format: str | None
+) -> dict[str, Any]:
     low, high = limits or (None, None)
     return {
         "name": _literal(title),
@@ -62,6 +67,8 @@ def _axis(title: str, limits: tuple[float, float] | None, number_format: str | N
         "line": _AXIS_LINE,
         "min": low,
         "max": high,
+        "major_unit": step,
+        "crossing": "min",
     }
 
 

@@ -105,6 +105,9 @@ class Chart:
     x_format: str | None = None
     y_format: str | None = None
     log_y: bool = False
+    x_step: float | None = None
+    """The distance between ticks."""
+    y_step: float | None = None
 
 
 @dataclass
