@@ -1,20 +1,23 @@
 """Everything that the held-out rows say about a network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset, Task
+from xlnn.evaluation.copies import count_distinct
 from xlnn.evaluation.drivers import WhatIf, shuffling_losses, what_if_curves
-from xlnn.evaluation.outcomes import Outcomes, Scores, outcomes_of
+from xlnn.evaluation.outcomes import Outcomes, Scores, mean_loss, outcomes_of
 from xlnn.evaluation.splits import Splitter, at_most
 from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets
 from xlnn.evaluation.uncertainty import Range, score_ranges
 from xlnn.evaluation.verdict import Baseline, Standing, compare, verdict
 from xlnn.predictor import Predictor
 
+FEWEST_ROWS = 20
+"""With fewer different rows, a test or an importance would be mostly luck."""
 _LEADING_INPUTS = 3
 _TRAINING_SAMPLE = 2_000
 
@@ -49,13 +52,16 @@ class Findings:
     name: str
     tested: Tested | None
     importance: Floats
-    """(input columns,). The rise in RMSE when a column is shuffled: on held-out rows, if there are any."""
+    """(input columns,). The rise in RMSE when a column is shuffled: on held-out rows, if there are any.
+
+    Empty where the rows are too few.
+    """
     what_ifs: tuple[WhatIf, ...]
 
     @property
     def has_drivers(self) -> bool:
         """Where nothing was learned, importance only shows the noise that the network fitted."""
-        return bool(self.importance.max() > 0) and (self.tested is None or self.tested.has_learned)
+        return bool(self.importance.max(initial=0) > 0) and (self.tested is None or self.tested.has_learned)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,33 +77,23 @@ class Assessment:
 
 def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], refitted: bool) -> Assessment:
     """Pool the trials. `predictor` is the saved network, which gives the what-if curves."""
-    dataset = splitter.dataset
-    tests: list[Tested | None] = [None] * len(dataset.targets)
-    if trials:
-        trial = pooled(trials)
-        tests = _tests(predictor, splitter, trial)
-        outcomes, rises = outcomes_of(predictor, trial.answers, trial.network), trial.shuffling_losses
-    else:
-        outcomes, rises = _on_training_rows(predictor, dataset)
-    findings = []
-    for place, (target, tested) in enumerate(zip(predictor.coding.targets, tests, strict=True)):
-        loss = outcomes[place].losses.sum() / max(1, len(outcomes[place].rows))
-        importance = np.sqrt(np.maximum(loss + rises[:, place], 0)) - np.sqrt(loss)
-        curves = what_if_curves(predictor, dataset, place, leading(importance, _LEADING_INPUTS))
-        findings.append(Findings(target.name, tested, importance, curves))
-    rows = sum(len(trial.rows) for trial in trials)
-    return Assessment(
-        tuple(findings), rows, len(trials), refitted, trials[0].linear_sample if trials else None
-    )
+    if not trials:
+        return Assessment(_untested(predictor, splitter), rows=0, folds=0, refitted=False, linear_sample=None)
+    trial = _pooled(trials)
+    outcomes = outcomes_of(predictor, trial.answers, trial.network)
+    findings = _findings(predictor, splitter.dataset, outcomes, trial.shuffling_losses)
+    tests = _tests(predictor, splitter, trial)
+    targets = tuple(replace(each, tested=tested) for each, tested in zip(findings, tests, strict=True))
+    return Assessment(targets, len(trial.rows), len(trials), refitted, trial.linear_sample)
 
 
-def leading(importance: Floats, count: int) -> Indices:
+def leading(importance: Floats, count: int = _LEADING_INPUTS) -> Indices:
     """The places of the most important inputs, without those that count for next to nothing."""
     places = np.argsort(-importance, kind="stable")[:count]
     return places[importance[places] > max(0, importance.max() / 100)]
 
 
-def pooled(trials: Sequence[Trial]) -> Trial:
+def _pooled(trials: Sequence[Trial]) -> Trial:
     sizes = [len(trial.rows) for trial in trials]
     return replace(
         trials[0],
@@ -142,8 +138,21 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
     return tests
 
 
-def _on_training_rows(predictor: Predictor, dataset: Dataset) -> tuple[list[Outcomes], Floats]:
+def _untested(predictor: Predictor, splitter: Splitter) -> tuple[Findings, ...]:
+    coding, dataset = predictor.coding, splitter.dataset
+    if count_distinct(splitter.copies) < FEWEST_ROWS:
+        return tuple(Findings(target.name, None, np.empty(0), ()) for target in coding.targets)
     rows = at_most(_TRAINING_SAMPLE, np.arange(len(dataset)))
-    outputs = predictor.network.forward(coded_inputs(predictor.coding, dataset, rows))
-    outcomes = outcomes_of(predictor, coded_targets(predictor.coding, dataset, rows), outputs)
-    return outcomes, shuffling_losses(predictor, dataset, rows)
+    outputs = predictor.network.forward(coded_inputs(coding, dataset, rows))
+    outcomes = outcomes_of(predictor, coded_targets(coding, dataset, rows), outputs)
+    return tuple(_findings(predictor, dataset, outcomes, shuffling_losses(predictor, dataset, rows)))
+
+
+def _findings(
+    predictor: Predictor, dataset: Dataset, outcomes: Sequence[Outcomes], rises: Floats
+) -> Iterator[Findings]:
+    for place, target in enumerate(predictor.coding.targets):
+        loss = mean_loss(outcomes[place])
+        importance = np.sqrt(np.maximum(loss + rises[:, place], 0)) - np.sqrt(loss)
+        curves = what_if_curves(predictor, dataset, place, leading(importance))
+        yield Findings(target.name, None, importance, curves)

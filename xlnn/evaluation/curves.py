@@ -9,7 +9,7 @@ from xlnn.arrays import Floats, Indices
 from xlnn.evaluation.outcomes import Classes, Scores, share
 
 SMALLEST_BIN = 5
-_COMFORTABLE_BIN = 15
+_COMFORTABLE_BIN = 25
 _ROC_BINS = 60
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _LOW_THRESHOLDS = (0.01, 0.02, 0.05)

@@ -8,7 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import InputColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series, Task
-from xlnn.evaluation.outcomes import outcomes_of
+from xlnn.evaluation.outcomes import mean_loss, outcomes_of
 from xlnn.evaluation.splits import at_most
 from xlnn.network.activations import hidden
 from xlnn.network.form import Network, Scaling
@@ -63,9 +63,7 @@ def shuffling_losses(predictor: Predictor, dataset: Dataset, rows: Indices) -> F
 
     def mean_losses(columns: Indices) -> list[float]:
         outputs = variations.outputs(columns, coded[np.ix_(shuffled, columns)])
-        return [
-            each.losses.sum() / max(1, len(each.rows)) for each in outcomes_of(predictor, answers, outputs)
-        ]
+        return list(map(mean_loss, outcomes_of(predictor, answers, outputs)))
 
     unshuffled = mean_losses(np.empty(0, np.intp))
     rises: Floats = np.array([mean_losses(columns) for columns in _coded_columns(predictor)]) - unshuffled

@@ -15,7 +15,7 @@ from xlnn.network.activations import Output
 from xlnn.network.intervals import Intervals
 from xlnn.predictor import Predictor
 
-FEWEST_ROWS = 30
+FEWEST_CALIBRATION_ROWS = 30
 _TAIL = 0.05
 _FEWEST_ROWS_TO_VARY = 100
 _MOST_ROWS = 10_000
@@ -42,7 +42,7 @@ def calibrate(predictor: Predictor, splitter: Splitter, assessment: Assessment) 
     """Intervals for the saved network, or None where a target has too few held-out rows."""
     columns = []
     for place, findings in enumerate(assessment.targets):
-        if findings.tested is None or count_distinct(findings.tested.copies) < FEWEST_ROWS:
+        if findings.tested is None or count_distinct(findings.tested.copies) < FEWEST_CALIBRATION_ROWS:
             return None
         columns.append(_calibrate_target(predictor, splitter, place, findings.tested, findings.importance))
     return Intervals(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True))).rounded()

@@ -123,6 +123,11 @@ def outcomes_of(predictor: Predictor, answers: Floats, outputs: Floats) -> list[
     return outcomes
 
 
+def mean_loss(outcomes: Outcomes) -> float:
+    """0 where no row has the target."""
+    return float(outcomes.losses.sum()) / max(1, len(outcomes.rows))
+
+
 def root_mean(losses: Floats) -> float:
     return float(np.sqrt(losses.mean()))
 

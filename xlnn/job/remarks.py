@@ -1,5 +1,6 @@
 """The sentences that say how a network was tested, and what to beware of."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +10,9 @@ from xlnn.evaluation.assessment import Assessment, Findings
 from xlnn.evaluation.copies import count_distinct
 from xlnn.evaluation.leaks import giveaways
 from xlnn.evaluation.splits import Splitter
+from xlnn.evaluation.verdict import Standing
 from xlnn.job.scheme import Scheme
+from xlnn.tables.wording import counted
 
 STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
 
@@ -20,7 +23,7 @@ _FEW_SCORED_ROWS = 30
 
 def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -> str:
     if not assessment.folds:
-        return f"There are no scores: {scheme.wording}"
+        return f"There are no scores, because {scheme.wording}"
     rows = f"{counted(assessment.rows, 'held-out row')} {scheme.wording}".strip()
     if assessment.folds == 1:
         source = f"Scores come from {rows} that played no part in fitting or choosing the network."
@@ -40,13 +43,18 @@ def overall_verdict(assessment: Assessment) -> str:
         return "".join(tested.verdict for tested in tests.values())
     if len(tests) <= _MOST_VERDICTS:
         return " ".join(f"{name}: {tested.verdict}" for name, tested in tests.items())
-    learned = [tested for tested in tests.values() if tested.has_learned]
     baseline = next(iter(tests.values())).linear.name
-    ahead = sum(tested.linear.standing == "better" for tested in learned)
-    return (
-        f"Of {len(tests)} targets, the network is better than {baseline} for {ahead}, "
-        f"and no better than it for {len(learned) - ahead}. "
-        f"Nothing was learned for {len(tests) - len(learned)}."
+    standings = Counter(tested.linear.standing if tested.has_learned else None for tested in tests.values())
+    wordings = {
+        Standing.BETTER: f"the network is better than {baseline}",
+        Standing.SAME: f"the network is no different from {baseline}",
+        Standing.WORSE: f"the network is worse than {baseline}",
+        None: "nothing was learned",
+    }
+    return " ".join(
+        f"For {standings[standing]} of the {len(tests)} targets {wording}."
+        for standing, wording in wordings.items()
+        if standings[standing]
     )
 
 
@@ -60,7 +68,7 @@ def warnings(splitter: Splitter, assessment: Assessment) -> Iterator[str]:
     if 0 < assessment.rows < _FEW_SCORED_ROWS:
         yield f"Only {counted(assessment.rows, 'row')} could be scored, so the scores are rough."
     dates = [series.name for series in dataset.inputs if series.kind is Kind.DATE]
-    if dates and not dataset.holdout_by:
+    if dates and assessment.folds and not dataset.holdout_by:
         yield (
             f"{dates[0]} holds dates. If you will predict later dates than these, "
             f'test on the latest ones with --holdout-by "{dates[0]}".'
@@ -76,7 +84,7 @@ def _accuracy_warning(findings: Findings) -> Iterator[str]:
     if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
         yield (
             f"The probabilities of {findings.name} are informative, but the predicted class is right "
-            "no more often than the commonest class. Use the probabilities, or choose a --threshold."
+            "no more often than the commonest class. Go by the probabilities, from NNPROBA."
         )
 
 
@@ -84,10 +92,6 @@ def copies_note(splitter: Splitter) -> Iterator[str]:
     if count_distinct(splitter.copies) < len(splitter.copies) and not splitter.dataset.holdout_by:
         sizes = np.bincount(splitter.copies)
         yield (
-            f"{sizes[sizes > 1].sum():,} rows have the same measurements as another row. "
+            f"{sizes[sizes > 1].sum():,} rows are copies or replicates of another row. "
             "Such rows were held out together, so that none is tested on its own copy."
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

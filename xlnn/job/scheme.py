@@ -6,13 +6,14 @@ import numpy as np
 
 from xlnn.columns.dataset import Dataset, Task
 from xlnn.errors import DataError
+from xlnn.evaluation.assessment import FEWEST_ROWS
 from xlnn.evaluation.copies import count_distinct
 from xlnn.evaluation.splits import Cut, Split, Splitter
 from xlnn.job.seen import recognise
 from xlnn.options import TrainOptions
+from xlnn.tables.wording import counted
 
 _FOLDS = 5
-_FEWEST_ROWS = 20
 _FEWEST_ROWS_FOR_HOLDOUT = 1_000
 _MOST_HELD_OUT_ROWS = 20_000
 _RARE_CLASS_ROWS = 100
@@ -36,9 +37,9 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -
     if reason := _why_no_test_is_wanted(options):
         return Scheme((), reason)
     dataset, groups = splitter.dataset, count_distinct(splitter.groups)
-    if groups < _FEWEST_ROWS and not (options.holdout or dataset.holdout_by):
-        rows = f"{groups} rows" if groups == len(dataset) else f"only {groups} different rows"
-        return Scheme((), f"with {rows} there are too few rows to test on. A test needs {_FEWEST_ROWS}.")
+    if groups < FEWEST_ROWS and not (options.holdout or dataset.holdout_by):
+        rows = counted(groups, "row" if groups == len(dataset) else "different row")
+        return Scheme((), f"there are too few rows to test on: {rows}, where a test needs {FEWEST_ROWS}.")
     if groups < 2:
         raise DataError(_nothing_to_hold_out(dataset))
     if _wants_folds(splitter, options):

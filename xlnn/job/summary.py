@@ -1,6 +1,6 @@
 """A trained network in brief: the `--json` object, and a few lines for the terminal and the window."""
 
-from xlnn.evaluation.assessment import Assessment, Tested
+from xlnn.evaluation.assessment import Tested
 from xlnn.evaluation.verdict import Baseline
 from xlnn.job.figures import Json, by_target, score_text, score_titles, target_figures, task_name
 from xlnn.job.trained import Trained
@@ -9,7 +9,7 @@ _MOST_SCORE_LINES = 5
 
 
 def summarise(trained: Trained) -> Json:
-    predictor, record, assessment = trained.predictor, trained.record, trained.assessment
+    predictor, record = trained.predictor, trained.record
     return {
         "name": record.options.name,
         "task": task_name(predictor.coding),
@@ -25,7 +25,7 @@ def summarise(trained: Trained) -> Json:
         "verdict": record.verdict or None,
         "holdout": _holdout(trained),
         "intervals": predictor.intervals is not None,
-        "importance": _importance(trained, assessment) if assessment else None,
+        "importance": _importance(trained),
         "notes": list(trained.notes),
         "warnings": list(trained.warnings),
     }
@@ -84,7 +84,10 @@ def _baseline(baseline: Baseline) -> Json:
     return {"name": baseline.name, **baseline.scores, "network_is": baseline.standing.value}
 
 
-def _importance(trained: Trained, assessment: Assessment) -> Json:
+def _importance(trained: Trained) -> Json | None:
+    assessment = trained.assessment
+    if assessment is None or not len(assessment.targets[0].importance):
+        return None
     names = [column.name for column in trained.predictor.coding.inputs]
     rises = {
         each.name: dict(zip(names, each.importance.tolist(), strict=True)) for each in assessment.targets

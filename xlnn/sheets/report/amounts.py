@@ -10,7 +10,8 @@ from xlnn.evaluation.curves import Bins
 from xlnn.evaluation.outcomes import Amounts
 from xlnn.evaluation.splits import at_most
 from xlnn.sheets import styles
-from xlnn.sheets.report.figure import Figure, Line, axis_for, number_cell, short
+from xlnn.sheets.report.axes import axis_for
+from xlnn.sheets.report.figure import Figure, Line, number_cell, short
 from xlnn.sheets.report.page import Page, Table
 from xlnn.sheets.report.scores import amount_format
 from xlnn.values import Value
@@ -73,7 +74,7 @@ def _figures(target: TargetColumn, predicted: Floats, errors: list[Line]) -> lis
 
 
 def _perfect(values: Floats) -> Line:
-    return Line("Perfect", values, styles.GREY, "dashed")
+    return Line("Perfect", values, styles.ORANGE, "dashed")
 
 
 def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: Tested) -> None:

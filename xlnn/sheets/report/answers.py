@@ -7,7 +7,7 @@ import numpy as np
 from xlnn.columns.coding import Coding, TargetColumn
 from xlnn.columns.dataset import Kind, Task
 from xlnn.evaluation.assessment import Findings, Tested, leading
-from xlnn.evaluation.intervals import FEWEST_ROWS
+from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.verdict import Standing
 from xlnn.job.figures import score_text, short_number
 from xlnn.job.summary import score_lines
@@ -15,32 +15,26 @@ from xlnn.job.trained import Trained
 from xlnn.sheets import styles
 from xlnn.sheets.cells import Area, Style
 from xlnn.sheets.report.figure import short
+from xlnn.tables.wording import listed
 
 Answer = tuple[str, str, Style | None]
 
 _MOST_TARGETS = 3
-_MOST_NAMES = 8
-_LEADING_INPUTS = 3
+_MOST_NAMES = 10
 
 
 def answers(trained: Trained) -> list[Answer]:
     record = trained.record
-    found = [*_asked("How wrong is it?", _errors(trained))]
+    found = [*_asked("How wrong is it?", _errors(trained), None if record.scores else styles.WARNING)]
     if record.verdict:
         is_amount = trained.predictor.coding.task is Task.REGRESSION
-        question = "Better than a trend line?" if is_amount else "Better than simple rules?"
+        question = "Better than a trend line?" if is_amount else "Better than a baseline?"
         found.append((question, record.verdict, _verdict_style(trained)))
     found += _asked("What drives it?", _drivers(trained))
     if record.scores:
         found.append(("How was it tested?", record.testing, None))
     found += _asked("Beware", trained.warnings, styles.WARNING)
     return [*found, ("How do I predict?", _how_to_predict(trained), None)]
-
-
-def listed(names: Sequence[str], most: int = _MOST_NAMES) -> str:
-    if len(names) > most:
-        return f"{', '.join(names[: most - 1])} and {len(names) - most + 1:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _asked(question: str, sentences: Sequence[str], style: Style | None = None) -> Iterator[Answer]:
@@ -57,9 +51,8 @@ def _verdict_style(trained: Trained) -> Style:
 def _for_leading_targets(coding: Coding, sentences: Sequence[str]) -> list[str]:
     if len(coding.targets) == 1:
         return list(sentences)
-    return [f"{target.name}: {sentence}" for target, sentence in zip(coding.targets, sentences, strict=True)][
-        :_MOST_TARGETS
-    ]
+    pairs = zip(coding.targets[:_MOST_TARGETS], sentences, strict=False)
+    return [f"{target.name}: {sentence}" for target, sentence in pairs]
 
 
 def _errors(trained: Trained) -> list[str]:
@@ -95,7 +88,7 @@ def _error(target: TargetColumn, tested: Tested | None) -> str:
 
 
 def _usually(tested: Tested, unit: str) -> str:
-    if len(tested.rows) < FEWEST_ROWS:
+    if len(tested.rows) < FEWEST_CALIBRATION_ROWS:
         return ""
     miss = np.quantile(np.sqrt(tested.outcomes.losses), 0.9)
     return f", and by under {short_number(float(miss))}{unit} nine times in ten"
@@ -119,9 +112,11 @@ def _drivers(trained: Trained) -> list[str]:
 
 
 def _leans_on(coding: Coding, findings: Findings) -> str:
+    if not len(findings.importance):
+        return "There are too few rows to tell."
     if not findings.has_drivers:
         return "No input was shown to matter."
-    names = listed([coding.inputs[place].name for place in leading(findings.importance, _LEADING_INPUTS)])
+    names = listed([coding.inputs[place].name for place in leading(findings.importance)])
     return f"It leans most on {names}{'' if findings.tested else ', judged by the training rows alone'}."
 
 
@@ -135,8 +130,8 @@ def _how_to_predict(trained: Trained) -> str:
     elif predictor.intervals:
         more = "NNINTERVAL gives a range that should hold 9 answers in 10, and NNCHECK"
     else:
-        more = f"NNINTERVAL gives #N/A, as it needs {FEWEST_ROWS} held-out rows. NNCHECK"
+        more = f"NNINTERVAL gives #N/A, as it needs {FEWEST_CALIBRATION_ROWS} held-out rows. NNCHECK"
     return (
-        f"Type =NNPREDICT({name}, {cells}), where {cells} holds {listed(inputs)}{order}. "
+        f"Type =NNPREDICT({name}, {cells}), where {cells} holds {listed(inputs, _MOST_NAMES)}{order}. "
         f"{more} warns of an input outside the training range."
     )

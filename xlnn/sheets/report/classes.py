@@ -1,5 +1,7 @@
 """The part of the Report on a target of classes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from xlnn.evaluation.assessment import Tested
@@ -84,7 +86,7 @@ def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
 def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: Tested) -> None:
     wrong = np.flatnonzero(outcomes.actual != outcomes.predicted)
     worst = wrong[np.argsort(outcomes.given_to_actual[wrong], kind="stable")[:WORST_MISSES]]
-    labels = [*(short(label, 40) for label in outcomes.labels), "an unknown class"]
+    labels = [*(short(label) for label in outcomes.labels), "an unknown class"]
     lines: list[list[Value]] = [
         [
             f"Row {tested.row_numbers[row]}",
@@ -102,5 +104,6 @@ def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: Tested) 
 
 def _add_with_last_column_as_text(page: Page, table: Table) -> None:
     """Aligned left, long text runs on into the empty cells beside it."""
-    body = page.table(table)
+    filled = [*table.header, *[None] * (1 + TABLE_COLUMNS - len(table.header))]
+    body = page.table(replace(table, header=filled))
     page.sheet.styles.append((Area(body.row - 1, body.last_column, body.rows + 1), Style(align="left")))

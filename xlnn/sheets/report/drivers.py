@@ -1,7 +1,6 @@
 """The part of the Report on what drives the predictions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,19 +10,18 @@ from xlnn.columns.dataset import Kind
 from xlnn.evaluation.assessment import Findings
 from xlnn.evaluation.drivers import WhatIf
 from xlnn.sheets import styles
-from xlnn.sheets.report.figure import Axis, Figure, Line, axis_for, number_cell, short
+from xlnn.sheets.report.axes import Axis, axis_for, share_axis
+from xlnn.sheets.report.figure import Figure, Line, number_cell, short
 from xlnn.sheets.report.page import Page, Table
 from xlnn.sheets.report.scores import amount_format
 from xlnn.values import Value
 
 _MOST_BARS = 10
-_CLASS_COLOURS = (styles.BLUE, styles.ORANGE, "#3A8F5C", "#8E5BB5")
+_COLOURS = (styles.BLUE, styles.ORANGE, "#3A8F5C", "#8E5BB5")
 
 
 def add_drivers(page: Page, coding: Coding, target: TargetColumn, findings: Findings) -> None:
-    rows = (
-        "held-out rows" if findings.tested else "the training rows, where an input can look useful by chance"
-    )
+    rows = "held-out rows" if findings.tested else "training rows, where it can look useful by chance"
     page.heading(f"What drives the predictions of {target.name}")
     page.text(
         f"Importance is how much the error rises when one input is shuffled, on {rows}. A what-if curve is "
@@ -31,48 +29,43 @@ def add_drivers(page: Page, coding: Coding, target: TargetColumn, findings: Find
         "and inputs that move together can stand in for each other.",
         styles.REMARK,
     )
+    measure = "Rise in root Brier" if target.labels else "Rise in RMSE"
     order = np.argsort(-findings.importance, kind="stable")
     names, rises = [coding.inputs[place].name for place in order], findings.importance[order]
-    measure = "Rise in root Brier" if target.labels else "Rise in RMSE"
+    if len(names) > _MOST_BARS:
+        page.append_later(f"Importance of every input for {target.name}", _table(measure, names, rises))
+    page.figures([_bars(measure, names, rises), *_what_ifs(target, findings.what_ifs)])
+
+
+def _table(measure: str, names: Sequence[str], rises: Floats) -> Table:
+    lines: list[list[Value]] = [[name, number_cell(rise)] for name, rise in zip(names, rises, strict=True)]
+    largest = float(np.abs(rises).max())
+    return Table(["Input", measure], lines, [amount_format(largest / 10, largest)])
+
+
+def _bars(measure: str, names: Sequence[str], rises: Floats) -> Figure:
     title = "Importance"
     if len(names) > _MOST_BARS:
         title += f": the leading {_MOST_BARS} of {len(names):,} inputs"
-        lines: list[list[Value]] = [
-            [name, number_cell(rise)] for name, rise in zip(names, rises, strict=True)
-        ]
-        largest = float(np.abs(rises).max())
-        table = Table(["Input", measure], lines, [amount_format(largest / 10, largest)])
-        page.append_later(f"Importance of every input for {target.name}", table)
-    bars = np.maximum(rises[:_MOST_BARS], 0)
-    up = axis_for(f"{measure} when shuffled", np.append(bars, 0))
-    importance = Figure(
-        title,
-        Axis("Input"),
-        up,
-        [short(name) for name in names[:_MOST_BARS]],
-        [Line(measure, bars)],
-        "bar",
-    )
-    page.figures([importance, *_what_ifs(target, findings.what_ifs)])
+    bars = Line(measure, np.maximum(rises[:_MOST_BARS], 0))
+    lengths = axis_for(f"{measure} when shuffled", np.append(bars.y, 0))
+    return Figure(title, Axis("Input"), lengths, list(map(short, names[:_MOST_BARS])), [bars], "bar")
 
 
 def _what_ifs(target: TargetColumn, curves: Sequence[WhatIf]) -> list[Figure]:
-    """On one scale, so that their slopes can be compared."""
+    """On one scale, so that their slopes can be compared. Of many classes, those that move most."""
     if not curves:
         return []
-    lines = [_lines(target, curve) for curve in curves]
-    up = _prediction_axis(target, np.concatenate([line.y for each in lines for line in each]))
-    return [_what_if(curve, each, up) for curve, each in zip(curves, lines, strict=True)]
-
-
-def _lines(target: TargetColumn, curve: WhatIf) -> list[Line]:
-    """Of many classes, those that move most."""
-    if curve.predictions.shape[1] == 1:
-        return [Line("Prediction", curve.predictions[:, 0])]
-    moving = np.argsort(-np.ptp(curve.predictions, axis=0), kind="stable")[: len(_CLASS_COLOURS)]
+    movement = np.sum([np.ptp(curve.predictions, axis=0) for curve in curves], axis=0)
+    shown = np.sort(np.argsort(-movement, kind="stable")[: len(_COLOURS)])
+    names = [short(label, 18) for label in target.labels] if len(movement) > 1 else ["Prediction"]
+    up = _prediction_axis(target, np.vstack([curve.predictions[:, shown] for curve in curves]))
+    looks = list(zip(shown, _COLOURS, strict=False))
     return [
-        Line(short(target.labels[place], 18), curve.predictions[:, place], colour)
-        for place, colour in zip(np.sort(moving), _CLASS_COLOURS, strict=False)
+        _what_if(
+            curve, [Line(names[place], curve.predictions[:, place], colour) for place, colour in looks], up
+        )
+        for curve in curves
     ]
 
 
@@ -80,7 +73,7 @@ def _prediction_axis(target: TargetColumn, predictions: Floats) -> Axis:
     if not target.labels:
         return axis_for(f"Predicted {short(target.name)}", predictions, target.kind)
     title = f"Probability of {short(target.labels[1], 20)}" if len(target.labels) == 2 else "Probability"
-    return replace(axis_for(title, np.append(predictions, [0, 0.05])), number_format="0%")
+    return share_axis(title, predictions.max())
 
 
 def _what_if(curve: WhatIf, lines: list[Line], up: Axis) -> Figure:
@@ -91,6 +84,5 @@ def _what_if(curve: WhatIf, lines: list[Line], up: Axis) -> Figure:
     labels = column.labels or (False, True)
     if len(curve.values) < len(labels):
         name += f": the commonest {len(curve.values)} of {len(labels):,}"
-    return Figure(
-        title, Axis(name), up, [short(labels[int(place)], 16) for place in curve.values], lines, "column"
-    )
+    tried = [short(labels[int(place)], 16) for place in curve.values]
+    return Figure(title, Axis(name), up, tried, lines, "column")

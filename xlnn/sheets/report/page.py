@@ -79,8 +79,7 @@ class Page:
                 (Area(body.row, column, body.rows, count), Style(number_format=number_format))
             )
             column += count
-        widths = [_LABEL_WIDTH, *[_COLUMN_WIDTH] * (header.columns - 1)]
-        self._fit(header.row, max(map(_lines_needed, map(as_text, table.header), widths)))
+        self._fit_header(header.row, table.header)
         for row, line in enumerate(table.lines, body.row):
             self._fit(row, _lines_needed(as_text(line[0]), _LABEL_WIDTH))
         return body
@@ -118,10 +117,11 @@ class Page:
 
     def _chart(self, figure: Figure, area: Area) -> Chart:
         """Charts draw from cells, so the figure's numbers are listed under everything else."""
-        self.sheet.append([[], [figure.frame.title]])
-        header = self.sheet.append([[figure.frame.x_title, *(line.name for line in figure.lines)]])
+        self.sheet.append([[], [f"{figure.title}: {figure.y_axis.title}"]])
+        names = [figure.x_axis.title, *(line.name for line in figure.lines)]
+        header = self.sheet.append([names])
         self.sheet.styles.append((header, Style(bold=True, align="right", wrap=True)))
-        self._fit(header.row, max(_lines_needed(line.name, _COLUMN_WIDTH) for line in figure.lines))
+        self._fit_header(header.row, names)
         data = self.sheet.append(figure.cells())
         x = replace(data, columns=1)
         plots = tuple(
@@ -145,6 +145,10 @@ class Page:
         if style:
             self.sheet.styles.append((area, style))
         self._fit(row, lines * scale, padding)
+
+    def _fit_header(self, row: int, names: Sequence[Value]) -> None:
+        widths = [_LABEL_WIDTH, *[_COLUMN_WIDTH] * (len(names) - 1)]
+        self._fit(row, max(map(_lines_needed, map(as_text, names), widths)))
 
     def _fit(self, row: int, lines: float, padding: int = 0) -> None:
         if lines > 1 or padding:

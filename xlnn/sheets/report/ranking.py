@@ -7,7 +7,8 @@ from xlnn.evaluation.curves import Ranking, roc_curve, threshold_table
 from xlnn.evaluation.outcomes import Classes, Scores
 from xlnn.sheets import styles
 from xlnn.sheets.cells import Area
-from xlnn.sheets.report.figure import Axis, Figure, Line, axis_for, share_axis, short
+from xlnn.sheets.report.axes import axis_for, share_axis
+from xlnn.sheets.report.figure import Figure, Line, short
 from xlnn.sheets.report.page import Page, Table
 from xlnn.sheets.report.scores import COUNT, PERCENT, score_cells
 
@@ -41,7 +42,7 @@ def add_ranking(page: Page, name: str, outcomes: Classes, tested: Tested, thresh
         share_axis("Other rows flagged (false alarms)"),
         share_axis("Positive rows flagged (recall)"),
         roc[0],
-        [Line("Network", roc[1]), Line("Chance", roc[0], styles.GREY, "dashed")],
+        [Line("Network", roc[1]), Line("Chance", roc[0], styles.ORANGE, "dashed")],
     )
     page.figures([curve, _lift(ranking), _calibration(ranking), _trade_off(table)])
 
@@ -66,7 +67,7 @@ def _add_thresholds(page: Page, positive: str, table: list[Scores], threshold: f
 def _lift(ranking: Ranking) -> Figure:
     lines = [
         Line("Network", ranking.lift, look="line and points"),
-        Line("Chance", np.ones(len(ranking.rows)), styles.GREY, "dashed"),
+        Line("Chance", np.ones(len(ranking.rows)), styles.ORANGE, "dashed"),
     ]
     up = axis_for("Times as many positives as by chance", np.append(ranking.lift, 0))
     return Figure("Lift", share_axis("Rows taken, likeliest first"), up, ranking.reach, lines)
@@ -75,10 +76,10 @@ def _lift(ranking: Ranking) -> Figure:
 def _calibration(ranking: Ranking) -> Figure:
     lines = [
         Line("Network", ranking.rates, look="line and points"),
-        Line("Perfect", ranking.probabilities, styles.GREY, "dashed"),
+        Line("Perfect", ranking.probabilities, styles.ORANGE, "dashed"),
     ]
-    limits = axis_for("", np.concatenate([[0, 0.05], ranking.rates, ranking.probabilities])).limits
-    across, up = Axis("Predicted probability", limits, "0%"), Axis("Share that were positive", limits, "0%")
+    highest = max(ranking.rates.max(), ranking.probabilities.max())
+    across, up = share_axis("Predicted probability", highest), share_axis("Share that were positive", highest)
     return Figure("Calibration", across, up, ranking.probabilities, lines)
 
 
@@ -89,7 +90,7 @@ def _trade_off(table: list[Scores]) -> Figure:
     lines = [Line("Precision", precision), Line("Recall", recall, styles.ORANGE)]
     return Figure(
         "Precision and recall",
-        Axis("Threshold", (0, 1), "0.0"),
+        axis_for("Threshold", np.arange(2.0)),
         share_axis("Share of rows"),
         thresholds,
         lines,

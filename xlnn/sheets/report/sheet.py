@@ -7,18 +7,19 @@ import numpy as np
 from xlnn.columns.coding import TargetColumn
 from xlnn.evaluation.assessment import Assessment, Findings
 from xlnn.evaluation.outcomes import Amounts
-from xlnn.job.remarks import counted
 from xlnn.job.trained import Trained
 from xlnn.sheets import styles
 from xlnn.sheets.cells import Sheet
 from xlnn.sheets.report.amounts import add_amounts
-from xlnn.sheets.report.answers import answers, listed
+from xlnn.sheets.report.answers import answers
+from xlnn.sheets.report.axes import Axis, axis_for
 from xlnn.sheets.report.classes import add_classes
 from xlnn.sheets.report.drivers import add_drivers
-from xlnn.sheets.report.figure import Axis, Figure, Line, axis_for
+from xlnn.sheets.report.figure import Figure, Line
 from xlnn.sheets.report.page import Page
 from xlnn.sheets.report.ranking import add_ranking
 from xlnn.sheets.report.scores import add_overview, add_scores
+from xlnn.tables.wording import counted, listed
 from xlnn.training.history import Epoch
 
 _MOST_TARGETS_IN_DETAIL = 6
@@ -102,4 +103,4 @@ def _cost_curve(history: Sequence[Epoch]) -> Figure:
     both = np.concatenate([line.y[np.isfinite(line.y)] for line in lines])
     is_log = bool(len(both)) and 0 < both.min() * _LOG_SCALE_FROM < both.max()
     across = axis_for("Epoch", np.append(epochs, [0, 6]))
-    return Figure("Cost while training", across, Axis("Cost", None, "General"), epochs, lines, log_y=is_log)
+    return Figure("Cost while training", across, Axis("Cost"), epochs, lines, log_y=is_log)

@@ -1,0 +1,65 @@
+"""Chart axes with round ticks and short labels, at any magnitude."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.columns.dataset import Kind
+from xlnn.values import cell_precision
+
+_MOST_STEPS = 6
+_LAST_DATE = 2_900_000  # a little before the year 9999, where Excel's dates end
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    limits: tuple[float, float] | None = None
+    step: float | None = None
+    number_format: str | None = None
+    origin: float = 0.0
+    unit: float = 1.0
+    """Values are drawn as (value - origin) / unit, which the title then says."""
+
+    def place(self, values: Floats) -> Floats:
+        return (values - self.origin) / self.unit
+
+
+def share_axis(title: str, highest: float = 1) -> Axis:
+    return replace(_rounded(title, 0, max(highest, 0.05)), number_format="0%")
+
+
+def axis_for(title: str, values: Floats, kind: Kind = Kind.NUMBER) -> Axis:
+    low, high = float(np.min(values)), float(np.max(values))
+    size = max(abs(low), abs(high))
+    step = _step(max(high - low, size * 1e-12))
+    if kind is Kind.DATE and step <= low <= high < _LAST_DATE and low >= 1:
+        pattern = "mmm yyyy" if step >= 50 else "d mmm yy" if step >= 1 else "d mmm hh:mm"
+        return replace(_rounded(title, low, high), number_format=pattern)
+    origin, unit = 0.0, 1.0
+    if size > 1e5 * step:
+        origin = cell_precision(round(low / (100 * step)) * 100 * step)
+        title += f" {'-' if origin > 0 else '+'} {abs(origin):,.15g}"
+        size = max(abs(low - origin), abs(high - origin), step)
+    if size and not 1e-3 <= size < 1e6:
+        power = 3 * math.floor(math.log10(size) / 3)
+        unit, title = 10.0**power, f"{title} ({'millions' if power == 6 else f'× 1E{power:+d}'})"
+    axis = _rounded(title, (low - origin) / unit, (high - origin) / unit)
+    is_large = size / unit >= 10_000 and step / unit >= 1
+    return replace(axis, number_format="#,##0" if is_large else "General", origin=origin, unit=unit)
+
+
+def _rounded(title: str, low: float, high: float) -> Axis:
+    step = _step(high - low)
+    first = math.floor(low / step + 1e-9)
+    last = max(math.ceil(high / step - 1e-9), first + 1)
+    return Axis(title, (cell_precision(first * step), cell_precision(last * step)), cell_precision(step))
+
+
+def _step(span: float) -> float:
+    """1, 2 or 5 times a power of ten."""
+    rough = span / _MOST_STEPS or 1
+    power = 10.0 ** math.floor(math.log10(rough))
+    return next((power * multiple for multiple in (1, 2, 5) if power * multiple >= rough), power * 10)
