@@ -3,6 +3,7 @@
 import numpy as np
 
 from xlnn.columns.dataset import Dataset, Kind, Series, Task
+from xlnn.job.run import run_job
 from xlnn.options import TrainOptions
 from xlnn.training.control import Control
 
@@ -39,7 +40,5 @@ def curved(rows, seed=0):
 
 
 def train(dataset, control=None, resume=None, **options):
-    from xlnn.job.run import run_job
-
     by = {"holdout_by": "By"} if dataset.holdout_by else {}
     return run_job(dataset, TrainOptions(**QUICK | by | options), control or Control(), resume)

@@ -62,7 +62,7 @@ def _axis(
         "name": _literal(title),
         "name_font": {"size": 9, "bold": False},
         "num_font": {"size": 9},
-        "num_format": number_format,
+        "num_format": number_format or "General",
         "label_position": "low",
         "line": _AXIS_LINE,
         "min": low,

@@ -9,7 +9,7 @@ from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind
 from xlnn.values import cell_precision
 
-_MOST_STEPS = 6
+_MOST_STEPS, _MOST_DATE_STEPS = 6, 4
 _LAST_DATE = 2_900_000  # a little before the year 9999, where Excel's dates end
 
 
@@ -34,10 +34,10 @@ def share_axis(title: str, highest: float = 1) -> Axis:
 def axis_for(title: str, values: Floats, kind: Kind = Kind.NUMBER) -> Axis:
     low, high = float(np.min(values)), float(np.max(values))
     size = max(abs(low), abs(high))
-    step = _step(max(high - low, size * 1e-12))
-    if kind is Kind.DATE and step <= low <= high < _LAST_DATE and low >= 1:
+    step = _step(max(high - low, size * 1e-12) / _MOST_STEPS)
+    if kind is Kind.DATE and max(1, 3 * step) <= low <= high < _LAST_DATE:
         pattern = "mmm yyyy" if step >= 50 else "d mmm yy" if step >= 1 else "d mmm hh:mm"
-        return replace(_rounded(title, low, high), number_format=pattern)
+        return replace(_rounded(title, low, high, _MOST_DATE_STEPS), number_format=pattern)
     origin, unit = 0.0, 1.0
     if size > 1e5 * step:
         origin = cell_precision(round(low / (100 * step)) * 100 * step)
@@ -51,15 +51,15 @@ def axis_for(title: str, values: Floats, kind: Kind = Kind.NUMBER) -> Axis:
     return replace(axis, number_format="#,##0" if is_large else "General", origin=origin, unit=unit)
 
 
-def _rounded(title: str, low: float, high: float) -> Axis:
-    step = _step(high - low)
+def _rounded(title: str, low: float, high: float, most_steps: int = _MOST_STEPS) -> Axis:
+    step = _step((high - low) / most_steps)
     first = math.floor(low / step + 1e-9)
     last = max(math.ceil(high / step - 1e-9), first + 1)
     return Axis(title, (cell_precision(first * step), cell_precision(last * step)), cell_precision(step))
 
 
-def _step(span: float) -> float:
+def _step(least: float) -> float:
     """1, 2 or 5 times a power of ten."""
-    rough = span / _MOST_STEPS or 1
+    rough = least or 1
     power = 10.0 ** math.floor(math.log10(rough))
     return next((power * multiple for multiple in (1, 2, 5) if power * multiple >= rough), power * 10)

@@ -1,0 +1,77 @@
+import json
+
+import numpy as np
+import pytest
+
+from tests.support.datasets import curved, dataset_of, train
+from xlnn.job.figures import score_text
+from xlnn.job.summary import describe, summarise
+from xlnn.job.trained import Trained
+
+X, Y = curved(100)
+
+
+def as_json(trained):
+    return json.loads(json.dumps(summarise(trained), allow_nan=False))
+
+
+def test_the_object_for_one_amount():
+    summary = as_json(train(dataset_of(X, Y)))
+    expected = {
+        "task": "regression",
+        "rows": 100,
+        "inputs": ["x0", "x1", "x2"],
+        "targets": ["y"],
+        "hidden": [8],
+        "weights": 41,
+    }
+    assert summary.items() >= expected.items()
+    holdout = summary["holdout"]
+    assert holdout["r2"] == pytest.approx(1 - holdout["rmse"] ** 2 / Y.var())
+    assert holdout["rmse_range"][0] < holdout["rmse"] < holdout["rmse_range"][1]
+    assert holdout["baselines"]["simple"]["rmse"] == pytest.approx(Y.std(), rel=0.02)
+    assert max(summary["importance"], key=summary["importance"].get) == "x0"
+
+
+def test_several_targets_are_keyed_by_name_though_one_is_nearly_blank():
+    sparse = np.where(np.arange(100) < 2, Y, np.nan)
+    holdout = as_json(train(dataset_of(X, {"y": Y, "twice": 2 * Y, "sparse": sparse})))["holdout"]
+    assert list(holdout["rmse"]) == ["y", "twice", "sparse"]
+    assert holdout["rmse"]["twice"] == pytest.approx(2 * holdout["rmse"]["y"], rel=0.2)
+
+
+def test_a_class_with_one_row_is_a_miss():
+    labels = np.where(X[:, 0] > 0, "up", "down")
+    labels[0] = "odd"
+    holdout = as_json(train(dataset_of(X, labels)))["holdout"]
+    assert holdout["classes"]["odd"] == {"rows": 1, "precision": None, "recall": 0}
+    assert holdout["accuracy"] == np.trace(holdout["confusion"]) / 100
+
+
+def test_the_threshold_decides_the_accuracy():
+    holdout = as_json(train(dataset_of(X, np.where(Y > 1, "yes", "no")), threshold=0.15))["holdout"]
+    by_threshold = {line["threshold"]: line["accuracy"] for line in holdout["thresholds"]}
+    assert holdout["accuracy"] == by_threshold[0.15] != by_threshold[0.5]
+
+
+def test_without_a_test_there_are_no_scores():
+    trained = train(dataset_of(X, Y), holdout=0)
+    assert as_json(trained)["holdout"] is None
+    assert describe(trained)[-1].startswith("There are no scores")
+
+
+def test_a_loaded_network_gives_its_stored_scores():
+    trained = train(dataset_of(X, Y))
+    loaded = Trained(trained.predictor, trained.record)
+    assert as_json(loaded)["holdout"] == pytest.approx(
+        {name: summarise(trained)["holdout"][name] for name in ("rmse", "mae", "r2")}
+    )
+    assert describe(loaded) == describe(trained)
+
+
+def test_rounding_never_makes_a_score_perfect():
+    assert [score_text("accuracy", 0.99999), score_text("r2", 0.99999), score_text("r2", 1)] == [
+        "99.9%",
+        "0.999",
+        "1.000",
+    ]

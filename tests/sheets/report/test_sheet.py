@@ -1,0 +1,163 @@
+import functools
+import itertools
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.support.datasets import curved, dataset_of, train
+from tests.support.engines import libreoffice
+from xlnn.files.workbook import write_sheets
+from xlnn.job.summary import summarise
+from xlnn.job.trained import Trained
+from xlnn.sheets.report.sheet import report_sheet
+
+X, Y = curved(300)
+LONG = "a label that goes on " * 15
+RANDOM = np.random.default_rng(0)
+CASES = {
+    "amount": (X, Y),
+    "two classes": (X, np.where(Y > 1, "yes", "no")),
+    "three classes": (X, np.array(["=1+1", "007", LONG])[np.digitize(X[:, 0], [-0.5, 0.5])]),
+    "100 classes": (X, (X[:, 0].argsort().argsort() // 3).astype(str)),
+    "800 inputs": (np.column_stack([X[:100], RANDOM.integers(2, size=(100, 797))]), Y[:100]),
+    "ten rows": (X[:10], Y[:10]),
+    "noise": (X, RANDOM.normal(size=300)),
+    "awkward": (
+        {"tiny": X[:, 0] * 1e-9, "town": np.where(X[:, 1] > 0, "=A1", LONG), "constant": np.ones(300)},
+        {
+            "tiny": Y * 1e-9,
+            "huge": Y * -1e12,
+            "offset": Y + 1e9,
+            "due": np.datetime64("2025-01-01") + (Y * 30).astype(int),
+        },
+    ),
+}
+
+
+@functools.cache
+def trained_on(case):
+    return train(dataset_of(*CASES[case]), step=0.03)
+
+
+def report(case, show_rows=False):
+    trained = trained_on(case)
+    options = replace(trained.record.options, show_rows=show_rows)
+    return report_sheet(replace(trained, record=replace(trained.record, options=options)))
+
+
+def text_of(rows):
+    return "\n".join(cell for row in rows for cell in row if isinstance(cell, str))
+
+
+def cells_in(area):
+    return set(
+        itertools.product(range(area.row, area.last_row + 1), range(area.column, area.last_column + 1))
+    )
+
+
+def line_of(sheet, label):
+    return next(row[1:] for row in sheet.rows if row[:1] == [label])
+
+
+def test_the_first_screen_answers_the_three_questions():
+    sheet = report("amount")
+    first_screen, holdout = text_of(sheet.rows[:15]), summarise(trained_on("amount"))["holdout"]
+    for words in (
+        "better than linear regression",
+        "leans most on x0 and x1",
+        "=NNPREDICT(net, A2:C2)",
+        "refitted on all 300 rows",
+    ):
+        assert words in first_screen
+    assert f"{holdout['rmse']:.3f} (95% range" in first_screen
+    for label, scores in (("This network", holdout), ("Linear regression", holdout["baselines"]["linear"])):
+        assert line_of(sheet, label)[:3] == pytest.approx([scores["rmse"], scores["mae"], scores["r2"]])
+
+
+@pytest.mark.parametrize(
+    ("case", "titles"),
+    [
+        ("amount", ["Predicted against actual", "Residuals", "Importance", "What if x0", "Cost"]),
+        ("two classes", ["ROC", "Lift", "Calibration", "Importance", "Cost"]),
+    ],
+)
+def test_the_charts(case, titles):
+    charts = report(case).charts
+    assert [title for title in titles if any(chart.title.startswith(title) for chart in charts)] == titles
+
+
+def test_the_confusion_table_keeps_labels_as_they_are():
+    sheet, confusion = report("three classes"), summarise(trained_on("three classes"))["holdout"]["confusion"]
+    assert [line_of(sheet, label) for label in ("007", "=1+1", LONG)] == confusion
+
+
+@pytest.mark.parametrize(
+    ("case", "words"), [("ten rows", "too few rows to test"), ("noise", "no better than the mean")]
+)
+def test_it_does_not_flatter(case, words):
+    sheet = report(case)
+    assert words in text_of(sheet.rows[:8])
+    assert not any(chart.title.startswith(("Importance", "What if")) for chart in sheet.charts)
+
+
+def test_single_rows_are_shown_only_when_asked_for():
+    def rows_shown(sheet):
+        numbers = np.array([cell for row in sheet.rows for cell in row if isinstance(cell, float)])
+        values = np.column_stack([X, Y])
+        return np.isclose(values[..., None], numbers, rtol=1e-9, atol=0).any(axis=(1, 2)).sum()
+
+    assert rows_shown(report("amount")) == 0
+    shown, tested = report("amount", show_rows=True), trained_on("amount").assessment.targets[0].tested
+    assert rows_shown(shown) == 300
+    worst = tested.rows[tested.outcomes.losses.argmax()]
+    assert line_of(shown, f"Row {worst + 2}")[0] == pytest.approx(Y[worst])
+
+
+def test_a_loaded_network_gets_a_short_report():
+    trained = trained_on("two classes")
+    sheet = report_sheet(Trained(trained.predictor, trained.record, trained.history))
+    for words in (trained.record.verdict, trained.record.testing, "y: Accuracy", "short report"):
+        assert words in text_of(sheet.rows)
+    assert [chart.title for chart in sheet.charts] == ["Cost while training"]
+
+
+@pytest.mark.parametrize("show_rows", [False, True])
+@pytest.mark.parametrize("case", CASES)
+def test_nothing_overlaps_or_leaves_the_page(case, show_rows):
+    sheet = report(case, show_rows)
+    filled = {
+        (row, column): cell
+        for row, cells in enumerate(sheet.rows)
+        for column, cell in enumerate(cells)
+        if cell is not None
+    }
+    assert all(
+        isinstance(cell, str) or (isinstance(cell, float) and np.isfinite(cell)) for cell in filled.values()
+    )
+    taken, printed = set(filled), cells_in(sheet.print_area)
+    assert {cell for cell in taken if cell[0] <= sheet.print_area.last_row} <= printed
+    for chart in sheet.charts:
+        covered = cells_in(chart.area)
+        assert covered <= printed - taken
+        assert not any(chart.area.row < row <= chart.area.last_row for row in sheet.page_breaks)
+        assert chart.title and chart.x_title and chart.y_title
+        assert all(cells_in(plot.x) <= set(filled) and cells_in(plot.y) & set(filled) for plot in chart.plots)
+        taken |= covered
+    assert len(sheet.styles) < 150
+
+
+@pytest.mark.needs("soffice")
+@pytest.mark.needs("pdftotext")
+def test_it_prints_one_page_wide_with_every_number_readable(tmp_path):
+    sheets = [report(case, show_rows=True) for case in ("awkward", "two classes")]
+    path = tmp_path / "reports.xlsx"
+    path.write_bytes(
+        write_sheets([replace(sheet, name=f"Report {place}") for place, sheet in enumerate(sheets)])
+    )
+    [pdf] = libreoffice([path], tmp_path, to="pdf")
+    printed = subprocess.run(["pdftotext", pdf, "-"], check=True, capture_output=True).stdout
+    assert printed.count(b"\f") == sum(len(sheet.page_breaks) + 1 for sheet in sheets)
+    assert b"###" not in printed
+    assert b"None" not in printed
