@@ -54,7 +54,7 @@ def score_table(evaluation: Json) -> list[list[Value]]:
         )
         return [NOT_AVAILABLE if value is None else float(value) for value in values]
 
-    titles = {"rows": "Rows", **score_titles(evaluation["task"])}
+    titles = {"scored": "Rows", **score_titles(evaluation["task"])}
     if evaluation["refused"]:
         titles["refused"] = "Rows refused"
     return [

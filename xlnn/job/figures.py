@@ -39,7 +39,8 @@ def score_titles(task: str) -> dict[str, str]:
 def target_figures(
     outcomes: Outcomes, ranges: Mapping[str, Range], copies: Indices, threshold: float
 ) -> Json:
-    figures: Json = outcomes.scores() | {f"{name}_range": list(ends) for name, ends in ranges.items()}
+    figures: Json = {"scored": len(outcomes.rows), **outcomes.scores()}
+    figures |= {f"{name}_range": list(ends) for name, ends in ranges.items()}
     if isinstance(outcomes, Classes):
         labels = [as_text(label) for label in outcomes.labels]
         figures["classes"] = dict(zip(labels, outcomes.by_class(), strict=True))
