@@ -44,4 +44,7 @@ def test_one_row_gives_null_where_a_score_is_undefined():
     predictor = train(dataset_of(X, {"y": Y, "z": -Y}), holdout=0).predictor
     result = evaluate(predictor, dataset_of(X[:1], {"y": Y[:1], "z": [np.nan]}))
     assert json.loads(json.dumps(result, allow_nan=False))["r2"] == {"y": None, "z": None}
-    assert score_table(result)[1:3] == [["Rows", 1, NOT_AVAILABLE], ["RMSE", result["rmse"]["y"], NOT_AVAILABLE]]
+    assert score_table(result)[1:3] == [
+        ["Rows", 1, NOT_AVAILABLE],
+        ["RMSE", result["rmse"]["y"], NOT_AVAILABLE],
+    ]

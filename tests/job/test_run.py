@@ -56,7 +56,7 @@ def test_which_rows_are_fitted_and_scored(fits, rows, options, fitted_rows, scor
 
 def test_scores_are_those_of_networks_that_never_met_the_row(fits):
     x, y = curved(60)
-    trained = train(dataset_of(x, y), hidden=None, epochs=None)
+    trained = train(dataset_of(x, y), hidden=None, epochs=None, step=None)
     *folds, refit = fits
     errors = []
     for problem, plan, fit in folds:
@@ -91,7 +91,7 @@ def test_a_label_found_only_in_held_out_rows_is_scored_and_then_learned():
 def test_nothing_is_learned_from_noise(classes):
     noise = np.random.default_rng(1).normal(size=200)
     dataset = dataset_of(curved(200)[0], np.where(noise > 0, "yes", "no") if classes else noise)
-    summary = summarise(train(dataset, hidden=None, epochs=None))
+    summary = summarise(train(dataset, hidden=None, epochs=None, step=None))
     assert summary["verdict"].startswith("Nothing was learned")
     assert summary["holdout"]["accuracy"] < 0.6 if classes else summary["holdout"]["r2"] <= 0.05
 

@@ -7,7 +7,7 @@ from xlnn.job.run import run_job
 from xlnn.options import TrainOptions
 from xlnn.training.control import Control
 
-QUICK = {"hidden": (8,), "epochs": 40}
+QUICK = {"hidden": (8,), "epochs": 40, "step": 0.03}
 
 
 def series(name, values):
@@ -40,5 +40,6 @@ def curved(rows, seed=0):
 
 
 def train(dataset, control=None, resume=None, **options):
+    """Options given as None are left to the recipe."""
     by = {"holdout_by": "By"} if dataset.holdout_by else {}
     return run_job(dataset, TrainOptions(**QUICK | by | options), control or Control(), resume)

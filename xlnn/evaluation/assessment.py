@@ -31,6 +31,8 @@ class Tested:
     """Places in the dataset."""
     row_numbers: Indices
     copies: Indices
+    groups: Indices
+    """Rows with equal numbers are not independent: copies, or the groups of --holdout-by."""
     scores: Scores
     ranges: dict[str, Range]
     simple: Baseline
@@ -87,9 +89,9 @@ def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], re
     return Assessment(targets, len(trial.rows), len(trials), refitted, trial.linear_sample)
 
 
-def leading(importance: Floats, count: int = _LEADING_INPUTS) -> Indices:
+def leading(importance: Floats) -> Indices:
     """The places of the most important inputs, without those that count for next to nothing."""
-    places = np.argsort(-importance, kind="stable")[:count]
+    places = np.argsort(-importance, kind="stable")[:_LEADING_INPUTS]
     return places[importance[places] > max(0, importance.max() / 100)]
 
 
@@ -129,6 +131,7 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
                 rows=rows,
                 row_numbers=splitter.dataset.row_numbers[rows],
                 copies=splitter.copies[rows],
+                groups=groups,
                 scores=network.scores(),
                 ranges=score_ranges(network, groups),
                 simple=compare(simple_name, network, simple, simple, groups),

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.evaluation.assessment import Assessment, Tested, leading
+from xlnn.columns.dataset import Dataset
+from xlnn.evaluation.assessment import Assessment, Tested
 from xlnn.evaluation.copies import count_distinct, renumber
 from xlnn.evaluation.linear import fit_linear
-from xlnn.evaluation.splits import Splitter, at_most
+from xlnn.evaluation.splits import at_most
 from xlnn.evaluation.trial import coded_inputs
 from xlnn.evaluation.uncertainty import margin
 from xlnn.network.activations import Output
@@ -19,8 +20,9 @@ FEWEST_CALIBRATION_ROWS = 30
 _TAIL = 0.05
 _FEWEST_ROWS_TO_VARY = 100
 _MOST_ROWS = 10_000
-_LEADING_INPUTS = 12
-_MOST_LABELS = 20
+_MOST_CELLS = 2_000_000
+_INPUT_TERMS = 12
+_CONSTANT = 1e-6
 _FOLDS = 5
 _NARROWEST = 0.2  # of the mean spread
 
@@ -38,35 +40,29 @@ class _Spread:
         return (features @ self.weights + self.base).clip(self.least, self.most)
 
 
-def calibrate(predictor: Predictor, splitter: Splitter, assessment: Assessment) -> Intervals | None:
+def calibrate(predictor: Predictor, dataset: Dataset, assessment: Assessment) -> Intervals | None:
     """Intervals for the saved network, or None where a target has too few held-out rows."""
     columns = []
     for place, findings in enumerate(assessment.targets):
         if findings.tested is None or count_distinct(findings.tested.copies) < FEWEST_CALIBRATION_ROWS:
             return None
-        columns.append(_calibrate_target(predictor, splitter, place, findings.tested, findings.importance))
+        columns.append(_calibrate_target(predictor, dataset, place, findings.tested))
     return Intervals(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True))).rounded()
 
 
-def _calibrate_target(
-    predictor: Predictor, splitter: Splitter, place: int, tested: Tested, importance: Floats
-) -> list[Floats]:
+def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested: Tested) -> list[Floats]:
     """One target's column of each part of the Intervals."""
-    coding, network = predictor.coding, predictor.network
-    sample = at_most(_MOST_ROWS, np.arange(len(tested.rows)))
-    rows, predicted = tested.rows[sample], tested.outcomes.predicted[sample]
-    narrow = np.array([column.width <= _MOST_LABELS for column in coding.inputs])
-    used = np.isin(coding.sources, leading(importance * narrow, _LEADING_INPUTS))
-    inputs = network.inputs.apply(coded_inputs(coding, splitter.dataset, rows))[:, used]
+    network = predictor.network
+    sample = at_most(min(_MOST_ROWS, _MOST_CELLS // network.sizes[0]), np.arange(len(tested.rows)))
+    predicted = tested.outcomes.predicted[sample]
+    inputs = network.inputs.apply(coded_inputs(predictor.coding, dataset, tested.rows[sample]))
     scaled = (predicted - network.outputs.centre[place]) / network.outputs.scale[place]
     features = np.column_stack([scaled, inputs, np.abs(inputs)])
 
     errors = np.subtract(tested.outcomes.actual[sample], predicted, dtype=float)
-    spread, below, above = _best_spread(features, errors, renumber(splitter.groups[rows]))
-    by_input, by_distance = np.zeros((2, len(used)))
-    by_input[used], by_distance[used] = np.split(spread.weights[1:], 2)
+    spread, below, above = _best_spread(features, errors, renumber(tested.groups[sample]))
     scalars = (spread.weights[0], spread.base, spread.least, spread.most, below, above)
-    return [by_input, by_distance, *map(np.array, scalars)]
+    return [*np.split(spread.weights[1:], 2), *map(np.array, scalars)]
 
 
 def _best_spread(features: Floats, errors: Floats, groups: Indices) -> tuple[_Spread, float, float]:
@@ -79,26 +75,28 @@ def _best_spread(features: Floats, errors: Floats, groups: Indices) -> tuple[_Sp
     if len(errors) < _FEWEST_ROWS_TO_VARY or count_distinct(groups) < _FOLDS:
         return best, *multiples
     folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
-    for count in (1, features.shape[1]):
+    for terms in (0, _INPUT_TERMS):
         spreads = np.empty(len(errors))
         for out in (folds == fold for fold in range(_FOLDS)):
-            spreads[out] = _fit_spread(features[~out], errors[~out], count).of(features[out])
+            spreads[out] = _fit_spread(features[~out], errors[~out], terms).of(features[out])
         candidate, its_penalties = _multiples(errors, spreads)
         gains = penalties - its_penalties
         if gains.mean() > margin(gains, groups) / 2:
-            best, multiples, penalties = _fit_spread(features, errors, count), candidate, its_penalties
+            best, multiples, penalties = _fit_spread(features, errors, terms), candidate, its_penalties
     return best, *multiples
 
 
-def _fit_spread(features: Floats, errors: Floats, count: int) -> _Spread:
-    """Fit the errors' sizes to the first `count` features."""
+def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:
+    """Fit the errors' sizes to the prediction, and to as many other features as `terms`."""
     sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.99))
     typical = float(sizes.mean())
     weights = np.zeros(features.shape[1])
     if not typical:
         return _Spread(weights, 1.0, 1.0, 1.0)
-    line = fit_linear(features[:, :count], sizes[:, None], Output.LINEAR)
-    weights[:count] = line.layers[0].weights[:, 0] / count / line.inputs.scale
+    links = np.abs((sizes - typical) @ features) / np.maximum(features.std(axis=0), _CONSTANT)
+    used = np.append(0, 1 + np.argsort(-links[1:], kind="stable")[:terms])
+    line = fit_linear(features[:, used], sizes[:, None], Output.LINEAR)
+    weights[used] = line.layers[0].weights[:, 0] / len(used) / line.inputs.scale
     base = typical - float(features.mean(axis=0) @ weights)
     low, high = np.quantile(features @ weights + base, [0.02, 1])
     return _Spread(weights, base, max(low, _NARROWEST * typical), max(high, typical))

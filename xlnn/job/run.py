@@ -109,7 +109,7 @@ class _Job:
         stopped = (remarks.STOPPED_EARLY,) if self.control.finishing else ()
         assessment = assess(predictor, splitter, trials, refitted=bool(trials) and not len(fitted.split.test))
         if predictor.coding.task is Task.REGRESSION:
-            predictor = replace(predictor, intervals=calibrate(predictor, splitter, assessment))
+            predictor = replace(predictor, intervals=calibrate(predictor, splitter.dataset, assessment))
         earlier = self.resume.record.epochs if self.resume else 0
         history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)
         record = Record(

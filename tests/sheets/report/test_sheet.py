@@ -38,7 +38,7 @@ CASES = {
 
 @functools.cache
 def trained_on(case):
-    return train(dataset_of(*CASES[case]), step=0.03)
+    return train(dataset_of(*CASES[case]))
 
 
 def report(case, show_rows=False):
