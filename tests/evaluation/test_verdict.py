@@ -30,6 +30,13 @@ def test_the_verdict(network, linear, words):
     assert words in judged(network, linear)
 
 
+def test_beating_a_baseline_that_had_fewer_rows_takes_more():
+    rows, errors = np.arange(300), np.random.default_rng(0).normal(size=300)
+    ours, line = (Amounts(rows, size * errors, np.zeros(300)) for size in (1, 1.05))
+    assert compare("a line", ours, line, line, rows).standing == "better"
+    assert compare("a line", ours, line, line, rows, handicap=0.1).standing == "no different"
+
+
 def test_luck_seldom_counts_as_learning():
     learned = ["Nothing was learned" not in judged(1, 1, rows=30, seed=seed) for seed in range(300)]
     assert np.mean(learned) < 0.06

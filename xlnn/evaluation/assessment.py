@@ -112,6 +112,7 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
     is_regression = predictor.coding.task is Task.REGRESSION
     simple_name = "the mean" if is_regression else "guessing the commonest class"
     linear_name = "linear regression" if is_regression else "logistic regression"
+    handicap = len(predictor.coding.sources) / trial.linear_sample if trial.linear_sample else 0
     tests: list[Tested | None] = []
     for network, simple, linear in zip(
         outcomes_of(predictor, trial.answers, trial.network),
@@ -135,7 +136,7 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
                 scores=network.scores(),
                 ranges=score_ranges(network, groups),
                 simple=compare(simple_name, network, simple, simple, groups),
-                linear=compare(linear_name, network, linear, simple, groups),
+                linear=compare(linear_name, network, linear, simple, groups, handicap),
             )
         )
     return tests

@@ -30,16 +30,22 @@ class Baseline:
     """The network's RMSE over this baseline's."""
 
 
-def compare(name: str, network: Outcomes, baseline: Outcomes, simple: Outcomes, groups: Indices) -> Baseline:
-    """A paired test on the log of the ratio of mean losses, which a few huge errors do not blunt."""
+def compare(
+    name: str, network: Outcomes, baseline: Outcomes, simple: Outcomes, groups: Indices, handicap: float = 0
+) -> Baseline:
+    """A paired test on the log of the ratio of mean losses, which a few huge errors do not blunt.
+
+    `handicap` is the share of extra loss that the baseline may owe to being fitted on fewer rows.
+    """
     floor = _NEGLIGIBLE_LOSS * simple.losses.mean() or np.finfo(float).tiny
     ours: Floats = network.losses + floor
     theirs: Floats = baseline.losses + floor
     ratio = root_mean(ours) / root_mean(theirs)
     luck = margin(ours / ours.mean() - theirs / theirs.mean(), groups) / 2
-    standing = Standing.BETTER if ratio < 1 else Standing.WORSE
-    if abs(math.log(ratio)) <= max(luck, _SMALLEST_GAIN):
-        standing = Standing.SAME
+    gain, noticeable = -math.log(ratio), max(luck, _SMALLEST_GAIN)
+    standing = Standing.WORSE if gain < -noticeable else Standing.SAME
+    if gain > noticeable + math.log1p(handicap) / 2:
+        standing = Standing.BETTER
     return Baseline(name, baseline.scores(), standing, ratio)
 
 
