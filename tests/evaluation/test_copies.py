@@ -37,6 +37,13 @@ def test_rows_that_share_only_a_label_are_not_copies(random):
     assert count_distinct(find_copies(dataset_of(inputs, labels(random, 2, 600)))) == 600
 
 
+def test_a_month_or_a_price_is_never_held_out_whole(random):
+    months, shops = random.integers(12, size=2000), labels(random, 5, 2000)
+    for shared, fewest in ((months, 2000), (months + 0.99, 60)):
+        sales = dataset_of({"shared": shared, "shop": shops}, random.normal(size=2000))
+        assert count_distinct(find_copies(sales)) == fewest
+
+
 def test_a_label_is_never_held_out_whole(random):
     shops = dataset_of({"shop": labels(random, 60, 300)}, random.normal(size=300))
     assert count_distinct(find_copies(shops)) == 300

@@ -37,6 +37,10 @@ def test_beating_a_baseline_that_had_fewer_rows_takes_more():
     assert compare("a line", ours, line, line, rows, handicap=0.1).standing == "no different"
 
 
+def test_a_large_gain_on_three_rows_proves_nothing():
+    assert judged(0.3, 1, rows=3).startswith("Nothing is proved")
+
+
 def test_luck_seldom_counts_as_learning():
-    learned = ["Nothing was learned" not in judged(1, 1, rows=30, seed=seed) for seed in range(300)]
+    learned = ["is better" in judged(1, 1, rows=30, seed=seed) for seed in range(300)]
     assert np.mean(learned) < 0.06

@@ -13,8 +13,9 @@ from xlnn.values import match_key
 Hashes = NDArray[np.uint64]
 
 _FEW_VALUES = 10
+_FEW_COUNTS = 100
 _MOST_REPLICATES = 10
-_FEWEST_PATTERNS = 10
+FEWEST_PATTERNS = 10
 _SAMPLE_ROWS = 5_000
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -25,7 +26,7 @@ def find_copies(dataset: Dataset) -> Indices:
     Equal measurements do not happen by chance, so they mark a copy. Equal labels and counts often do:
     holding out every third-class man together would test the network on a kind of row that it never saw.
     """
-    continuous = [series for series in dataset.inputs if _is_continuous(series)]
+    continuous = _continuous_inputs(dataset)
     measured = np.zeros(len(dataset), bool)
     for series in continuous:
         measured |= np.abs(series.numbers) > 0  # blanks and zeros are shared by unrelated rows
@@ -74,27 +75,36 @@ def _sample_values(series: Series) -> Floats:
     return np.unique(numbers[~np.isnan(numbers)])
 
 
-def _is_continuous(series: Series) -> bool:
+def _has_many_values(series: Series) -> bool:
     return series.kind is not Kind.CATEGORY and len(_sample_values(series)) > _FEW_VALUES
+
+
+def _continuous_inputs(dataset: Dataset) -> list[Series]:
+    """None where the only candidate is a small count, such as a month or an age."""
+    candidates = [series for series in dataset.inputs if _has_many_values(series)]
+    if len(candidates) == 1:
+        values = _sample_values(candidates[0])
+        if len(values) <= _FEW_COUNTS and np.array_equal(values, values.round()):
+            return []
+    return candidates
 
 
 def _by_measurements(dataset: Dataset, continuous: Sequence[Series], rows: Mask) -> Indices:
     """Replicates may differ in a label, such as the operator. A price that many rows share is no mark."""
-    loose = renumber(hash_rows(continuous)[rows])
-    if len(continuous) == len(dataset.inputs) or count_distinct(loose) == len(loose):
-        return loose
-    strict = renumber(hash_rows(dataset.inputs)[rows])
-    return loose if count_distinct(loose) * _MOST_REPLICATES >= count_distinct(strict) else strict
+    groups = renumber(hash_rows(continuous)[rows])
+    if count_distinct(groups) * _MOST_REPLICATES >= len(groups):
+        return groups
+    return renumber(hash_rows(dataset.inputs)[rows])
 
 
 def _by_labels(dataset: Dataset) -> Indices:
     """Equal inputs are replicates where they are few, and the other rows can stand in for them."""
     patterns = renumber(hash_rows(dataset.inputs))
     effects = sum(max(1, len(series.labels)) for series in dataset.inputs)
-    if count_distinct(patterns) >= max(_FEWEST_PATTERNS, 2 * effects, len(dataset) / _MOST_REPLICATES):
+    if count_distinct(patterns) >= max(FEWEST_PATTERNS, 2 * effects, len(dataset) / _MOST_REPLICATES):
         return patterns
     whole_rows = renumber(hash_rows(dataset.inputs + dataset.targets))
-    if any(_is_continuous(series) for series in dataset.targets):
+    if any(_has_many_values(series) for series in dataset.targets):
         return whole_rows
     return _by_pasting(whole_rows)
 
@@ -102,7 +112,7 @@ def _by_labels(dataset: Dataset) -> Indices:
 def _by_pasting(whole_rows: Indices) -> Indices:
     """A table pasted three times has each of its rows a multiple of three times: keep those together."""
     times = int(np.gcd.reduce(np.bincount(whole_rows)))
-    if len(whole_rows) < times * _FEWEST_PATTERNS:
+    if len(whole_rows) < times * FEWEST_PATTERNS:
         times = 1
     copies = np.empty_like(whole_rows)
     copies[np.argsort(whole_rows, kind="stable")] = np.arange(len(whole_rows)) // times

@@ -11,6 +11,7 @@ from xlnn.evaluation.outcomes import Outcomes, Scores, root_mean
 from xlnn.evaluation.uncertainty import margin
 
 _SMALLEST_GAIN = 0.01
+_PROMISING_RATIO = 0.8
 _NEGLIGIBLE_LOSS = 1e-8  # of the mean's loss; two errors this small are both as good as none
 
 
@@ -50,13 +51,16 @@ def compare(
 
 
 def verdict(simple: Baseline, linear: Baseline) -> str:
+    if simple.standing is Standing.SAME and simple.error_ratio < _PROMISING_RATIO:
+        return (
+            f"Nothing is proved. Against {simple.name} the network's error is {_difference(simple)}, "
+            "but in so small a test that may be luck."
+        )
     if simple.standing is not Standing.BETTER:
-        sentence = f"Nothing was learned: the network is no better than {simple.name}"
-        if simple.standing is Standing.WORSE:
-            return f"{sentence}. Its error is {_difference(simple)}."
-        if simple.error_ratio < 0.9:
-            return f"{sentence}, as far as these rows show. An error {_difference(simple)} may be luck."
-        return f"{sentence}."
+        sentence = f"Nothing was learned: the network is no better than {simple.name}."
+        return sentence + (
+            f" Its error is {_difference(simple)}." if simple.standing is Standing.WORSE else ""
+        )
     if linear.standing is Standing.BETTER:
         return (
             f"The network is better than {linear.name}: its error is {_difference(linear)}. "

@@ -65,8 +65,7 @@ def warnings(splitter: Splitter, assessment: Assessment) -> Iterator[str]:
             f"{source} alone all but gives {target} away. If it is not known until {target} is, "
             f'the scores are too good to be true: leave it out with --ignore "{source}".'
         )
-    if 0 < assessment.rows < _FEW_SCORED_ROWS:
-        yield f"Only {counted(assessment.rows, 'row')} could be scored, so the scores are rough."
+    yield from _roughness_warning(assessment)
     dates = [series.name for series in dataset.inputs if series.kind is Kind.DATE]
     if dates and assessment.folds and not dataset.holdout_by:
         yield (
@@ -75,6 +74,16 @@ def warnings(splitter: Splitter, assessment: Assessment) -> Iterator[str]:
         )
     for findings in assessment.targets[:_MOST_VERDICTS]:
         yield from _accuracy_warning(findings)
+
+
+def _roughness_warning(assessment: Assessment) -> Iterator[str]:
+    tests = [findings.tested for findings in assessment.targets if findings.tested]
+    if tests:
+        groups = min((tested.groups for tested in tests), key=count_distinct)
+        count = count_distinct(groups)
+        if count < _FEW_SCORED_ROWS:
+            scored = counted(count, "row") if count == len(groups) else f"{counted(count, 'group')} of rows"
+            yield f"Only {scored} could be scored, so the scores are rough."
 
 
 def _accuracy_warning(findings: Findings) -> Iterator[str]:

@@ -7,11 +7,10 @@ import numpy as np
 from xlnn.columns.dataset import Dataset, Task
 from xlnn.errors import DataError
 from xlnn.evaluation.assessment import FEWEST_ROWS
-from xlnn.evaluation.copies import count_distinct
+from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
 from xlnn.evaluation.splits import Cut, Split, Splitter
 from xlnn.job.seen import recognise
 from xlnn.options import TrainOptions
-from xlnn.tables.wording import counted
 
 _FOLDS = 5
 _FEWEST_ROWS_FOR_HOLDOUT = 1_000
@@ -19,7 +18,6 @@ _MOST_HELD_OUT_ROWS = 20_000
 _RARE_CLASS_ROWS = 100
 _MOST_ROWS_FOR_RARE_CLASS = 5_000
 _FEWEST_GROUPS_FOR_HOLDOUT = 25
-_FEWEST_UNSEEN_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +35,10 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -
     if reason := _why_no_test_is_wanted(options):
         return Scheme((), reason)
     dataset, groups = splitter.dataset, count_distinct(splitter.groups)
-    if groups < FEWEST_ROWS and not (options.holdout or dataset.holdout_by):
-        rows = counted(groups, "row" if groups == len(dataset) else "different row")
-        return Scheme((), f"there are too few rows to test on: {rows}, where a test needs {FEWEST_ROWS}.")
+    if not (options.holdout or dataset.holdout_by) and (
+        reason := _why_rows_are_too_few(len(dataset), groups)
+    ):
+        return Scheme((), reason)
     if groups < 2:
         raise DataError(_nothing_to_hold_out(dataset))
     if _wants_folds(splitter, options):
@@ -56,6 +55,16 @@ def _why_no_test_is_wanted(options: TrainOptions) -> str:
     if options.recipe != "auto" and not (options.holdout or options.holdout_by):
         return f"recipe {options.recipe} trains on every row. Add --holdout 0.2 to test it."
     return ""
+
+
+def _why_rows_are_too_few(rows: int, different: int) -> str:
+    if rows < FEWEST_ROWS:
+        shortfall = f"{rows}, where a test needs {FEWEST_ROWS}"
+    elif different < FEWEST_PATTERNS:
+        shortfall = f"apart from copies {different}, where a test needs {FEWEST_PATTERNS}"
+    else:
+        return ""
+    return f"there are too few rows to test on: {shortfall}."
 
 
 def _nothing_to_hold_out(dataset: Dataset) -> str:
@@ -107,7 +116,7 @@ def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
         cuts = (*cuts, Cut(len(added), share, options.seed))
         held_out[added] = Splitter(dataset.take(added)).held_out(cuts[-1])
     split = splitter.split(held_out, cuts)
-    if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else _FEWEST_UNSEEN_ROWS):
+    if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else FEWEST_PATTERNS):
         return Scheme(
             (),
             "the resumed network has seen all or nearly all of these rows. Train afresh to test it.",
