@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+_MOST_LINES = 400
+
 
 @dataclass(frozen=True)
 class Epoch:
@@ -18,3 +20,26 @@ class Epoch:
     l1: float
     l2: float
     batch_norm: bool
+
+
+class History:
+    """Epochs at even gaps, which double whenever there are too many, and every change of hyperparameters."""
+
+    def __init__(self) -> None:
+        self.lines: list[Epoch] = []
+        self._gap = 1
+        self._marked: set[int] = set()
+
+    def is_due(self, number: int) -> bool:
+        return number % self._gap == 0
+
+    def add(self, epoch: Epoch, *, marked: bool) -> None:
+        """A marked epoch is never thinned out."""
+        if len(self.lines) >= _MOST_LINES + len(self._marked):
+            self._gap *= 2
+            self.lines = [
+                line for line in self.lines if self.is_due(line.number) or line.number in self._marked
+            ]
+        self.lines.append(epoch)
+        if marked:
+            self._marked.add(epoch.number)

@@ -1,0 +1,139 @@
+"""One update of each recipe, against finite differences of its cost as the saved network gives it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.training.problems import fit, random_problem
+from xlnn.network.activations import Output
+from xlnn.network.form import Layer, Network, Scaling
+from xlnn.training.costs import natural_cost
+from xlnn.training.examples import Examples
+from xlnn.training.learner import Learner
+from xlnn.training.optimisers import Adam
+from xlnn.training.settings import Settings
+from xlnn.training.stack import Stack
+
+KINDS = [
+    (Output.LINEAR, 1),
+    (Output.LINEAR, 2),
+    (Output.SIGMOID, 1),
+    (Output.SIGMOID, 2),
+    (Output.SOFTMAX, 3),
+]
+PENALTIES = [{}, {"l1": 0.03}, {"l2": 0.02}]
+SHAPES = [(), (4,), (4, 3, 2)]
+
+
+def random_network(hidden, output, outputs):
+    rng, sizes = np.random.default_rng(2), (3, *hidden, outputs)
+    layers = [
+        Layer(rng.normal(size=sizes[i : i + 2]), rng.normal(size=sizes[i + 1])) for i in range(len(sizes) - 1)
+    ]
+    return Network(Scaling.identity(3), tuple(layers), output, Scaling.identity(outputs))
+
+
+def slopes(cost, values):
+    """Central differences of `cost()`, over an array that it reads."""
+    found = np.empty(values.shape)
+    for place in np.ndindex(values.shape):
+        was = values[place]
+        values[place] = was + 1e-6
+        above = cost()
+        values[place] = was - 1e-6
+        found[place] = (above - cost()) / 2e-6
+        values[place] = was
+    return found
+
+
+def cross_entropy(chances, targets, output):
+    """Summed over rows and outputs."""
+    absent = 0 if output is Output.SOFTMAX else (1 - targets) * np.log(1 - chances)
+    return -np.nansum(targets * np.log(chances) + absent)
+
+
+@pytest.mark.parametrize("hidden", SHAPES)
+@pytest.mark.parametrize("penalty", PENALTIES)
+@pytest.mark.parametrize(("output", "outputs"), [*KINDS, (Output.SOFTSIGN, 2)])
+def test_classic_steps_down_the_mean_squared_error(output, outputs, penalty, hidden):
+    problem = random_problem(Output.LINEAR if output is Output.SOFTSIGN else output, outputs)
+    if outputs == 2:
+        problem.targets[3, 0] = np.nan
+    start = random_network(hidden, output, outputs)
+
+    def cost():
+        weights = np.concatenate([layer.weights.ravel() for layer in start.layers])
+        errors = np.nan_to_num(start.forward(problem.inputs) - problem.targets)
+        return (
+            np.mean(errors**2)
+            + penalty.get("l1", 0) * abs(weights).sum()
+            + penalty.get("l2", 0) * weights @ weights
+        )
+
+    after = fit(problem, start=start, recipe="classic", epochs=1, step=0.01, momentum=0.0, **penalty).network
+    for old, new in zip(start.layers, after.layers, strict=True):
+        assert (old.weights - new.weights) / 0.01 == pytest.approx(slopes(cost, old.weights), abs=1e-7)
+        assert (old.biases - new.biases) / 0.01 == pytest.approx(slopes(cost, old.biases), abs=1e-7)
+
+
+@pytest.mark.parametrize(("output", "outputs"), KINDS[2:])
+def test_n42_sums_weight_gradients_and_averages_bias_gradients(output, outputs):
+    problem, rng = random_problem(output, outputs), np.random.default_rng(3)
+    parts = [rng.normal(size=shape) for shape in [(3, 4), 4, (4, outputs), outputs]]
+
+    def chances(first, first_biases, second, second_biases):
+        return output.apply(
+            1 / (1 + np.exp(-(problem.inputs @ first + first_biases))) @ second + second_biases
+        )
+
+    def cost():
+        return cross_entropy(chances(*parts), problem.targets, output)
+
+    folded = (
+        Layer(parts[0] * 3 / 2, parts[1] / 2),
+        Layer(parts[2] * 4 / 4, parts[3] + parts[2].sum(axis=0) / 2),
+    )
+    start = replace(random_network((4,), output, outputs), layers=folded)
+    moved = [part - 0.05 * slopes(cost, part) / (12 if part.ndim == 1 else 1) for part in parts]
+    after = fit(problem, start=start, recipe="n42", epochs=1, step=0.05).network
+    assert after.forward(problem.inputs) == pytest.approx(chances(*moved), abs=1e-7)
+
+
+class Recorder(Adam):
+    def update(self, gradient, scale, settings, share):
+        self.gradient = scale * self.penalised(gradient, scale, settings)
+
+
+@pytest.mark.parametrize("hidden", SHAPES)
+@pytest.mark.parametrize("extra", [*PENALTIES, {"dropout": 0.4}])
+@pytest.mark.parametrize(("output", "outputs"), KINDS)
+def test_auto_gives_adam_the_gradient_of_each_members_cost(output, outputs, extra, hidden):
+    problem, settings = random_problem(output, outputs), Settings(1, 0.1, **extra)
+    stack = Stack((3, *hidden, outputs), members=2, dtype=np.float64)
+    stack.values[:] = np.random.default_rng(4).normal(0, 0.5, stack.values.size)
+
+    def cost():
+        rng, values = np.random.default_rng(5), problem.inputs.T
+        for layer in stack.layers[:-1]:
+            values = np.tanh(layer[..., :-1] @ values + layer[..., -1:])
+            values = (
+                values
+                * (rng.random(values.shape[1:], np.float32) >= settings.dropout)
+                / (1 - settings.dropout)
+            )
+        results = output.apply(stack.layers[-1][..., :-1] @ values + stack.layers[-1][..., -1:])
+        if output is Output.LINEAR:
+            total = np.sum((results - problem.targets.T) ** 2) / outputs
+        else:
+            total = cross_entropy(results, problem.targets.T, output) / (
+                outputs if output is Output.SIGMOID else 1
+            )
+        weights = np.concatenate([layer[..., :-1].ravel() for layer in stack.layers])
+        return total / 12 + settings.l1 * abs(weights).sum() + settings.l2 * weights @ weights
+
+    examples, recorder = Examples(problem.inputs, problem.targets, np.copy, np.float64), Recorder(stack)
+    list(
+        Learner(stack, natural_cost(output), recorder, examples, np.random.default_rng(5)).epoch(1, settings)
+    )
+    assert recorder.gradient == pytest.approx(slopes(cost, stack.values), abs=1e-6)

@@ -1,0 +1,1 @@
+"""Recipe auto, the default: whatever predicts best, folded into the network form."""

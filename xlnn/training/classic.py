@@ -1,0 +1,99 @@
+"""Recipe classic: gradient descent on the mean squared error of values divided by their absmax."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from xlnn.errors import OptionError
+from xlnn.network.activations import Output
+from xlnn.network.form import Layer, Network, Scaling
+from xlnn.options import TrainOptions
+from xlnn.training import wording
+from xlnn.training.control import Control
+from xlnn.training.costs import SquaredError
+from xlnn.training.frame import Frame
+from xlnn.training.learner import SMALLEST_BATCH, Learner
+from xlnn.training.loop import Activity, Loop
+from xlnn.training.optimisers import Descent
+from xlnn.training.problem import Fit, Problem
+from xlnn.training.scalings import absmax_scaling, varying
+from xlnn.training.settings import Settings
+from xlnn.training.stack import Array, Stack
+
+DEFAULTS: dict[str, Any] = {"hidden": (8,), "step": 5.0, "batch": 1024, "momentum": 0.99}
+_DEFAULT_UPDATES = 30_000
+_MANY_INPUTS = 100
+
+
+def fit(problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
+    if isinstance(options.batch, int) and options.batch < SMALLEST_BATCH:
+        raise OptionError(
+            f"Recipe classic takes batches of at least {SMALLEST_BATCH} rows, not {options.batch}. "
+            f"Give --batch {SMALLEST_BATCH} or more, or --batch full."
+        )
+    rng = np.random.default_rng(options.seed)
+    frame = Frame.resuming(start, problem) if start else _frame(problem)
+    chosen = {**DEFAULTS, **options.given()}
+    stack = Stack.unfold(start.layers if start else starting_layers(frame, chosen["hidden"], rng), np.float64)
+    examples = frame.examples(problem.inputs, problem.targets, np.float64)
+    learner_type = _RegressionLearner if problem.output is Output.LINEAR else _ClassicLearner
+    learner = learner_type(stack, SquaredError(frame.output), Descent(stack), examples, rng)
+    learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
+    run = Loop(learner, _settings(chosen, len(examples)), control, Activity()).run()
+    network = frame.network(stack.fold())
+    remedy = "Try another --step, more --epochs, or --recipe auto."
+    if stack.sizes[0] >= _MANY_INPUTS:
+        remedy = f"With {stack.sizes[0]:,} inputs the first layer starts at zero and learns slowly. {remedy}"
+    remarks = wording.remarks_on(run, learner, frame.output, remedy)
+    return Fit(network, run.history, wording.one_run("classic", network, run), remarks)
+
+
+def _settings(chosen: dict[str, Any], rows: int) -> Settings:
+    settings = Settings(epochs=1, step=chosen["step"]).obeying(chosen)
+    epochs = math.ceil(_DEFAULT_UPDATES / math.ceil(rows / settings.batch_rows(rows)))
+    return replace(settings, epochs=chosen.get("epochs", epochs))
+
+
+def _frame(problem: Problem) -> Frame:
+    inputs, used = absmax_scaling(problem.inputs), varying(problem.inputs)
+    if problem.output is Output.LINEAR:
+        return Frame(inputs, used, Output.SOFTSIGN, absmax_scaling(problem.targets))
+    return Frame(inputs, used, problem.output, Scaling.identity(problem.targets.shape[1]))
+
+
+def starting_layers(frame: Frame, hidden: tuple[int, ...], rng: np.random.Generator) -> list[Layer]:
+    layers = []
+    for depth, shape in enumerate(pairwise((len(frame.used), *hidden, len(frame.outputs.scale)))):
+        if depth == 0 and hidden:
+            weights = rng.uniform(-1, 1, shape) * 10.0 ** -shape[0]
+        else:
+            weights = rng.normal(0, math.sqrt(2 * shape[0]), shape)
+        layers.append(Layer(weights, np.zeros(shape[1])))
+    layers[0].weights[~frame.used] = 0
+    return layers
+
+
+class _ClassicLearner(Learner):
+    def batches(self, settings: Settings) -> Iterator[tuple[Array, Array]]:
+        if isinstance(settings.batch, int):  # a change made while paused must not end the training
+            settings = replace(settings, batch=max(settings.batch, SMALLEST_BATCH))
+        for inputs, targets in super().batches(settings):
+            yield self._normalised(inputs, targets) if settings.batch_norm else (inputs, targets)
+
+    def _normalised(self, inputs: Array, targets: Array) -> tuple[Array, Array]:
+        return _over_absmax(inputs, axis=0), targets
+
+
+class _RegressionLearner(_ClassicLearner):
+    def _normalised(self, inputs: Array, targets: Array) -> tuple[Array, Array]:
+        return _over_absmax(inputs, axis=0), _over_absmax(targets, axis=2)
+
+
+def _over_absmax(values: Array, axis: int) -> Array:
+    """The values are already over the table's absmax, which so stands in where the batch's is 0."""
+    absmax = np.fmax.reduce(np.abs(values), axis=axis, keepdims=True)
+    return values / np.where(absmax > 0, absmax, 1)

@@ -1,0 +1,105 @@
+"""A stack that learns from examples by backpropagation."""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from xlnn.training.backprop import Backprop
+from xlnn.training.costs import Cost
+from xlnn.training.examples import Examples
+from xlnn.training.optimisers import Optimiser
+from xlnn.training.settings import Settings
+from xlnn.training.stack import Array, Stack
+
+SMALLEST_BATCH = 32
+_ROWS_AT_ONCE = 2048
+_WORK_AT_ONCE = 2**28
+"""Rows times weights: some hundredths of a second, after which the loop can report or pause."""
+
+
+class Learner:
+    def __init__(
+        self, stack: Stack, cost: Cost, optimiser: Optimiser, examples: Examples, rng: np.random.Generator
+    ) -> None:
+        self.stack, self.cost, self.examples = stack, cost, examples
+        self.watched: Examples | None = None
+        """Rows whose cost is only shown."""
+        self.most_measured: int | None = None
+        """A limit on the rows that a cost is measured on."""
+        self._optimiser, self._rng = optimiser, rng
+        self._gradient = stack.zeros()
+        self._passes: dict[int, Backprop] = {}
+        self._at_once = int(np.clip(_WORK_AT_ONCE // stack.values.size, 32, _ROWS_AT_ONCE))
+        self._terms = cost.terms(stack.sizes[-1])
+
+    @property
+    def values(self) -> Array:
+        return self.stack.values
+
+    def epoch(self, number: int, settings: Settings) -> Iterator[float]:
+        """Pass once over the rows, giving the share of the run that is done after each piece of work."""
+        share, per_row = (number - 1) / settings.epochs, 1 / (settings.epochs * len(self.examples))
+        factor = self.cost.slope_factor / self._terms
+        for inputs, targets in self.batches(settings):
+            rows = len(inputs)
+            if rows <= self._at_once:
+                gradient = self.gradient(inputs, targets, settings)
+            else:
+                gradient = yield from self._gradient_in_pieces(inputs, targets, settings, share)
+            self._optimiser.update(gradient, factor / rows, settings, share + per_row * rows / 2)
+            share += per_row * rows
+            yield share
+
+    def batches(self, settings: Settings) -> Iterator[tuple[Array, Array]]:
+        """An epoch's inputs and targets, regrouped at random."""
+        rows = len(self.examples)
+        batch = settings.batch_rows(rows)
+        order = self._rng.permutation(rows) if batch < rows else np.arange(rows)
+        for run in _runs(rows, batch * max(1, self._at_once // batch), batch):
+            inputs, targets = self.examples.take(order[run])
+            for part in _runs(len(inputs), batch, batch):
+                yield inputs[part], targets[..., part]
+
+    def gradient(self, inputs: Array, targets: Array, settings: Settings) -> Array:
+        """The rows' gradients summed, and divided by the cost's `slope_factor`."""
+        backprop = self._pass(len(inputs))
+        sums = backprop.forward(inputs, settings.dropout, self._rng)
+        self.cost.slopes(sums, targets)
+        if self.examples.has_blanks:
+            np.copyto(sums, 0, where=np.isnan(targets))
+        backprop.backward(inputs, settings.dropout)
+        return self._gradient.values
+
+    def measure(self) -> tuple[float, float | None]:
+        """The mean cost on the training rows, and on the watched rows."""
+        return self._mean_cost(self.examples), self._mean_cost(self.watched) if self.watched else None
+
+    def _gradient_in_pieces(
+        self, inputs: Array, targets: Array, settings: Settings, share: float
+    ) -> Generator[float, None, Array]:
+        total = np.zeros_like(self.values)
+        for start in range(0, len(inputs), self._at_once):
+            piece = slice(start, start + self._at_once)
+            total += self.gradient(inputs[piece], targets[..., piece], settings)
+            yield share
+        return total
+
+    def _mean_cost(self, examples: Examples) -> float:
+        every = -(-len(examples) // (self.most_measured or len(examples)))
+        rows, total = np.arange(0, len(examples), every), 0.0
+        for start in range(0, len(rows), self._at_once):
+            inputs, targets = examples.take(rows[start : start + self._at_once])
+            costs = self.cost.each(self._pass(len(inputs)).forward(inputs), targets)
+            total += float(costs.sum(where=~np.isnan(targets) if examples.has_blanks else True))
+        return total / (len(rows) * self._terms * self.stack.members)
+
+    def _pass(self, rows: int) -> Backprop:
+        if rows not in self._passes:
+            self._passes[rows] = Backprop(self.stack, self._gradient, rows)
+        return self._passes[rows]
+
+
+def _runs(rows: int, size: int, batch: int) -> Iterator[slice]:
+    """Runs of `size` rows. A few rows left over join the last run, as alone they would jolt the weights."""
+    starts = range(0, rows - min(batch, SMALLEST_BATCH) + 1, size)
+    return map(slice, starts, [*starts[1:], rows])

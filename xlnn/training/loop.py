@@ -1,0 +1,127 @@
+"""The one training loop: it reports, pauses, takes changes, and keeps the best weights."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from xlnn.errors import TrainingError
+from xlnn.training.control import Control
+from xlnn.training.history import Epoch, History
+from xlnn.training.settings import Settings
+from xlnn.training.stack import Array
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+_DIVERGED = 3.0
+"""A cost this many times the starting one is no accident of a noisy batch."""
+
+
+class Learning(Protocol):
+    @property
+    def values(self) -> Array:
+        """Every weight, changed in place."""
+
+    def epoch(self, number: int, settings: Settings) -> Iterator[float]:
+        """Learn for an epoch, often giving the share of the run that is done."""
+
+    def measure(self) -> tuple[float, float | None]:
+        """The cost on the training rows, and on any other rows."""
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What a run is for, and the share of its stage at which it starts and ends."""
+
+    name: str = "Training"
+    start: float = 0.0
+    end: float = 1.0
+
+
+@dataclass(frozen=True)
+class Run:
+    history: tuple[Epoch, ...]
+    settings: Settings
+    """As they were at the end."""
+    cost: float
+    """The training cost of the weights that were kept."""
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def epochs(self) -> int:
+        return self.history[-1].number if self.history else 0
+
+
+class Loop:
+    def __init__(self, learner: Learning, settings: Settings, control: Control, activity: Activity) -> None:
+        self._learner, self._settings, self._control, self._activity = learner, settings, control, activity
+        self._history = History()
+        self._best = learner.values.copy()
+        self._first_cost = self._best_cost = self._cost = learner.measure()[0]
+        self._report_due = 0.0
+
+    def run(self) -> Run:
+        """Train until the last epoch or until told to finish, and leave the learner with its result."""
+        number, changed = 0, self._take_changes()
+        with np.errstate(all="ignore"):  # divergence shows in the cost, and is reported from there
+            while (
+                number < self._settings.epochs and math.isfinite(self._cost) and not self._control.finishing
+            ):
+                number += 1
+                self._learn(number)
+                last = number == self._settings.epochs or self._control.finishing
+                if changed or last or self._history.is_due(number):
+                    self._record(number, marked=changed or number == 1)
+                changed = self._take_changes()
+            if number and self._history.lines and self._history.lines[-1].number < number:
+                self._record(number, marked=False)
+        return self._result(number)
+
+    def _take_changes(self) -> bool:
+        if not self._control.changes:
+            return False
+        before, self._settings = self._settings, self._settings.obeying(self._control.changes)
+        return self._settings != before
+
+    def _learn(self, number: int) -> None:
+        for share in self._learner.epoch(number, self._settings):
+            if time.monotonic() >= self._report_due:
+                self._report(share)
+            if self._control.finishing:
+                return
+
+    def _record(self, number: int, *, marked: bool) -> None:
+        self._cost, validation_cost = self._learner.measure()
+        if not math.isfinite(self._cost):
+            return
+        if self._cost < self._best_cost:
+            self._best[:], self._best_cost = self._learner.values, self._cost
+        if validation_cost is not None and not math.isfinite(validation_cost):
+            validation_cost = None
+        in_force = {name: value for name, value in vars(self._settings).items() if name != "epochs"}
+        epoch = Epoch(number, self._cost, validation_cost, **in_force)
+        self._history.add(epoch, marked=marked)
+        self._report(number / self._settings.epochs, epoch)
+
+    def _report(self, share: float, epoch: Epoch | None = None) -> None:
+        activity = self._activity
+        self._control.checkpoint(
+            activity.name, activity.start + share * (activity.end - activity.start), epoch
+        )
+        self._report_due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+
+    def _result(self, epochs: int) -> Run:
+        remarks: tuple[str, ...] = ()
+        diverged = not (
+            self._cost <= _DIVERGED * self._first_cost and np.isfinite(self._learner.values).all()
+        )
+        if diverged and not self._control.finishing:
+            problem = f"Training diverged by epoch {epochs:,}, with a step of {self._settings.step:g}"
+            if self._best_cost == self._first_cost:
+                raise TrainingError(f"{problem}. Train again with a smaller --step.")
+            remarks = (f"{problem}, so the best earlier network was kept. Try a smaller --step.",)
+        if diverged or self._control.finishing:
+            self._learner.values[:], self._cost = self._best, self._best_cost
+        return Run(tuple(self._history.lines), self._settings, self._cost, remarks)

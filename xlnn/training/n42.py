@@ -1,0 +1,117 @@
+"""Recipe n42: sigmoid neurons on unscaled inputs, trained on all rows at once.
+
+A sigmoid network is a tanh network in other units, as `sigmoid(x) = 1/2 + tanh(x/2)/2`. So it trains as an
+ordinary stack, and only its starting weights and its updates are converted.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.errors import OptionError
+from xlnn.network.activations import Output
+from xlnn.network.form import Layer, Network, Scaling
+from xlnn.options import TrainOptions
+from xlnn.training import wording
+from xlnn.training.control import Control
+from xlnn.training.costs import CrossEntropy
+from xlnn.training.frame import Frame
+from xlnn.training.learner import Learner
+from xlnn.training.loop import Activity, Loop
+from xlnn.training.problem import Fit, Problem
+from xlnn.training.scalings import varying
+from xlnn.training.settings import Settings
+from xlnn.training.stack import Array, Stack
+
+DEFAULTS: dict[str, Any] = {"hidden": (10,), "epochs": 20_000, "step": 0.1}
+
+
+def fit(problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
+    chosen = {**DEFAULTS, **options.given()}
+    hidden = chosen["hidden"]
+    if problem.output is Output.LINEAR:
+        raise OptionError(
+            "Recipe n42 only predicts classes. To predict amounts, use --recipe auto or classic."
+        )
+    if len(hidden) != 1 and not start:
+        raise OptionError("Recipe n42 has exactly one hidden layer. Give one size, such as --hidden 10.")
+    paired = problem.labelled and problem.targets.shape[1] == 1
+    problem = _as_two_classes(problem) if paired else problem
+    rng = np.random.default_rng(options.seed)
+    frame = Frame.resuming(start, problem) if start else _frame(problem)
+    if start:
+        layers = (*start.layers[:-1], _as_pair(start.layers[-1])) if paired else start.layers
+        stack = Stack.unfold(layers, np.float64)
+    else:
+        stack = starting_stack((len(frame.used), *hidden, problem.targets.shape[1]), rng)
+        stack.layers[0][..., :-1] *= frame.used
+    examples = frame.examples(problem.inputs, problem.targets, np.float64)
+    learner = Learner(stack, CrossEntropy(problem.output), SummedDescent(stack, len(examples)), examples, rng)
+    learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
+    run = Loop(learner, Settings(chosen["epochs"], chosen["step"]), control, Activity()).run()
+    *inner, last = stack.fold()
+    frame = replace(frame, output=Output.SIGMOID, outputs=Scaling.identity(1)) if paired else frame
+    network = frame.network((*inner, _as_single(last) if paired else last))
+    remedy = "n42 leaves inputs unscaled and sums over rows: try a smaller --step, or --recipe auto."
+    remarks = wording.remarks_on(run, learner, problem.output, remedy)
+    return Fit(network, run.history, wording.one_run("n42", network, run), remarks)
+
+
+def _frame(problem: Problem) -> Frame:
+    inputs, outputs = Scaling.identity(problem.inputs.shape[1]), Scaling.identity(problem.targets.shape[1])
+    return Frame(inputs, varying(problem.inputs), problem.output, outputs)
+
+
+def starting_stack(sizes: tuple[int, ...], rng: np.random.Generator) -> Stack:
+    stack = Stack(sizes, dtype=np.float64)
+    for layer in stack.layers:
+        layer[..., :-1] = rng.random(layer[..., :-1].shape)
+    _to_tanh_units(stack)
+    return stack
+
+
+class SummedDescent:
+    """Steps the sigmoid network's weights by their gradients' sum over rows, and its biases by the mean."""
+
+    def __init__(self, stack: Stack, rows: int) -> None:
+        self._values, self._rows, self._change = stack.values, rows, stack.zeros()
+
+    def update(self, gradient: Array, scale: float, settings: Settings, share: float) -> None:
+        change = self._change
+        np.multiply(gradient, -settings.step, change.values)
+        for layer in change.layers[:-1]:  # the chain rule: `_to_tanh_units`, backwards
+            layer /= 2
+        for layer in change.layers[1:]:
+            layer[..., :-1] = (layer[..., :-1] + layer[..., -1:]) / 2
+        for layer in change.layers:
+            layer[..., -1] /= self._rows
+        _to_tanh_units(change)
+        self._values += change.values
+
+
+def _to_tanh_units(stack: Stack) -> None:
+    for layer in stack.layers[1:]:
+        layer[..., :-1] /= 2
+        layer[..., -1] += layer[..., :-1].sum(axis=-1)
+    for layer in stack.layers[:-1]:
+        layer /= 2
+
+
+def _as_two_classes(problem: Problem) -> Problem:
+    watched = problem.watched and (problem.watched[0], _one_hot(problem.watched[1]))
+    return replace(problem, targets=_one_hot(problem.targets), output=Output.SOFTMAX, watched=watched)
+
+
+def _one_hot(positive: Floats) -> Floats:
+    return np.hstack([1 - positive, positive])
+
+
+def _as_pair(sigmoid: Layer) -> Layer:
+    return Layer(sigmoid.weights * [-0.5, 0.5], sigmoid.biases * [-0.5, 0.5])
+
+
+def _as_single(softmax: Layer) -> Layer:
+    """A softmax over two sums is the sigmoid of their difference."""
+    return Layer(np.diff(softmax.weights), np.diff(softmax.biases))

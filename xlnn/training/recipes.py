@@ -1,0 +1,49 @@
+"""The way in to every recipe."""
+
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from xlnn.errors import OptionError
+from xlnn.network.form import Network
+from xlnn.options import TrainOptions
+from xlnn.training import classic, n42
+from xlnn.training.auto import recipe as auto
+from xlnn.training.control import Control
+from xlnn.training.limits import check_size
+from xlnn.training.problem import Fit, Problem
+
+_FIXED_RECIPES = {"classic": classic, "n42": n42}
+
+
+def fit(
+    problem: Problem,
+    options: TrainOptions,
+    control: Control,
+    *,
+    start: Network | None = None,
+    plan: object = None,
+) -> Fit:
+    """Train a network. `start` is a saved one to continue; `plan` comes from a fit on some of these rows."""
+    if options.hidden is not None:
+        _check_hidden(options.hidden, problem, start)
+    # How BLAS splits a product among threads changes its last digits, and so the network.
+    with threadpool_limits(1, user_api="blas"):
+        if options.recipe in _FIXED_RECIPES:
+            result: Fit = _FIXED_RECIPES[options.recipe].fit(problem, options, control, start)
+            return result
+        return auto.fit(problem, options, control, start, plan)
+
+
+def defaults(recipe: str) -> dict[str, Any]:
+    """The values that a recipe gives to options left out. It chooses any others from the data."""
+    return dict(_FIXED_RECIPES[recipe].DEFAULTS) if recipe in _FIXED_RECIPES else {}
+
+
+def _check_hidden(hidden: tuple[int, ...], problem: Problem, start: Network | None) -> None:
+    if start and hidden != start.hidden:
+        raise OptionError(
+            f"--resume continues a network with --hidden {','.join(map(str, start.hidden)) or 0}, "
+            "which cannot be changed. Leave out --hidden, or train afresh without --resume."
+        )
+    check_size((problem.inputs.shape[1], *hidden, problem.targets.shape[1]))

@@ -1,0 +1,62 @@
+"""Networks in training: several of one shape, held in one array so that one numpy call serves them all."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from xlnn.network.form import Layer
+
+Array = NDArray[Any]
+"""Single precision for speed, or double where a recipe is defined by its arithmetic."""
+
+
+class Stack:
+    """Plain networks: a neuron's sum is `sum(w*y) + b`, and a hidden neuron gives `tanh` of it."""
+
+    def __init__(self, sizes: Sequence[int], members: int = 1, dtype: DTypeLike = np.float32) -> None:
+        self.sizes, self.members = tuple(sizes), members
+        self.values: Array = np.zeros(members * weight_count(sizes), dtype)
+        self.layers: list[Array] = []
+        """Views of `values`: (members, neurons, neurons before + 1). Biases are in the last column."""
+        start = 0
+        for before, neurons in pairwise(sizes):
+            end = start + members * neurons * (before + 1)
+            self.layers.append(self.values[start:end].reshape(members, neurons, before + 1))
+            start = end
+
+    @classmethod
+    def unfold(cls, layers: Sequence[Layer], dtype: DTypeLike) -> Self:
+        """The plain network that calculates what layers of the network form do."""
+        stack = cls([len(layers[0].weights), *(len(layer.biases) for layer in layers)], dtype=dtype)
+        for plain, layer, gain in zip(stack.layers, layers, stack.gains, strict=True):
+            plain[0] = np.column_stack([layer.weights.T * gain, layer.biases])
+        return stack
+
+    def fold(self) -> tuple[Layer, ...]:
+        """The first member as layers of the network form."""
+        matrices = [layer[0].astype(np.float64) for layer in self.layers]
+        pairs = zip(matrices, self.gains, strict=True)
+        return tuple(Layer(matrix[:, :-1].T / gain, matrix[:, -1]) for matrix, gain in pairs)
+
+    @property
+    def gains(self) -> list[float]:
+        """For each layer, a plain weight over the form's: the form averages its sums and doubles `tanh`."""
+        return [(2 if depth else 1) / before for depth, before in enumerate(self.sizes[:-1])]
+
+    def zeros(self) -> Self:
+        return type(self)(self.sizes, self.members, self.values.dtype)
+
+    def spread(self, for_weights: Sequence[Any], for_biases: float) -> Array:
+        """An array like `values`, from what each layer's weights are to hold."""
+        filled = self.zeros()
+        for layer, for_layer in zip(filled.layers, for_weights, strict=True):
+            layer[..., :-1], layer[..., -1] = for_layer, for_biases
+        return filled.values
+
+
+def weight_count(sizes: Sequence[int]) -> int:
+    """The weights and biases of a network with these layer sizes."""
+    return sum((before + 1) * neurons for before, neurons in pairwise(sizes))

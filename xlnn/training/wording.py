@@ -1,0 +1,47 @@
+"""Sentences about a finished run."""
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.network.activations import Output
+from xlnn.network.form import Network
+from xlnn.training.learner import Learner
+from xlnn.training.loop import Run
+
+_NO_BETTER = 0.98
+
+
+def shape_of(network: Network) -> str:
+    """Such as "a network with hidden layers of 16 and 8 neurons"."""
+    if not network.hidden:
+        return "a network with no hidden layer"
+    *others, last = (f"{size:,}" for size in network.hidden)
+    if others:
+        return f"a network with hidden layers of {', '.join(others)} and {last} neurons"
+    return f"a network with one hidden layer of {last} neuron{'' if last == '1' else 's'}"
+
+
+def one_run(recipe: str, network: Network, run: Run) -> str:
+    plural = "" if run.epochs == 1 else "s"
+    return f"Recipe {recipe} trained {shape_of(network)} for {run.epochs:,} epoch{plural}."
+
+
+def remarks_on(run: Run, learner: Learner, output: Output, remedy: str) -> tuple[str, ...]:
+    """The run's own remarks, or one on a stall if a whole run did no better than a constant would."""
+    if run.remarks or run.epochs < run.settings.epochs:
+        return run.remarks
+    targets = learner.examples.targets[None].astype(np.float64)
+    sums = _sums_that_give(np.nanmean(targets, axis=2, keepdims=True), output)
+    constant_cost = np.nansum(learner.cost.each(sums, targets)) / learner.cost.terms(targets.shape[1])
+    if run.cost < _NO_BETTER * constant_cost / targets.shape[2]:
+        return ()
+    return (f"Training stalled or diverged: its cost is no lower than that of a constant guess. {remedy}",)
+
+
+def _sums_that_give(means: Floats, output: Output) -> Floats:
+    shares = means.clip(1e-9, 1 - 1e-9)
+    if output is Output.SOFTMAX:
+        return np.asarray(np.log(shares))
+    if output is Output.SIGMOID:
+        return np.asarray(np.log(shares / (1 - shares)))
+    return means / np.maximum(2 - np.abs(means), 1e-9) if output is Output.SOFTSIGN else means
