@@ -15,8 +15,9 @@ from xlnn.training.settings import Settings
 from xlnn.training.stack import Array
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-_DIVERGED = 3.0
-"""A cost this many times the starting one is no accident of a noisy batch."""
+_DIVERGED, _EXPLODED = 3.0, 1000.0
+"""Multiples of the starting cost: no accident of a noisy batch, and of no use to anyone."""
+_NEGLIGIBLE_COST = 0.01
 
 
 class Learning(Protocol):
@@ -59,7 +60,8 @@ class Loop:
         self._learner, self._settings, self._control, self._activity = learner, settings, control, activity
         self._history = History()
         self._best = learner.values.copy()
-        self._first_cost = self._best_cost = self._cost = learner.measure()[0]
+        with np.errstate(all="ignore"):
+            self._first_cost = self._best_cost = self._cost = learner.measure()[0]
         self._report_due = 0.0
 
     def run(self) -> Run:
@@ -114,14 +116,14 @@ class Loop:
 
     def _result(self, epochs: int) -> Run:
         remarks: tuple[str, ...] = ()
-        diverged = not (
-            self._cost <= _DIVERGED * self._first_cost and np.isfinite(self._learner.values).all()
-        )
-        if diverged and not self._control.finishing:
-            problem = f"Training diverged by epoch {epochs:,}, with a step of {self._settings.step:g}"
-            if self._best_cost == self._first_cost:
-                raise TrainingError(f"{problem}. Train again with a smaller --step.")
+        growth = self._cost / max(self._first_cost, _NEGLIGIBLE_COST)
+        if not (math.isfinite(growth) and np.isfinite(self._learner.values).all()):
+            growth = math.inf
+        problem = f"Training diverged by epoch {epochs:,}, with a step of {self._settings.step:g}"
+        if growth > _DIVERGED and self._best_cost < self._first_cost:
             remarks = (f"{problem}, so the best earlier network was kept. Try a smaller --step.",)
-        if diverged or self._control.finishing:
+        elif growth > _EXPLODED and not self._control.finishing:
+            raise TrainingError(f"{problem}. Train again with a smaller --step.")
+        if remarks or self._control.finishing:
             self._learner.values[:], self._cost = self._best, self._best_cost
         return Run(tuple(self._history.lines), self._settings, self._cost, remarks)

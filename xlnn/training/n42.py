@@ -25,7 +25,8 @@ from xlnn.training.scalings import varying
 from xlnn.training.settings import Settings
 from xlnn.training.stack import Array, Stack
 
-DEFAULTS: dict[str, Any] = {"hidden": (10,), "epochs": 20_000, "step": 0.1}
+DEFAULTS: dict[str, Any] = {"hidden": (10,), "epochs": 20_000}
+_PUBLISHED_STEP, _PUBLISHED_ROWS = 0.1, 10
 
 
 def fit(problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
@@ -50,7 +51,9 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
     examples = frame.examples(problem.inputs, problem.targets, np.float64)
     learner = Learner(stack, CrossEntropy(problem.output), SummedDescent(stack, len(examples)), examples, rng)
     learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
-    run = Loop(learner, Settings(chosen["epochs"], chosen["step"]), control, Activity()).run()
+    # Updates are summed over rows, so more rows than the published example's need a smaller step.
+    step = chosen.get("step", _PUBLISHED_STEP * min(1, _PUBLISHED_ROWS / len(examples)))
+    run = Loop(learner, Settings(chosen["epochs"], step), control, Activity()).run()
     *inner, last = stack.fold()
     frame = replace(frame, output=Output.SIGMOID, outputs=Scaling.identity(1)) if paired else frame
     network = frame.network((*inner, _as_single(last) if paired else last))

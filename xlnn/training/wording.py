@@ -31,7 +31,10 @@ def remarks_on(run: Run, learner: Learner, output: Output, remedy: str) -> tuple
     if run.remarks or run.epochs < run.settings.epochs:
         return run.remarks
     targets = learner.examples.targets[None].astype(np.float64)
-    sums = _sums_that_give(np.nanmean(targets, axis=2, keepdims=True), output)
+    means = np.nansum(targets, axis=2, keepdims=True) / np.isfinite(targets).sum(axis=2, keepdims=True).clip(
+        1
+    )
+    sums = _sums_that_give(means, output)
     constant_cost = np.nansum(learner.cost.each(sums, targets)) / learner.cost.terms(targets.shape[1])
     if run.cost < _NO_BETTER * constant_cost / targets.shape[2]:
         return ()
