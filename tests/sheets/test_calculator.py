@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 
-from tests.support.agreement import assert_cells_agree, python_predictions
+from tests.support.agreement import assert_cells_agree, python_predictions, roughly
 from tests.support.engines import GERMAN, R1C1, TAB_TEXT, libreoffice, stored_rows
 from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
 from xlnn.columns.dataset import Kind, Task
@@ -44,7 +44,8 @@ def pasted(cases, folder, settings):
     """Each case's text, one under the other from C5 down, as LibreOffice calculates it."""
     texts = [write_text(with_inputs(*case)).decode("utf-8-sig") for case in cases]
     indented = "".join(f"\t\t{line}\n" for text in texts for line in text.splitlines())
-    (folder / "pasted.csv").write_text("\n" * 4 + indented, "utf-8")
+    typed = indented.replace("Input\t=TRUE()", "Input\tTRUE")  # LibreOffice takes a formula's TRUE for 1
+    (folder / "pasted.csv").write_text("\n" * 4 + typed, "utf-8")
     [saved] = libreoffice([folder / "pasted.csv"], folder / "out", settings=settings, read_as=TAB_TEXT)
     return [row[2:] for row in stored_rows(saved)]
 
@@ -100,7 +101,7 @@ def test_every_formula_stores_the_result_that_it_calculates(tmp_path):
         path.write_bytes(network_bytes(random_network(path.stem, (3, 2))))
     for path, saved in zip(paths, libreoffice(paths, tmp_path / "out"), strict=True):
         for kept, calculated in zip(stored_rows(path, "Network"), stored_rows(saved, "Network"), strict=True):
-            assert list(map(serial, kept)) == pytest.approx(list(map(serial, calculated)), rel=1e-9, abs=1e-9)
+            assert list(map(serial, kept)) == roughly(map(serial, calculated))
 
 
 def test_dates_give_the_same_result_in_a_workbook_that_counts_from_1904(tmp_path):

@@ -102,6 +102,6 @@ def test_the_calculator_is_classic_and_calls_of_lambdas_are_marked_as_arrays(tar
 def test_the_text_keeps_to_the_limits_too():
     fields = re.split(r"[\t\r\n]", network_bytes(random_network(), ".txt").decode("utf-8-sig"))
     formulas = [field[1:] for field in fields if field.startswith("=")]
-    assert any("x" * 100 in formula for formula in formulas)
+    assert any(formula.count("&") > 1 and formula.startswith('"') for formula in formulas)
     for formula in formulas:
         assert_within_limits(re.sub(r"\[-?\d+\]", "", formula))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.agreement import assert_functions_agree, opened, python_predictions
+from tests.support.agreement import assert_functions_agree, opened, python_predictions, roughly
 from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind
@@ -117,9 +117,7 @@ def test_the_predict_sheet_stores_what_its_formulas_give(tmp_path, targets):
     engine.calculate()
     assert stored[0][0] is not None
     for calculated, kept in zip(engine.get("Predict", 2, 7, 5, 7), stored, strict=True):
-        assert [cell or None for cell in calculated] == pytest.approx(
-            [cell or None for cell in kept], rel=1e-9
-        )
+        assert [cell or None for cell in calculated] == roughly(cell or None for cell in kept)
 
 
 _LABELS = [label for column in INPUTS for label in column.labels]

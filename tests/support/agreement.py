@@ -16,12 +16,19 @@ def python_predictions(predictor, rows):
     return predictor.predict(table, as_formulas=True)
 
 
+def roughly(cells, scale=1.0):
+    """Numbers to 1e-9 of the value or the scale, and other values exactly."""
+    return [
+        pytest.approx(cell, rel=1e-9, abs=1e-9 * scale) if isinstance(cell, float) else cell for cell in cells
+    ]
+
+
 def assert_cells_agree(calculated, expected, scale=1.0, case=""):
-    """Numbers agree to 1e-9 of the value or the scale, other values exactly, and refusals are #N/A."""
+    """Where Python refuses a row, each cell is #N/A."""
     assert len(calculated) == len(expected)
     for number, (got, wanted) in enumerate(zip(calculated, expected, strict=True)):
         cells = ["#N/A" if value is None or value != value else value for value in wanted]
-        assert list(got) == pytest.approx(cells, rel=1e-9, abs=1e-9 * scale), f"row {number} {case}"
+        assert list(got) == roughly(cells, scale), f"row {number} {case}"
 
 
 def opened(trained, folder):

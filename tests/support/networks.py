@@ -22,7 +22,7 @@ INPUTS = (
     InputColumn("Age", Kind.NUMBER, 1e9, 1e9 - 3, 1e9 + 3, True),
     InputColumn("Start", Kind.DATE, 45000.0, 44000.0, 46000.0, False),
     InputColumn("Member", Kind.LOGICAL, 1.0, 0.0, 1.0, False),
-    InputColumn("1-2", Kind.CATEGORY, 0, 0, 2, True, ("Ärger", "two words", "x" * 300)),
+    InputColumn("1-2", Kind.CATEGORY, 0, 0, 2, True, ("Ärger", "two words", "x1" * 150)),
 )
 TARGETS = {
     "one amount": (Task.REGRESSION, Output.LINEAR, [TargetColumn("Price", Kind.NUMBER)]),
@@ -55,7 +55,7 @@ _CHANGES = {
     2: [None, "", 1e9 - 2.25, 1e9 + 9, "NA"],
     3: [44000.5, 43000.0, None, "2024-01-31"],
     4: [True, 1.0, 0.0, 2.0, "TRUE", None],
-    5: [None, "ärger", "two   words", "X" * 300, "x" * 299],
+    5: [None, "ärger", "two   words", "X1" * 150, "x1" * 149],
 }
 ROWS = [
     _GOOD,

@@ -22,6 +22,8 @@ from xlnn.sheets.examples import input_style, series_of, target_style
 from xlnn.sheets.lambdas import DAYS_TO_1900
 from xlnn.values import Label
 
+_GUARD = "0, or #N/A if unusable"
+
 
 def _labels(predictor: Predictor) -> list[str]:
     """The first cell of each row; empty for a gap."""
@@ -34,7 +36,7 @@ def _labels(predictor: Predictor) -> list[str]:
         *("Target", "Prediction", ""),
         *("Checks", "Lowest in training", "Highest in training", "Outside that range", "Usable", ""),
         *(("Class", "Probability", "") if has_classes else ()),
-        *("Working", "Is blank", "Is known", "0, or #N/A if unusable", ""),
+        *("Working", "Is blank", "Is known", _GUARD, ""),
         *("Neurons", *(("Matches its category",) if has_categories else ()), "Input layer"),
         *(f"Hidden layer {number}" for number in range(1, len(predictor.network.layers))),
         *("Output sum", *(("Exponential",) if predictor.network.output is Output.SOFTMAX else ()), ""),
@@ -93,7 +95,7 @@ class _Calculator:
             start += column.width
         usable = self.cell("Usable", count=len(self.predictor.coding.inputs))
         # ERROR.TYPE gives a number for an error and #N/A for anything else, which stands in for IF here.
-        self.put("0, or #N/A if unusable", [Formula(f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)])
+        self.put(_GUARD, [Formula(f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)])
 
     def _validity(self, place: int, column: InputColumn, start: int) -> dict[str, Formula]:
         given, blank, known = (self.cell(label, place) for label in ("Input", "Is blank", "Is known"))
@@ -213,7 +215,8 @@ class _Calculator:
         self.put("Prediction", list(map(Formula, sources, classes)), styles.RESULT)
 
     def _guarded(self, source: str, result: float) -> Formula:
-        return Formula(f"{self.cell('0, or #N/A if unusable')}+{source}", result)
+        # N makes LibreOffice meet the #N/A before any other error, as Excel does by going from the left.
+        return Formula(f"N({self.cell(_GUARD)})+{source}", result)
 
     def add_styles(self) -> None:
         sheet, coding = self.sheet, self.predictor.coding

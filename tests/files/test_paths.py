@@ -1,0 +1,113 @@
+import errno
+import os
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from xlnn.errors import OutputError
+from xlnn.files.paths import Output, next_free_path
+
+
+@pytest.fixture
+def old(tmp_path):
+    (tmp_path / "net.xlsx").write_bytes(b"old")
+    return tmp_path / "net.xlsx"
+
+
+def test_the_next_free_name_stands_beside_the_data(tmp_path):
+    assert next_free_path(tmp_path / "sales.v2.csv") == tmp_path / "sales.v2-network.xlsx"
+    (tmp_path / "sales.v2-network.xlsx").touch()
+    (tmp_path / "sales.v2-network-2.xlsx").touch()
+    assert next_free_path(tmp_path / "sales.v2.csv") == tmp_path / "sales.v2-network-3.xlsx"
+
+
+def test_only_force_replaces_a_file_and_a_private_file_stays_private(old):
+    old.chmod(0o600)
+    mode = old.stat().st_mode
+    with pytest.raises(OutputError, match=r"already exists.*--force"):
+        Output(old).write(b"new")
+    assert old.read_bytes() == b"old"
+    Output(old, force=True).write(b"new")
+    assert (old.read_bytes(), old.stat().st_mode, list(old.parent.iterdir())) == (b"new", mode, [old])
+
+
+def test_a_file_that_appears_during_the_work_is_not_replaced(tmp_path):
+    path = tmp_path / "net.xlsx"
+    with pytest.raises(OutputError, match="already exists"), Output(path).open():
+        path.write_bytes(b"theirs")
+    assert path.read_bytes() == b"theirs"
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_an_input_under_another_name_is_never_replaced(old, link):
+    other = old.with_name("NET-link.xlsx")
+    link(other, old)
+    for output, source in ((other, old), (old, other), (old.parent / ".." / old.parent.name / old.name, old)):
+        with pytest.raises(OutputError, match="also an input"):
+            Output(output, force=True, inputs=[source]).write(b"new")
+    assert old.read_bytes() == b"old"
+
+
+def test_a_read_only_file_is_kept(old):
+    old.chmod(stat.S_IRUSR)
+    with pytest.raises(OutputError, match="read-only"):
+        Output(old, force=True).check([".xlsx"])
+
+
+@pytest.mark.parametrize("marker", ["~$net.xlsx", ".~lock.net.xlsx#"])
+def test_a_workbook_that_is_open_is_kept(old, marker):
+    old.with_name(marker).touch()
+    with pytest.raises(OutputError, match=r"open in Excel.*Close it"):
+        Output(old, force=True).check([".xlsx"])
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("missing/net.xlsx", "folder does not exist"),
+        ("net.xls", r"End the name in \.xlsx"),
+        ("d.xlsx", "is a folder"),
+    ],
+)
+def test_check_finds_what_cannot_be_written(tmp_path, name, message):
+    (tmp_path / "d.xlsx").mkdir()
+    with pytest.raises(OutputError, match=message):
+        Output(tmp_path / name, force=True).check([".xlsx"])
+
+
+@pytest.mark.parametrize(
+    ("code", "remedy"), [(errno.ENOSPC, "disk is full"), (errno.EACCES, "open in Excel")]
+)
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(old, monkeypatch, step, code, remedy):
+    def fail(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, step, fail)
+    with pytest.raises(OutputError, match=remedy):
+        Output(old, force=True).write(b"new")
+    assert (old.read_bytes(), list(old.parent.iterdir())) == (b"old", [old])
+
+
+def test_ctrl_c_during_the_save_leaves_the_old_file_and_nothing_else(old):
+    with pytest.raises(KeyboardInterrupt), Output(old, force=True).open() as stream:
+        stream.write(b"half")
+        raise KeyboardInterrupt
+    assert (old.read_bytes(), list(old.parent.iterdir())) == (b"old", [old])
+
+
+def test_a_kill_during_the_save_leaves_the_old_file(old):
+    script = (
+        "import sys; from pathlib import Path; from xlnn.files.paths import Output\n"
+        "with Output(Path(sys.argv[1]), force=True).open() as stream:\n"
+        "    stream.write(b'half'); stream.flush(); print(flush=True); input()"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script, old], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as saving:
+        assert saving.stdout.readline()
+        saving.kill()
+    assert old.read_bytes() == b"old"

@@ -1,0 +1,71 @@
+import datetime as dt
+import io
+
+import pytest
+
+from tests.support.engines import stored_rows
+from tests.support.networks import INPUTS, random_network
+from xlnn.files.paths import Output
+from xlnn.files.predictions import PredictedTable
+from xlnn.tables.read import read_table
+
+
+def csv_rows(predicted):
+    stream = io.BytesIO()
+    predicted.write_csv(stream)
+    return [line.split(",") for line in stream.getvalue().decode().splitlines()]
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "rows.csv").write_text("Id,note, SIZE \n007,mine,1.50\n008,,oops\n009,,99\n")
+    return read_table(tmp_path / "rows.csv")
+
+
+def test_every_row_keeps_its_own_cells_and_gains_a_prediction_and_a_note(table):
+    predictor = random_network(inputs=INPUTS[:1]).predictor
+    header, first, refused, outside = csv_rows(PredictedTable(predictor, table, intervals=True))
+    assert header == [
+        "Id",
+        "note",
+        "SIZE",
+        "predicted Price",
+        "predicted Price low",
+        "predicted Price high",
+        "note (2)",
+    ]
+    expected = predictor.predict(table)
+    assert first[:3] == ["007", "mine", "1.50"]
+    assert list(map(float, first[3:6])) == pytest.approx(
+        [*expected.values[0], *expected.intervals[0]], rel=1e-14
+    )
+    assert refused == ["008", "", "oops", "", "", "", "Size is not a usable number"]
+    assert outside[3]
+    assert outside[-1] == "Size is outside the training range"
+
+
+@pytest.mark.parametrize(
+    ("targets", "added"),
+    [
+        ("two classes", ["predicted Churn", "P(Churn=no)", "P(Churn=yes)"]),
+        ("many classes", ["predicted Grade", "P(Grade=A)", "P(Grade=01)", "P(Grade=3)"]),
+    ],
+)
+def test_classes_have_a_probability_for_each_label(table, targets, added):
+    header, first, *_ = csv_rows(PredictedTable(random_network(targets, inputs=INPUTS[:1]).predictor, table))
+    assert header[3:-1] == added
+    shares = dict(zip(added[1:], map(float, first[4:-1]), strict=True))
+    assert sum(shares.values()) == pytest.approx(1)
+    assert max(shares, key=shares.get).endswith(f"={first[3]})")
+
+
+def test_a_csv_file_has_a_byte_order_mark_and_a_workbook_has_real_numbers_and_dates(tmp_path):
+    predictor = random_network("two amounts", inputs=INPUTS[3:4]).predictor
+    predicted = PredictedTable(predictor, read_table({"Start": [dt.date(2024, 1, 31)], "Größe": [1.5]}))
+    predicted.save(Output(tmp_path / "p.csv"))
+    predicted.save(Output(tmp_path / "p.xlsx"))
+    assert (tmp_path / "p.csv").read_bytes().startswith("\ufeffStart,Größe,".encode())
+    start, size, price, end, note = stored_rows(tmp_path / "p.xlsx")[1]
+    assert (start, size, note) == (dt.datetime(2024, 1, 31), 1.5, None)
+    assert csv_rows(predicted)[1] == ["2024-01-31", "1.5", f"{price:.15g}", str(end), ""]
+    assert 2022 <= end.year <= 2026

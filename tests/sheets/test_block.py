@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.support.agreement import python_predictions
+from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
+from xlnn.errors import NetworkFileError
+from xlnn.sheets.block import block_cells, find_blocks, read_block
+from xlnn.sheets.block_layout import Line
+from xlnn.sheets.block_writer import predicting_part
+from xlnn.sheets.cells import Area, Formula
+from xlnn.sheets.network import network_sheet
+from xlnn.values import ErrorValue
+
+
+@pytest.mark.parametrize("targets", TARGETS)
+def test_a_block_reads_back_whole(targets):
+    trained = random_network(
+        targets, (3, 2), target=["007", "b"], hidden=0, batch="full", step=0.25, history=True, seed=3
+    )
+    loaded = read_block(block_cells(trained))
+    assert loaded.record == trained.record
+    assert loaded.predictor.coding == trained.predictor.coding
+    assert block_cells(loaded) == block_cells(trained)
+    assert (
+        python_predictions(loaded.predictor, ROWS).values
+        == python_predictions(trained.predictor, ROWS).values
+    )
+
+
+def test_a_spill_has_empty_text_for_its_blanks():
+    cells = block_cells(random_network())
+    assert block_cells(read_block([["" if cell is None else cell for cell in row] for row in cells])) == cells
+
+
+def test_the_block_holds_values_only_and_the_history_stands_under_it():
+    trained = random_network(history=True)
+    sheet, area = network_sheet(trained)
+    assert not any(isinstance(cell, Formula) for row in sheet.rows[area.row :] for cell in row)
+    assert area.last_row < len(sheet.rows) - len(trained.history)
+    assert read_block(sheet.rows, area).history == trained.history
+    assert read_block(network_sheet(random_network())[0].rows, area).history == ()
+
+
+def test_a_header_like_the_first_label_is_not_taken_for_a_block():
+    trained = random_network(inputs=[replace(INPUTS[0], name=Line.FORMAT.label)])
+    sheet, area = network_sheet(trained)
+    assert find_blocks(sheet.rows) == [Area(area.row, 0)]
+
+
+def test_settings_edited_in_the_block_are_obeyed():
+    cells = block_cells(random_network("two classes"))
+    cells[Line.THRESHOLD.row][1], cells[Line.UNKNOWN.row][1] = 0.2, "typical"
+    loaded = read_block(cells)
+    assert (loaded.predictor.threshold, loaded.predictor.unknown_is_typical) == (0.2, True)
+    assert (loaded.record.options.threshold, loaded.record.options.unknown) == (0.2, "typical")
+
+
+@pytest.mark.parametrize("targets", ["two amounts", "many classes"])
+def test_any_deleted_or_inserted_row_or_column_is_refused(targets):
+    cells = block_cells(random_network(targets, (3, 2)))
+    damaged = [cells[:row] + cells[row + 1 :] for row in range(len(cells))]
+    damaged += [[*cells[:row], [], *cells[row:]] for row in range(1, len(cells))]
+    for column in range(len(cells[0])):
+        damaged.append([row[:column] + row[column + 1 :] for row in cells])
+        damaged.append([[*row[:column], None, *row[column:]] for row in cells])
+    for rows in damaged:
+        with pytest.raises(NetworkFileError):
+            read_block(rows)
+
+
+@pytest.mark.parametrize("value", ["0.5", None, True, ErrorValue("#REF!")])
+def test_anything_but_a_number_in_a_weight_is_refused_with_its_address(value):
+    trained = random_network()
+    cells = block_cells(trained)
+    row = predicting_part(trained.predictor).layer_rows[0]
+    cells[row][2] = value
+    moved = [[], [], *([None, *line] for line in cells)]
+    with pytest.raises(NetworkFileError, match=rf"^Network!D{row + 3} .* needs a number there"):
+        read_block(moved, Area(2, 1), "Network!")
+
+
+def test_a_cell_that_only_the_formulas_read_must_agree_with_the_rest():
+    cells = block_cells(random_network())
+    cells[Line.FALLBACK.row][1] = 99.0
+    with pytest.raises(NetworkFileError, match=r'holds "99", but the network needs "5.5"'):
+        read_block(cells)
+
+
+def test_a_newer_format_is_refused():
+    cells = block_cells(random_network())
+    cells[0][1] = 2.0
+    with pytest.raises(NetworkFileError, match=r"format version 2.*Install a newer xlnn"):
+        read_block(cells)
