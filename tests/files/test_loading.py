@@ -73,7 +73,7 @@ def test_both_files_load_after_libreoffice_has_saved_them_again(tmp_path):
         [saved(trained, tmp_path / f"{number}{suffix}") for number, trained in enumerate(networks)]
         for suffix in SUFFIXES
     )
-    as_text = "txt:Text - txt - csv (StarCalc):9,34,76,1,,0,false,true,false"
+    as_text = "txt:Text - txt - csv (StarCalc):9,34,76"
     for paths in (
         libreoffice(books, tmp_path / "books"),
         libreoffice(texts, tmp_path / "pasted", settings=[R1C1], read_as=TAB_TEXT),

@@ -51,8 +51,9 @@ def test_no_cell_of_a_predictions_file_is_a_formula(tmp_path):
 
 
 @settings(max_examples=20)
-@given(st.lists(TEXTS, min_size=1, max_size=8))
+@given(st.lists(TEXTS.filter(lambda text: "\r" not in text), min_size=1, max_size=8))
 def test_any_text_reads_back_from_a_predictions_file(tmp_path_factory, texts):
+    """Reading a CSV file makes every line break a line feed."""
     for suffix in SUFFIXES:
         table = read_table(predicted(texts, tmp_path_factory.mktemp("any") / f"p{suffix}"))
         assert [table.names[1], *(str(row[1]) for row in table.rows())] == ["=Remark", *texts]

@@ -16,8 +16,10 @@ from xlnn.values import ErrorValue
 @pytest.mark.parametrize("targets", TARGETS)
 def test_a_block_reads_back_whole(targets):
     trained = random_network(
-        targets, (3, 2), target=["007", "b"], hidden=0, batch="full", step=0.25, history=True, seed=3
+        targets, (3, 2), target=["007", "b"], batch="full", step=0.25, history=True, seed=3
     )
+    options = replace(trained.record.options, hidden=())
+    trained = replace(trained, record=replace(trained.record, options=options))
     loaded = read_block(block_cells(trained))
     assert loaded.record == trained.record
     assert loaded.predictor.coding == trained.predictor.coding

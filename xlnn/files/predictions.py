@@ -2,7 +2,6 @@
 
 import csv
 import datetime as dt
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -16,6 +15,7 @@ from openpyxl.utils.datetime import from_excel
 from xlnn.columns.dataset import Kind
 from xlnn.errors import OutputError
 from xlnn.files.paths import Output
+from xlnn.files.workbook import escaped
 from xlnn.predictor import Predictor
 from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers
 from xlnn.sheets.styles import width_for
@@ -27,7 +27,6 @@ from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue
 SUFFIXES = (".csv", ".xlsx")
 
 _LAST_DAY = 2_958_465
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 class PredictedTable:
@@ -101,6 +100,6 @@ def _workbook_cell(page: Any, cell: Cell) -> Any:
         return cell.date()
     if not isinstance(cell, str):
         return cell
-    text = WriteOnlyCell(page, _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell))
+    text = WriteOnlyCell(page, escaped(cell))
     text.data_type = "s"  # or openpyxl would store =cat as a formula
     return text

@@ -4,6 +4,7 @@ XlsxWriter does it because openpyxl can neither store a formula's result nor mar
 """
 
 import io
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -23,6 +24,7 @@ _FORMAT_KEYS = {
     "wrap": "text_wrap",
 }
 _A4 = 9
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None) -> bytes:
@@ -41,6 +43,11 @@ def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None
     return stream.getvalue()
 
 
+def escaped(text: str) -> str:
+    """Text as .xlsx spells what XML cannot hold. XlsxWriter does it only for plain cells, openpyxl never."""
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
 def _write_cells(book: Any, page: Any, sheet: Sheet) -> None:
     formats = _formats(book, sheet)
     for area in sheet.merged:
@@ -56,7 +63,9 @@ def _write_cells(book: Any, page: Any, sheet: Sheet) -> None:
 
 def _write_cell(page: Any, row: int, column: int, content: Content, look: Any) -> None:
     if isinstance(content, Formula):
-        result = str(content.result) if isinstance(content.result, ErrorValue) else content.result
+        result = content.result
+        if isinstance(result, str | ErrorValue):
+            result = escaped(str(result))
         if content.is_array:
             page.write_dynamic_array_formula(row, column, row, column, content.text(Area.a1), look, result)
         else:

@@ -69,14 +69,13 @@ def _inputs(cells: BlockCells, coded: int) -> tuple[InputColumn, ...]:
 def _input(cells: BlockCells, column: int, name: str, labels: tuple[Label, ...]) -> InputColumn:
     kind = cells.word(Line.KIND.row, Kind, column)
     had_blanks = cells.word(Line.HAD_BLANKS.row, (layout.YES, layout.NO), column) == layout.YES
-    typical = cells.label(Line.TYPICAL.row, column)
     if kind is Kind.CATEGORY:
+        typical = cells.label(Line.TYPICAL.row, column)
         keys = [match_key(label) for label in labels]
         if match_key(typical) not in keys:
             raise cells.fault(Line.TYPICAL.row, column, "one of the column's categories")
         return InputColumn(name, kind, keys.index(match_key(typical)), 0, len(keys) - 1, had_blanks, labels)
-    number = float(typical) if isinstance(typical, bool) else cells.number(Line.TYPICAL.row, column)
-    low, high = cells.number(Line.LOW.row, column), cells.number(Line.HIGH.row, column)
+    number, low, high = (cells.number(line.row, column) for line in (Line.TYPICAL, Line.LOW, Line.HIGH))
     return InputColumn(name, kind, number, low, high, had_blanks)
 
 

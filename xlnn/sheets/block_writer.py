@@ -84,7 +84,7 @@ def _columns(predictor: Predictor) -> dict[Line, Iterable[Any]]:
     return {
         Line.INPUT: [column.name for column in inputs],
         Line.KIND: [column.kind for column in inputs],
-        Line.TYPICAL: [column.typical_value for column in inputs],
+        Line.TYPICAL: [column.typical_value if column.labels else column.typical for column in inputs],
         Line.LOW: [None if column.kind is Kind.CATEGORY else column.low for column in inputs],
         Line.HIGH: [None if column.kind is Kind.CATEGORY else column.high for column in inputs],
         Line.HAD_BLANKS: [layout.YES if column.had_blanks else layout.NO for column in inputs],
