@@ -4,10 +4,12 @@ import ctypes
 import functools
 import sys
 import tkinter as tk
-from tkinter import font
+from collections.abc import Callable
+from tkinter import font, ttk
+from typing import Any
 
 from xlnn.errors import XlnnError
-from xlnn.window.theme import apply_theme
+from xlnn.window.theme import apply_theme, is_mac
 
 
 @functools.cache
@@ -55,3 +57,31 @@ def present(window: tk.Toplevel, focus: tk.Misc) -> None:
     window.update_idletasks()
     window.attributes("-topmost", False)
     focus.focus_force()
+
+
+class WrappingLabel(ttk.Label):
+    """Takes the width that it is given, and breaks its lines to fit."""
+
+    def __init__(self, parent: tk.Misc, **options: Any) -> None:
+        super().__init__(parent, width=1, wraplength=em(16), **options)
+        self.bind("<Configure>", lambda event: self.configure(wraplength=max(event.width, em(6))))
+
+
+def command_key(widget: tk.Misc) -> str:
+    """The key to hold down with a button's underlined letter."""
+    return "Command" if is_mac(widget) else "Alt"
+
+
+def raise_page(page: tk.Widget) -> None:
+    """Bring a notebook's page to the front."""
+    page.tk.call(page.master, "select", page)
+
+
+def bind_shortcut(widget: tk.Misc, keys: str, action: Callable[[], object]) -> None:
+    """The keys then do this and nothing else."""
+
+    def handle(_event: object) -> str:
+        action()
+        return "break"
+
+    widget.bind(keys, handle)

@@ -1,0 +1,156 @@
+"""The list of columns, with its filter and a button for each role."""
+
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from functools import partial
+from tkinter import ttk
+
+from xlnn.values import match_key
+from xlnn.window.roles import Line, Use
+from xlnn.window.theme import BOLD, palette
+from xlnn.window.toolkit import bind_shortcut, command_key, em
+
+_WIDTHS = {"Column": 10, "Role": 4.8, "Kind": 5.6, "Note": 10}
+_KEYS = {"i": Use.INPUT, "c": Use.CATEGORY, "t": Use.TARGET, "g": Use.IGNORE}
+
+
+class ColumnList(ttk.Frame):
+    """Each item's id is its place in `lines`, so no column's name is ever taken for Tcl or an id."""
+
+    def __init__(self, parent: tk.Misc, on_assign: Callable[[list[str], Use], None]) -> None:
+        super().__init__(parent, padding=em(0.6))
+        self._on_assign = on_assign
+        self._lines: Sequence[Line] = ()
+        self._enabled = True
+        self._anchor = ""
+        self._build_filter().pack(fill="x")
+        self._build_list().pack(fill="both", expand=True, pady=em(0.5))
+        self._build_buttons().pack(side="bottom", fill="x", before=self.tree.master)
+        self._bind_keys()
+
+    def _build_filter(self) -> ttk.Frame:
+        row = ttk.Frame(self)
+        self._wanted = tk.StringVar(self)
+        self._wanted.trace_add("write", lambda *_: self._apply_filter())
+        self.filter = ttk.Entry(row, textvariable=self._wanted, width=18)
+        self.count = ttk.Label(row, style="Muted.TLabel")
+        ttk.Label(row, text="Filter").pack(side="left")
+        self.filter.pack(side="left", padx=em(0.5))
+        self.count.pack(side="right")
+        return row
+
+    def _build_list(self) -> ttk.Frame:
+        frame, colours = ttk.Frame(self), palette(self)
+        self.tree = tree = ttk.Treeview(frame, columns=list(_WIDTHS), show="headings", height=8)
+        for title, width in _WIDTHS.items():
+            tree.heading(title, text=title, anchor="w")
+            tree.column(title, width=em(width), stretch=title in ("Column", "Note"))
+        tree.tag_configure(Use.TARGET, font=BOLD, foreground=colours.accent)
+        tree.tag_configure(Use.IGNORE, foreground=colours.muted)
+        tree.tag_configure("problem", foreground=colours.bad)
+        scrollbar = ttk.Scrollbar(frame, command=tree.yview)
+        tree.configure(yscrollcommand=scrollbar.set)
+        scrollbar.pack(side="right", fill="y")
+        tree.pack(fill="both", expand=True)
+        return frame
+
+    def _build_buttons(self) -> ttk.Frame:
+        row = ttk.Frame(self)
+        ttk.Label(row, text="Set role").pack(side="left", padx=(0, em(0.2)))
+        self.buttons: dict[Use, ttk.Button] = {}
+        for key, use in _KEYS.items():
+            command = partial(self._assign, use)
+            self.buttons[use] = ttk.Button(row, text=use, underline=use.lower().index(key), command=command)
+            self.buttons[use].pack(side="left", fill="x", expand=True, padx=(em(0.3), 0))
+        return row
+
+    def _bind_keys(self) -> None:
+        self.tree.bind("<Key>", self._take_letter)
+        self.tree.bind(f"<{command_key(self)}-Key>", lambda _: None)  # those letters are the window's
+        for key in ("<<SelectAll>>", "<Control-a>"):
+            bind_shortcut(self.tree, key, self._select_matches)
+        far = 10**6
+        for key, steps in (
+            ("Up", -1),
+            ("Down", 1),
+            ("Prior", -10),
+            ("Next", 10),
+            ("Home", -far),
+            ("End", far),
+        ):
+            bind_shortcut(self.tree, f"<{key}>", partial(self._move, steps, extend=False))
+            bind_shortcut(self.tree, f"<Shift-{key}>", partial(self._move, steps, extend=True))
+        for key in ("<Return>", "<Down>"):
+            bind_shortcut(self.filter, key, self._select_matches)
+        bind_shortcut(self.filter, "<Escape>", lambda: self._wanted.set(""))
+        self.tree.bind("<<TreeviewSelect>>", lambda _: self._show_selection())
+
+    def show(self, lines: Sequence[Line]) -> None:
+        for place, line in enumerate(lines):
+            if place >= len(self._lines):
+                self.tree.insert("", "end", str(place))
+            elif line == self._lines[place]:
+                continue
+            cells = [" ".join(cell.split()) for cell in (line.name, line.use, line.kind, line.note)]
+            self.tree.item(str(place), values=cells, tags="problem" if line.problem else line.use)
+        self._lines = lines
+        self._show_selection()
+
+    def enable(self, enabled: bool) -> None:
+        self._enabled = enabled
+        self._show_selection()
+
+    def reveal(self, name: str) -> None:
+        self._wanted.set("")
+        self._select([str([line.name for line in self._lines].index(name))])
+
+    def _take_letter(self, event: "tk.Event[ttk.Treeview]") -> None:
+        if use := _KEYS.get(event.char.lower()):
+            self._assign(use)
+
+    def _assign(self, use: Use) -> None:
+        if self._enabled and (selected := self.tree.selection()):
+            self._on_assign([self._lines[int(item)].name for item in selected], use)
+
+    def _apply_filter(self) -> None:
+        """Columns that go out of sight lose their selection, or a role would reach them unseen."""
+        wanted = match_key(self._wanted.get())
+        shown = [str(place) for place, line in enumerate(self._lines) if wanted in match_key(line.name)]
+        selected = set(self.tree.selection())
+        self.tree.set_children("", *shown)
+        self.tree.selection_set([item for item in shown if item in selected])
+        self.tree.yview_moveto(0)
+        self._show_selection()
+
+    def _select_matches(self) -> None:
+        if shown := self.tree.get_children():
+            self._select(shown[::-1])
+            self.tree.focus_set()
+
+    def _move(self, steps: int, extend: bool) -> None:
+        """Tk's own list has no keys for selecting a range."""
+        shown = self.tree.get_children()
+        if not shown:
+            return
+        here = self.tree.focus()
+        place = min(max((shown.index(here) if here in shown else -1) + steps, 0), len(shown) - 1)
+        if not extend or self._anchor not in shown:
+            self._anchor = shown[place]
+        start = shown.index(self._anchor)
+        self._select(shown[start : place + 1] if start <= place else shown[place : start + 1][::-1])
+
+    def _select(self, items: Sequence[str]) -> None:
+        """The keyboard goes on from the last item."""
+        self._anchor = items[0]
+        self.tree.selection_set(list(items))
+        self.tree.focus(items[-1])
+        self.tree.see(items[-1])
+
+    def _show_selection(self) -> None:
+        selected, shown = self.tree.selection(), len(self.tree.get_children())
+        if len(selected) == 1:
+            self._anchor = selected[0]
+        among = f"{shown:,} of {len(self._lines):,}" if shown < len(self._lines) else f"{shown:,}"
+        self.count.configure(text=f"{among} columns" + f", {len(selected):,} selected" * (len(selected) > 1))
+        for button in self.buttons.values():
+            button.state(["!disabled" if self._enabled and selected else "disabled"])

@@ -1,0 +1,34 @@
+"""A new workbook beside the data, as the place where the window delivers its network."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from xlnn.api import Model
+from xlnn.errors import OutputError
+from xlnn.files.network_file import save_recovery
+from xlnn.files.paths import next_free_path
+
+
+class FileDestination:
+    """It replaces nothing, so there is no earlier network and nothing to ask."""
+
+    def __init__(self, data_path: Path) -> None:
+        self._data_path = data_path
+        self._recoveries: dict[Model, Path] = {}
+        self.title = data_path.name
+
+    def earlier(self, targets: Sequence[str]) -> None:
+        return None
+
+    def question(self, model: Model) -> None:
+        return None
+
+    def deliver(self, model: Model) -> str:
+        path = next_free_path(self._data_path)
+        try:
+            model.save(path)
+        except OutputError as error:
+            if model not in self._recoveries:
+                self._recoveries[model] = save_recovery(model.trained, self._data_path.stem)
+            raise OutputError(f"{error} The network is safe in {self._recoveries[model]}.") from error
+        return f"Saved as {path}. Open it for the Report, and to predict."

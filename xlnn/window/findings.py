@@ -1,0 +1,75 @@
+"""The panel under the curve: what to do first, and then the verdict, scores and notes."""
+
+import tkinter as tk
+from collections.abc import Callable
+from tkinter import ttk
+
+from xlnn.job.trained import Trained
+from xlnn.window.scores import score_table
+from xlnn.window.theme import BOLD, palette
+from xlnn.window.toolkit import bind_shortcut, em
+
+_WELCOME = (
+    "Check that the target is the column to predict, and click Train. The rest can stay as it is.",
+    "You will see how well the network does before anything is saved.",
+)
+
+
+class Findings(ttk.Frame):
+    def __init__(self, parent: tk.Misc, reword: Callable[[str], str]) -> None:
+        super().__init__(parent)
+        self._reword = reword
+        colours = palette(self)
+        self.text = text = tk.Text(
+            self, width=1, height=11, wrap="word", font="TkDefaultFont", state="disabled"
+        )
+        text.configure(background=colours.paper, foreground=colours.ink, padx=em(0.6), pady=em(0.2))
+        text.configure(borderwidth=0, highlightthickness=1, highlightbackground=colours.rule)
+        text.configure(takefocus=True, highlightcolor=colours.accent, cursor="arrow")
+        scrollbar = ttk.Scrollbar(self, command=text.yview)
+        text.configure(yscrollcommand=scrollbar.set, spacing1=em(0.3))
+        scrollbar.pack(side="right", fill="y")
+        text.pack(fill="both", expand=True)
+        text.tag_configure("verdict", font=BOLD)
+        text.tag_configure("warning", foreground=colours.bad)
+        text.tag_configure("aside", foreground=colours.muted)
+        stops = [part for place in (12, 18, 24) for part in (em(place), "right")]
+        text.tag_configure("table", tabs=stops, spacing1=em(0.1))
+        bind_shortcut(text, "<Up>", lambda: text.yview_scroll(-1, "units"))
+        bind_shortcut(text, "<Down>", lambda: text.yview_scroll(1, "units"))
+
+    def show(self, new: Trained | None, last_try: Trained | None, earlier: Trained | None) -> None:
+        self.text.configure(state="normal")
+        self.text.delete("1.0", "end")
+        stored = {f"Stored ({earlier.record.options.name})": earlier} if earlier else {}
+        if new:
+            self._write(new.record.verdict or new.record.testing, "verdict")
+            self._write_table(score_table({"New": new, "Last try": last_try, **stored}))
+            self._write_remarks(new)
+        elif earlier:
+            self._write(
+                f"The roles and options start as they were for {earlier.record.options.name}.", "verdict"
+            )
+            self._write("Click Train. You can compare the scores before it is replaced.")
+            self._write_table(score_table(stored))
+        else:
+            for paragraph in _WELCOME:
+                self._write(paragraph)
+        self.text.configure(state="disabled")
+
+    def _write_remarks(self, trained: Trained) -> None:
+        for warning in trained.warnings:
+            self._write(warning, "warning")
+        if trained.record.verdict:
+            self._write(trained.record.testing)
+        self._write(trained.record.summary)
+        for note in trained.notes:
+            if note not in trained.warnings:
+                self._write(note, "aside")
+
+    def _write_table(self, rows: list[list[str]]) -> None:
+        for place, row in enumerate(rows):
+            self.text.insert("end", "\t".join(row) + "\n", ("table",) if place else ("table", "aside"))
+
+    def _write(self, paragraph: str, *tags: str) -> None:
+        self.text.insert("end", self._reword(paragraph) + "\n", tags)

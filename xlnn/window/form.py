@@ -1,0 +1,86 @@
+"""Options as the window's fields hold them, and messages in the window's words. No Tk."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from xlnn.option_types import Number
+from xlnn.options import ReadOptions, TrainOptions, flag_of
+from xlnn.tables.table import Table
+from xlnn.values import as_text
+
+SPECS = TrainOptions.specs() | ReadOptions.specs()
+DEFAULTS = vars(TrainOptions()) | vars(ReadOptions())
+CHANGEABLE = tuple(name for name, spec in SPECS.items() if spec.changeable)
+ROLE_OPTIONS = ("target", "input", "ignore", "category")
+
+_TRAINING = ("recipe", "hidden", *CHANGEABLE, "seed")
+_RESULT = ("name", "unknown", "threshold", "history", "show_rows")
+_QUOTATION_OR_FLAG = re.compile(r'"[^"]*"|(?<![\w-])--[\w-]+')
+
+
+class Form:
+    """A field for every option, except the roles and those that were settled when the table was read."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        settled = ["sheet", "range", *["decimal"] * (table.origin.medium == "text")]
+        data = tuple(name for name in SPECS if name not in (*ROLE_OPTIONS, *_TRAINING, *_RESULT, *settled))
+        self.pages = {"Training": _TRAINING, "Data": data, "Result": _RESULT}
+        self.fields = (*_TRAINING, *data, *_RESULT)
+        self._option_of = {flag_of(name): name for name in (*self.fields, *ROLE_OPTIONS)}
+
+    def usable(self, recipe: str) -> list[str]:
+        return [name for name in self.fields if recipe in SPECS[name].recipes]
+
+    def texts(self, options: TrainOptions) -> dict[str, str]:
+        return {name: text_of(value) for name, value in vars(options).items() if name in self.fields}
+
+    def reading_texts(self) -> dict[str, str]:
+        options = self._table.origin.options
+        return {name: text_of(value) for name, value in vars(options).items() if name in self.fields}
+
+    def options(self, texts: Mapping[str, str], roles: Mapping[str, tuple[str, ...]]) -> TrainOptions:
+        """A field that the recipe has no use for keeps its text for another recipe, and counts as empty."""
+        names = [name for name in self.usable(texts["recipe"]) if name in TrainOptions.specs()]
+        return TrainOptions.parse({**{name: _tidied(name, texts[name]) for name in names}, **roles})
+
+    def table(self, texts: Mapping[str, str]) -> Table:
+        """The table, with its ambiguous cells read as the fields say."""
+        origin = self._table.origin
+        options = ReadOptions.parse(
+            vars(origin.options) | {name: texts[name] for name in self.reading_texts()}
+        )
+        return replace(self._table, origin=replace(origin, options=options))
+
+    def reword(self, message: str) -> str:
+        """Messages spell options as the command line does; here they are fields and roles."""
+
+        def words_for(match: re.Match[str]) -> str:
+            name = self._option_of.get(match[0])
+            if not name:
+                return match[0]
+            return f"the role “{label_of(name)}”" if name in ROLE_OPTIONS else f"“{label_of(name)}”"
+
+        return re.sub(r"(^|\. )the role “", r"\1The role “", _QUOTATION_OR_FLAG.sub(words_for, message))
+
+    def first_option_in(self, message: str) -> str | None:
+        return next(filter(None, map(self._option_of.get, _QUOTATION_OR_FLAG.findall(message))), None)
+
+
+def label_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def text_of(value: Any) -> str:
+    """An option's value as one would type it."""
+    if isinstance(value, tuple):
+        return ",".join(map(as_text, value)) or "0"
+    return as_text(value)
+
+
+def _tidied(name: str, text: str) -> str:
+    """Where Excel has a decimal comma people type 0,01, which as one number can mean nothing else."""
+    text = text.strip()
+    return re.sub("^0,", "0.", text) if isinstance(SPECS[name].parse, Number) else text

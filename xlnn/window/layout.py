@@ -1,0 +1,46 @@
+"""Where the parts of the window lie."""
+
+from collections.abc import Callable, Mapping
+from tkinter import ttk
+
+from xlnn.window.buttons import Buttons
+from xlnn.window.findings import Findings
+from xlnn.window.plot import CostPlot
+from xlnn.window.settings import Settings
+from xlnn.window.toolkit import WrappingLabel, em
+
+
+class Layout:
+    """Settings on the left, training on the right, the message and buttons below. Tab goes the same way."""
+
+    def __init__(
+        self, body: ttk.Frame, settings: Settings, actions: Mapping[str, Callable[[], None]]
+    ) -> None:
+        self.heading = ttk.Label(body, style="Heading.TLabel", width=1)
+        self.heading.grid(row=0, column=0, columnspan=2, sticky="ew", pady=(0, em(0.5)))
+        settings.grid(row=1, column=0, sticky="nsew", padx=(0, em(0.8)))
+
+        right = ttk.Frame(body)
+        right.grid(row=1, column=1, sticky="nsew")
+        self.status = ttk.Label(right, width=1)
+        self.progress = ttk.Progressbar(right, maximum=1.0)
+        self.plot = CostPlot(right)
+        self.findings = Findings(right, settings.form.reword)
+        self.status.grid(sticky="ew")
+        self.progress.grid(sticky="ew", pady=(em(0.1), em(0.3)))
+        self.plot.grid(sticky="nsew")
+        self.findings.grid(sticky="nsew", pady=(em(0.5), 0))
+        right.columnconfigure(0, weight=1)
+        right.rowconfigure([2, 3], weight=1)
+
+        bottom = ttk.Frame(body)
+        bottom.grid(row=2, column=0, columnspan=2, sticky="ew", pady=(em(0.5), 0))
+        self.message = WrappingLabel(bottom)
+        self.buttons = Buttons(bottom, actions)
+        self.message.grid(row=0, column=0, sticky="ew", padx=(0, em(0.5)))
+        self.buttons.grid(row=0, column=1)
+        bottom.columnconfigure(0, weight=1)
+        bottom.rowconfigure(0, minsize=em(2.4))
+
+        body.columnconfigure([0, 1], weight=1)
+        body.rowconfigure(1, weight=1)

@@ -1,0 +1,133 @@
+"""The role of each column as the list shows it, and the options that give those roles. No Tk."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from xlnn.columns.dataset import Kind, Series
+from xlnn.columns.roles import EMPTY, Finding, Role, survey, target_columns
+from xlnn.errors import OptionError
+from xlnn.options import TrainOptions
+from xlnn.tables.table import Table
+from xlnn.tables.wording import counted, listed
+from xlnn.values import as_text
+
+
+class Use(StrEnum):
+    """The roles that the window offers."""
+
+    INPUT = "Input"
+    CATEGORY = "Category"
+    TARGET = "Target"
+    IGNORE = "Ignore"
+
+
+@dataclass(frozen=True)
+class Line:
+    """One column in the list."""
+
+    name: str
+    use: Use
+    kind: Kind
+    note: str
+    problem: str
+    """The refusal that training would bring, if the column is in use."""
+
+
+class Roles:
+    """The user's own choices, laid over what the survey finds."""
+
+    def __init__(self, table: Table, options: TrainOptions) -> None:
+        self._table, self._holdout_by = table, options.holdout_by
+        self.targets = tuple(column.name for column in target_columns(table, options))
+        self._labelled = self._spelled(options.category)
+        self._wanted, self._ignored = self._spelled(options.input), self._spelled(options.ignore)
+        self._survey()
+        if self._wanted:
+            self._ignored |= {line.name for line in self._found if line.use is Use.INPUT} - self._wanted
+
+    def assign(self, names: Collection[str], use: Use) -> None:
+        """New targets take the place of the old, as few want to predict both."""
+        chosen, before = set(names), (self.targets, self._labelled)
+        self.targets = tuple(names if use is Use.TARGET else (n for n in self.targets if n not in chosen))
+        self._wanted = self._wanted | chosen if use in (Use.INPUT, Use.CATEGORY) else self._wanted - chosen
+        self._ignored = self._ignored | chosen if use is Use.IGNORE else self._ignored - chosen
+        if use in (Use.INPUT, Use.CATEGORY):
+            self._labelled = self._labelled | chosen if use is Use.CATEGORY else self._labelled - chosen
+        if (self.targets, self._labelled) != before:
+            self._survey()
+
+    def follow(self, table: Table, holdout_by: str | None) -> None:
+        """Take up the other options that bear on a column's kind or role."""
+        if (table.origin, holdout_by) != (self._table.origin, self._holdout_by):
+            self._table, self._holdout_by = table, holdout_by
+            self._survey()
+
+    @property
+    def lines(self) -> list[Line]:
+        return list(map(self._as_chosen, self._found))
+
+    @property
+    def inputs(self) -> list[str]:
+        return [line.name for line in self.lines if line.use in (Use.INPUT, Use.CATEGORY)]
+
+    def options(self) -> dict[str, tuple[str, ...]]:
+        """Inputs are listed only to bring a column back, so a later table's new columns count by default."""
+        inputs = self.inputs
+        if not self.targets or not inputs:
+            missing = "--input" if self.targets else "--target"
+            raise OptionError(f"No column has {missing}. Select one in the list, and give it that role.")
+        left_out = {line.name for line in self._found if line.use is Use.IGNORE}
+        ignored, labelled = self._ignored - set(self.targets), self._labelled - self._ignored
+        return {
+            "target": self.targets,
+            "input": tuple(inputs) if left_out.intersection(inputs) else (),
+            "ignore": tuple(name for name in self._table.names if name in ignored),
+            "category": tuple(name for name in self._table.names if name in labelled),
+        }
+
+    def summary(self) -> str:
+        if not self.targets:
+            return "Choose a target: the column to predict"
+        return f"Predict {listed(self.targets, most=3)} from {counted(len(self.inputs), 'input')}"
+
+    def _spelled(self, names: Iterable[str]) -> set[str]:
+        return {self._table.column(name).name for name in names}
+
+    def _survey(self) -> None:
+        groups = self._spelled(filter(None, [self._holdout_by])) - set(self.targets)
+        options = TrainOptions(
+            self.targets, category=tuple(self._labelled), holdout_by=min(groups, default=None)
+        )
+        findings = survey(self._table, options)
+        self._found = list(map(_as_found, findings))
+        self._empty = {finding.name for finding in findings if finding.reason == EMPTY}
+
+    def _as_chosen(self, line: Line) -> Line:
+        if line.name in self.targets:
+            return replace(line, use=Use.TARGET)
+        is_brought_back = line.name in self._wanted and line.name not in self._empty
+        if line.name in self._ignored or (line.use is Use.IGNORE and not is_brought_back):
+            return replace(line, use=Use.IGNORE, problem="")
+        return replace(line, use=Use.CATEGORY if line.name in self._labelled else Use.INPUT)
+
+
+def _as_found(finding: Finding) -> Line:
+    note = finding.reason or (_contents(finding.series) if finding.series else finding.problem)
+    use = Use.IGNORE if finding.role is Role.IGNORE else Use.INPUT
+    return Line(finding.name, use, finding.kind, note, finding.problem)
+
+
+def _contents(series: Series) -> str:
+    """Enough to see at a glance whether the column was read rightly."""
+    blanks = int(np.isnan(series.numbers).sum())
+    parts = [f"{blanks:,} blank"] if blanks else []
+    if len(series.labels) > 3:
+        parts.insert(0, counted(len(series.labels), "label"))
+    elif series.labels:
+        parts.insert(0, ", ".join(map(as_text, series.labels)))
+    elif series.kind is Kind.NUMBER and blanks < len(series.numbers):
+        parts.insert(0, f"{np.nanmin(series.numbers):,.7g} to {np.nanmax(series.numbers):,.7g}")
+    return "; ".join(parts)

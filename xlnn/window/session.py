@@ -1,0 +1,158 @@
+"""The state of the window's training, from Train to Finish. No Tk."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from enum import Enum, auto
+from queue import SimpleQueue
+
+from xlnn.api import Model, train_table
+from xlnn.options import TrainOptions
+from xlnn.tables.table import Table
+from xlnn.training.control import Control, Progress
+from xlnn.window.curve import Curve
+from xlnn.window.form import CHANGEABLE
+
+
+class Phase(Enum):
+    READY = auto()
+    TRAINING = auto()
+    PAUSED = auto()
+    FINISHING = auto()
+    TRAINED = auto()
+    DELIVERED = auto()
+
+
+class Run:
+    """One training. Its thread only queues reports, which the window's thread takes in with `catch_up`."""
+
+    def __init__(self, worker: ThreadPoolExecutor, table: Table, options: TrainOptions) -> None:
+        self._reports: SimpleQueue[Progress] = SimpleQueue()
+        self.control = Control(self._reports.put)
+        self.options = options
+        self.progress = Progress("Preparing the rows", "", 0.0, None)
+        self.curve = Curve()
+        self._curve_of = ("", "")
+        self.outcome: Future[Model] = worker.submit(train_table, table, options, self.control)
+
+    def catch_up(self) -> None:
+        for _ in range(self._reports.qsize()):
+            self.progress = report = self._reports.get()
+            if not report.epoch:
+                continue
+            if (report.stage, report.activity) != self._curve_of or report.epoch.number < self.curve.last:
+                self.curve, self._curve_of = Curve(), (report.stage, report.activity)
+            self.curve.epochs.append(report.epoch)
+
+    def resume(self, options: TrainOptions) -> None:
+        """Take up the changeable options. One that was emptied stays as it was."""
+        values = {name: getattr(options, name) for name in CHANGEABLE}
+        changes = {
+            name: new for name, new in values.items() if new not in (None, getattr(self.options, name))
+        }
+        self.options = replace(self.options, **changes)
+        if changes and self.curve.epochs:
+            self.curve.changes.append(self.curve.last)
+        self.control.resume(**changes)
+
+    def in_force(self) -> dict[str, object]:
+        """The hyperparameters of the latest epoch, which the recipe may have chosen itself."""
+        latest = vars(self.curve.epochs[-1]) if self.curve.epochs else {}
+        return {name: _rounded(latest[name]) for name in CHANGEABLE if name in latest}
+
+
+def _rounded(value: object) -> object:
+    return float(f"{value:.3g}") if isinstance(value, float) else value
+
+
+class Session:
+    """A trained network is kept until another is ready: a failed or cancelled run loses nothing."""
+
+    def __init__(self) -> None:
+        self._worker = ThreadPoolExecutor(
+            1, "xlnn-training"
+        )  # so a cancelled run ends before the next starts
+        self._final_curve = Curve()
+        self.phase = Phase.READY
+        self.run: Run | None = None
+        self.model: Model | None = None
+        self.last_try: Model | None = None
+        """The model before `model`."""
+
+    @property
+    def curve(self) -> Curve:
+        return self.run.curve if self.run else self._final_curve
+
+    def train(self, table: Table, options: TrainOptions) -> None:
+        self.run, self.phase = Run(self._worker, table, options), Phase.TRAINING
+
+    def pause(self) -> None:
+        assert self.run
+        self.run.control.pause()
+        self.phase = Phase.PAUSED
+
+    def resume(self, options: TrainOptions) -> None:
+        assert self.run
+        self.run.resume(options)
+        self.phase = Phase.TRAINING
+
+    def finish_early(self) -> None:
+        assert self.run
+        self.run.control.finish()
+        self.phase = Phase.FINISHING
+
+    def cancel(self) -> None:
+        if self.run:
+            self.run.control.cancel()
+            self._end_run()
+
+    def poll(self) -> bool:
+        """Whether the run has just ended with a new model. Raises whatever else ended it."""
+        assert self.run
+        run, is_done = self.run, self.run.outcome.done()
+        run.catch_up()
+        if not is_done:
+            return False
+        try:
+            self.last_try, self.model = self.model, run.outcome.result()
+        finally:
+            self._end_run()
+        history = list(self.model.trained.history)
+        self._final_curve = Curve(history, run.curve.changes if history[-1:] == run.curve.epochs[-1:] else [])
+        return True
+
+    def mark_delivered(self) -> None:
+        self.phase = Phase.DELIVERED
+
+    def close(self) -> None:
+        self.cancel()
+        self._worker.shutdown(wait=False, cancel_futures=True)
+
+    def loss_on_closing(self) -> str | None:
+        """What to ask before closing, if that would lose anything."""
+        if self.phase is Phase.DELIVERED:
+            return None
+        if self.model:
+            return (
+                "The trained network has not been saved: Finish does that. Close the window and discard it?"
+            )
+        return "Stop training, discard what it has learned, and close the window?" if self.run else None
+
+    def status(self) -> str:
+        if not self.run:
+            return ""
+        if self.phase is Phase.FINISHING:
+            return "Finishing with the best network so far…"
+        progress, curve = self.run.progress, self.run.curve
+        doing = (
+            progress.stage
+            if progress.activity in progress.stage
+            else f"{progress.stage}: {progress.activity}"
+        )
+        parts = [
+            "Paused" if self.phase is Phase.PAUSED else doing,
+            *[f"epoch {curve.last:,}"] * bool(curve.last),
+        ]
+        return f"{progress.share:.0%}  ·  {', '.join(parts)}"
+
+    def _end_run(self) -> None:
+        self.run, self.phase = None, Phase.TRAINED if self.model else Phase.READY
