@@ -5,17 +5,16 @@ import re
 import numpy as np
 
 from xlnn.arrays import Mask
+from xlnn.columns import refusals
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import as_category, category_of, label_in
 from xlnn.columns.reading import LARGEST_NUMBER, Reading
 from xlnn.tables.meaning import Sort
-from xlnn.tables.number_text import CURRENCY
+from xlnn.tables.number_text import PADDED_CODE
 
-_PADDED_CODE = re.compile(r"0[0-9]{2,}")
 _OPEN_ENDED = re.compile(r"[0-9]+ ?\+")
 _FEW = 10
 _TEN_YEARS = 3653
-_HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.LOGICAL: "TRUE and FALSE"}
 
 
 def kind_of(reading: Reading) -> Kind:
@@ -36,19 +35,21 @@ def kind_of(reading: Reading) -> Kind:
 def series_of(reading: Reading, kind: Kind) -> Series:
     """Refuses the first cell that does not fit."""
     column = reading.column
-    _refuse_errors(reading)
+    refusals.refuse_errors(reading)
     if kind is Kind.CATEGORY:
         decimal_comma = has_decimal_comma(reading)
         return category_of(column, [label_in(cell, decimal_comma) for cell in column.others])
     if kind is Kind.DATE:
         amounts = reading.serials()
-        _refuse_strays(reading, kind, _strays_among_dates(reading))
+        refusals.refuse_strays(reading, kind, _strays_among_dates(reading))
     else:
         amounts = reading.amounts((Sort.NUMBER, Sort.DASH if kind is Kind.NUMBER else Sort.LOGICAL))
     if column.others:
         is_read = np.isin(amounts, (0, 1)) if kind is Kind.LOGICAL else ~np.isnan(amounts)
-        _refuse_strays(reading, kind, ~is_read & ~reading.missing())
-        _refuse_mixed_currencies(reading)
+        refusals.refuse_strays(reading, kind, ~is_read & ~reading.missing())
+        refusals.refuse_mixed_currencies(reading)
+        refusals.refuse_times_among_amounts(reading, amounts)
+        refusals.refuse_half_converted_dates(reading)
     if (too_large := np.abs(amounts) > LARGEST_NUMBER).any():
         raise reading.refusal(too_large, "but numbers must lie within ±3.4E+38. Correct or rescale it.")
     return Series(column.name, kind, amounts)
@@ -93,7 +94,7 @@ def _has_only_bits(reading: Reading) -> bool:
 def _has_padded_codes(reading: Reading) -> bool:
     """Whether the numbers are like 007 or postcodes. Months and hours, 01 to 12, stay numbers."""
     texts = [text.strip() for text in reading.texts(Sort.NUMBER)]
-    padded = sum(bool(_PADDED_CODE.fullmatch(text)) for text in texts)
+    padded = sum(bool(PADDED_CODE.fullmatch(text)) for text in texts)
     if not padded or not all(map(str.isdigit, texts)):
         return False
     return 2 * padded >= len(texts) or len(set(map(len, texts))) == 1
@@ -110,37 +111,3 @@ def _strays_among_dates(reading: Reading) -> Mask:
     dates = days[reading.where(Sort.DATE)]
     is_far: Mask = (days < dates.min() - _TEN_YEARS) | (days > dates.max() + _TEN_YEARS)
     return numbers & is_far
-
-
-def _refuse_errors(reading: Reading) -> None:
-    if reading.column.others and (errors := reading.where(Sort.ERROR)).any():
-        raise reading.refusal(
-            errors, f"an error value, in column {reading.column.name}. Correct the formula or clear the cell."
-        )
-
-
-def _refuse_strays(reading: Reading, kind: Kind, strays: Mask) -> None:
-    if not strays.any():
-        return
-    name = reading.column.name
-    if kind is Kind.NUMBER and reading.where(Sort.DASH)[strays.argmax()]:
-        raise reading.refusal(
-            strays,
-            f"which in column {name} could be 0 or a blank. Say which with --dash zero or --dash blank.",
-        )
-    remedy = "Correct or clear the cell"
-    if (count := int(strays.sum())) > 1:
-        remedy += f" and {count - 1:,} more like it, or use --category if the values are labels"
-    raise reading.refusal(strays, f"but {name} is a column of {_HOLDS[kind]}. {remedy}.")
-
-
-def _refuse_mixed_currencies(reading: Reading) -> None:
-    pairs = zip(reading.column.others, reading.meanings, strict=True)
-    found = [CURRENCY.search(str(cell)) if meaning.sort is Sort.NUMBER else None for cell, meaning in pairs]
-    first = next((match[0] for match in found if match), None)
-    others = [bool(match and match[0] != first) for match in found]
-    if any(others):
-        raise reading.refusal(
-            reading.column.where(others),
-            f"but {reading.column.name} also has amounts in {first}. Convert them to one currency.",
-        )

@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
-from xlnn.tables.cells import Cell, Column, Moment, is_blank
+from xlnn.tables.cells import Cell, Column, Moment, is_blank, loose_key
 from xlnn.tables.date_text import serial
 from xlnn.values import ErrorValue, Label, as_text, cell_precision, match_key
 
@@ -32,7 +32,9 @@ def label_in(cell: Cell, decimal_comma: bool = False) -> Label | None:
     return float(number) if is_plain else text
 
 
-def category_of(column: Column, other_labels: Sequence[Label | None]) -> Series:
+def category_of(
+    column: Column, other_labels: Sequence[Label | None], key: Callable[[Label], str] = loose_key
+) -> Series:
     """The column as a category, given a label or None for each of its `others`."""
     is_number = ~np.isnan(column.numbers)
     numbers, number_places = np.unique(column.numbers[is_number], return_inverse=True)
@@ -41,12 +43,10 @@ def category_of(column: Column, other_labels: Sequence[Label | None]) -> Series:
     spellings: dict[str, Counter[Label]] = defaultdict(Counter)
     for label, count in zip(found, counts, strict=True):
         if label is not None:
-            spellings[match_key(label)][label] += count
+            spellings[key(label)][label] += count
     labels = tuple(sorted(map(_commonest, spellings.values()), key=_order))
-    place_of = {match_key(label): place for place, label in enumerate(labels)}
-    places = np.array(
-        [np.nan if label is None else place_of[match_key(label)] for label in found], dtype=float
-    )
+    place_of = {key(label): place for place, label in enumerate(labels)}
+    places = np.array([np.nan if label is None else place_of[key(label)] for label in found], dtype=float)
     coded = np.append(places[: len(other_labels)], np.nan)[column.codes]
     coded[is_number] = places[len(other_labels) :][number_places]
     return Series(column.name, Kind.CATEGORY, coded, labels)

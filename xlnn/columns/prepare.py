@@ -38,8 +38,7 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     if not inputs:
         raise _no_inputs(table, list(findings.values()))
     if options.recipe == "classic":
-        for name in (*input_names, *target_names):
-            rules.check_classic_cells(Reading(whole, whole.column(name)))
+        rules.check_classic_cells(whole, [*input_names, *target_names])
         rules.check_classic_inputs(inputs)
     _check_coded_size(inputs)
     task, settled = decide_task(targets, options)

@@ -1,8 +1,10 @@
 """One column's cells as amounts. The rest of the column, and then of the table, settles ambiguous text."""
 
 import math
+import re
 from collections.abc import Collection
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from xlnn.tables.meaning import Meaning, Sort, meaning_of, proven_styles
 from xlnn.tables.table import Table
 
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
+_DOTTED_DATE = re.compile(r"\d\.\d+\.\d")
 
 
 class Reading:
@@ -87,35 +90,40 @@ class Reading:
             return proven.pop()
         if not proven and sort in self.table.styles:
             return self.table.styles[sort]
-        if not proven and sort is Sort.NUMBER and self._suits_usual_mark():
+        texts = list(compress(self.column.others, ambiguous))
+        if not proven and sort is Sort.DATE and all(_DOTTED_DATE.search(str(text)) for text in texts):
+            return True  # no country puts the month first with dots
+        if (
+            not proven
+            and sort is Sort.NUMBER
+            and self._suits_usual_mark(list(compress(self.meanings, ambiguous)))
+        ):
             return self.table.origin.delimiter == ";"
-        raise self.refusal(
-            self.column.where(ambiguous), _ambiguity(sort, self.meanings[ambiguous.index(True)])
-        )
+        raise self.refusal(self.column.where(ambiguous), _ambiguity(meaning_of(texts[0])))
 
-    def _suits_usual_mark(self) -> bool:
+    def _suits_usual_mark(self, ambiguous: list[Meaning]) -> bool:
         """Whether text like 1,234 can be read with the file's usual mark: a comma if it has semicolons.
 
-        That mark is taken for decimals, and the other for thousands, unless the column looks otherwise.
+        That mark must look like a decimal mark in this column, or the other like a thousands separator.
         """
-        ambiguous = [each for each in self.meanings if each.sort is Sort.NUMBER and each.is_ambiguous]
         marks = {"," if abs(each.american) > abs(each.european) else "." for each in ambiguous}
         usual = "," if self.table.origin.delimiter == ";" else "."
         return len(marks) == 1 and self._looks_like_thousands(ambiguous) == (marks != {usual})
 
     def _looks_like_thousands(self, ambiguous: list[Meaning]) -> bool:
-        """Beside 950, the text 1,234 is too small as a decimal, and 1,200 would have been written 1,2."""
-        certain = [each.american if each.american == each.european else math.nan for each in self.meanings]
-        amounts = np.abs(self.column.filled(certain))
-        whole = amounts[(amounts > 0) & (amounts < 1000) & (amounts == np.floor(amounts))]
-        thousands = [max(abs(each.american), abs(each.european)) for each in ambiguous]
-        if not len(whole):
+        """Beside 950, 1,234 is too small as a decimal. Beside 7, the decimal 1,200 would be written 1,2."""
+        amounts = [each.american if each.american == each.european else math.nan for each in self.meanings]
+        others = np.abs(self.column.filled(amounts))
+        others = others[(others > 0) & (others < LARGEST_NUMBER)]
+        if not len(others):
             return False
-        return any(each % 10 == 0 for each in thousands) or bool(whole.max() > 10 * min(thousands) / 1000)
+        thousands = np.array([max(abs(each.american), abs(each.european)) for each in ambiguous])
+        is_nearer = np.median(others) > thousands.min() / math.sqrt(1000)
+        return bool(is_nearer or ((others % 1 == 0).all() and (thousands % 10 == 0).any()))
 
 
-def _ambiguity(sort: Sort, meaning: Meaning) -> str:
-    if sort is Sort.DATE:
+def _ambiguity(meaning: Meaning) -> str:
+    if meaning.sort is Sort.DATE:
         return (
             "in which day and month cannot be told apart. Say which is first with --dates dmy or --dates mdy."
         )

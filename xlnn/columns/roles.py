@@ -8,10 +8,11 @@ import numpy as np
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of
 from xlnn.columns.reading import Reading
-from xlnn.columns.unsuitable import ROW_NUMBER, prediction_columns, why_unsuitable
+from xlnn.columns.unsuitable import ROW_NUMBER, is_named_like_an_id, prediction_columns, why_unsuitable
 from xlnn.errors import DataError, OptionError
 from xlnn.options import TrainOptions
 from xlnn.tables.cells import Column
+from xlnn.tables.meaning import Sort
 from xlnn.tables.table import Table
 
 EMPTY, PREDICTIONS, GROUPS = "empty", "earlier predictions", "the groups to hold out"
@@ -81,6 +82,8 @@ def target_columns(table: Table, options: TrainOptions) -> list[Column]:
 
 def _examine(reading: Reading, is_labelled: bool) -> Finding:
     kind = Kind.CATEGORY if is_labelled else kind_of(reading)
+    if is_named_like_an_id(reading.column.name) and reading.count(Sort.WORD):  # 14, 15, 15A
+        kind = Kind.CATEGORY
     try:
         series = labelled_series(reading) if is_labelled else series_of(reading, kind)
     except DataError as error:

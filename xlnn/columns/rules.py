@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from xlnn.arrays import Indices, Mask
+from xlnn.arrays import Mask
 from xlnn.columns.dataset import Dataset, Kind, Series
+from xlnn.columns.digests import hash_rows
 from xlnn.columns.reading import Reading
 from xlnn.errors import DataError
 from xlnn.options import TrainOptions
@@ -32,7 +34,7 @@ def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]
 
 
 def settle_duplicates(dataset: Dataset, options: TrainOptions) -> Dataset:
-    first_rows = _first_of_each(dataset)
+    first_rows = np.sort(np.unique(hash_rows(dataset.inputs + dataset.targets), return_index=True)[1])
     copies = len(dataset) - len(first_rows)
     if not copies:
         return dataset
@@ -48,8 +50,15 @@ def is_constant(series: Series) -> bool:
     return bool(series.numbers.min() == series.numbers.max())  # never so with a blank, which is NaN
 
 
-def check_classic_cells(reading: Reading) -> None:
-    """Recipe classic keeps the original application's rule: a number in every cell."""
+def check_classic_cells(table: Table, names: Sequence[str]) -> None:
+    """Recipe classic keeps the original application's rule: a number in every cell, but for empty rows."""
+    readings = [Reading(table, table.column(name)) for name in names]
+    is_empty = reduce(np.logical_and, (reading.where(Sort.BLANK) for reading in readings))
+    for reading in readings:
+        _check_classic_column(reading, is_empty)
+
+
+def _check_classic_column(reading: Reading, is_empty: Mask) -> None:
     column, table = reading.column, reading.table
     if "\n" in column.name:
         raise DataError(
@@ -63,7 +72,7 @@ def check_classic_cells(reading: Reading) -> None:
         raise reading.refusal(
             broken, f"with a line break, which recipe classic does not take. Remove it, {_USE_AUTO}"
         )
-    is_number = reading.where(Sort.NUMBER, Sort.DASH) & ~reading.missing()
+    is_number = is_empty | (reading.where(Sort.NUMBER, Sort.DASH) & ~reading.missing())
     if not is_number.all():
         raise reading.refusal(
             ~is_number,
@@ -84,15 +93,3 @@ def check_classic_inputs(inputs: Sequence[Series]) -> None:
                 f"The input {series.name} {problem}, which recipe classic does not take. "
                 f"Leave it out with --ignore, {_USE_AUTO}"
             )
-
-
-def _first_of_each(dataset: Dataset) -> Indices:
-    """The rows that repeat no earlier row, told by a 64-bit digest so that the table need not be copied."""
-    digests = np.zeros(len(dataset), dtype=np.uint64)
-    for series in (*dataset.inputs, *dataset.targets):
-        numbers = np.where(np.isnan(series.numbers), np.inf, series.numbers + 0.0)  # one NaN, and no -0
-        digests ^= numbers.view(np.uint64)
-        for _ in range(2):
-            digests ^= digests >> np.uint64(32)
-            digests *= np.uint64(0x9E3779B97F4A7C15)
-    return np.sort(np.unique(digests, return_index=True)[1])

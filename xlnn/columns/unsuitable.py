@@ -49,17 +49,28 @@ def why_unsuitable(series: Series, is_first: bool) -> str | None:
     """What the column is, if a network could learn nothing from it that holds for new rows."""
     if len(series.numbers) < _FEWEST_ROWS:
         return None
-    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", series.name))).lower()
+    words = _words_in(series.name)
     if series.kind is Kind.CATEGORY:
         return _why_labels_are_unsuitable(series)
     if series.kind is not Kind.NUMBER:
         return None
-    if _ID_NAME.fullmatch(words):
+    if is_named_like_an_id(series.name):
         return ROW_NUMBER if _counts_rows(series) else IDENTIFIER if _is_nearly_unique(series) else None
+    if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(series):
+        return IDENTIFIER
     is_long_enough = len(series.numbers) >= (8 if is_first else 30)
     return (
         ROW_NUMBER if is_long_enough and _counts_rows(series) and not _MEASURE_NAME.fullmatch(words) else None
     )
+
+
+def is_named_like_an_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(_words_in(name)))
+
+
+def _words_in(name: str) -> str:
+    """Such as "customer id" for CustomerID or customer_id."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
 def _why_labels_are_unsuitable(series: Series) -> str | None:
@@ -74,9 +85,11 @@ def _why_labels_are_unsuitable(series: Series) -> str | None:
 
 
 def _counts_rows(series: Series) -> bool:
-    """Whether the numbers count up from 0 or 1, with at most the few gaps that deleted rows leave."""
-    if series.numbers[0] not in (0, 1, 2):
-        return False
+    return series.numbers[0] in (0, 1, 2) and _counts_up(series)
+
+
+def _counts_up(series: Series) -> bool:
+    """Whether the numbers rise by one, with at most the few gaps that deleted rows leave."""
     steps = np.diff(series.numbers)
     return bool((steps >= 1).all() and (steps == np.floor(steps)).all() and (steps == 1).mean() >= 0.9)
 

@@ -12,10 +12,10 @@ from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import has_decimal_comma
 from xlnn.columns.labels import category_of, label_in
 from xlnn.columns.reading import LARGEST_NUMBER, Reading
-from xlnn.tables.cells import Cell, Column, ColumnBuilder, Moment
+from xlnn.tables.cells import Cell, Column, ColumnBuilder, Moment, loose_key
 from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial
 from xlnn.tables.meaning import Sort, meaning_of
-from xlnn.values import ErrorValue, Label, Value, match_key
+from xlnn.values import ErrorValue, Label, Value, as_text, match_key
 
 _LIKELY_SERIALS = range(10_000, 80_000)
 
@@ -41,7 +41,7 @@ def strict_series(reading: Reading, known: InputColumn) -> Series:
     if known.kind is Kind.CATEGORY:
         errors = column.where([isinstance(value, ErrorValue) for value in values])
         labels = [None if isinstance(value, ErrorValue) else value for value in values]
-        return replace(category_of(column, labels), name=known.name, unusable=errors)
+        return replace(category_of(column, labels, match_key), name=known.name, unusable=errors)
     wanted = bool | float if known.kind is Kind.LOGICAL else float
     amounts = column.filled([float(value) if isinstance(value, wanted) else math.nan for value in values])
     fits = np.isin(amounts, (0, 1)) if known.kind is Kind.LOGICAL else np.isfinite(amounts)
@@ -73,22 +73,22 @@ def _sorts_of_number(known: InputColumn) -> list[Sort]:
 
 def _lenient_category(reading: Reading, known: InputColumn) -> Series:
     """Match by spelling, or failing that by value, so 1,0 finds 1, and 7 finds 007 after Excel has had it."""
-    is_spelled = any(
-        isinstance(label, str) and meaning_of(label).sort is Sort.NUMBER for label in known.labels
-    )
-    if is_spelled:
+    by_key, by_value = {loose_key(label): label for label in known.labels}, _labels_by_value(known)
+    sorts = {meaning_of(label).sort for label in known.labels if not isinstance(label, float)}
+    if sorts & {Sort.NUMBER, Sort.LOGICAL} and not np.isnan(reading.column.numbers).all():
         reading = Reading(reading.table, _as_written(reading))
-    keys, by_value = set(map(match_key, known.labels)), _labels_by_value(known)
-    has_words = any(meaning_of(label).sort is Sort.WORD for label in known.labels)
     decimal_comma = has_decimal_comma(reading)
     labels: list[Label | None] = []
     for cell, meaning in zip(reading.column.others, reading.meanings, strict=True):
         label = label_in(cell, decimal_comma)
-        if match_key(label) not in keys:
-            matches = {by_value[amount] for amount in meaning[1:] if amount in by_value}
-            label = matches.pop() if len(matches) == 1 else label
-            label = None if meaning.sort is Sort.MISSING and not has_words else label
-        labels.append(None if meaning.sort is Sort.ERROR else label)
+        matches = {by_value[amount] for amount in meaning[1:] if amount in by_value}
+        if loose_key(label) in by_key:
+            label = by_key[loose_key(label)]
+        elif len(matches) == 1:
+            label = matches.pop()
+        elif meaning.sort is Sort.ERROR or (meaning.sort is Sort.MISSING and Sort.WORD not in sorts):
+            label = None
+        labels.append(label)
     return replace(category_of(reading.column, labels), name=known.name, unusable=reading.where(Sort.ERROR))
 
 
@@ -107,5 +107,5 @@ def _as_written(reading: Reading) -> Column:
     table, column = reading.table, reading.column
     place, builder = table.columns.index(column), ColumnBuilder()
     cells = [row[place] for row in table.rows()] if table.reread else column.cells()
-    builder.put(0, [match_key(cell) if isinstance(cell, float) else cell for cell in cells])
+    builder.put(0, [as_text(cell) if isinstance(cell, float) else cell for cell in cells])
     return builder.column(column.name, column.number, len(table))

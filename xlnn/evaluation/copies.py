@@ -1,23 +1,18 @@
 """Which rows are copies or replicates of each other, and so must stay on one side of every split."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.columns.dataset import Dataset, Kind, Series
-from xlnn.values import match_key
-
-Hashes = NDArray[np.uint64]
+from xlnn.columns.digests import Hashes, hash_rows
 
 _FEW_VALUES = 10
 _FEW_COUNTS = 100
 _MOST_REPLICATES = 10
 FEWEST_PATTERNS = 10
 _SAMPLE_ROWS = 5_000
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def find_copies(dataset: Dataset) -> Indices:
@@ -45,27 +40,6 @@ def renumber(keys: Indices | Hashes | Floats) -> Indices:
 
 def count_distinct(groups: Indices) -> int:
     return int(np.count_nonzero(np.bincount(groups)))
-
-
-def hash_rows(columns: Sequence[Series]) -> Hashes:
-    """(rows,). Equal for equal rows, also in another table that numbers its labels differently."""
-    hashes = np.zeros(len(columns[0].numbers), np.uint64)
-    for series in columns:
-        hashes ^= _bits(series)
-        for _ in range(2):
-            hashes ^= hashes >> np.uint64(32)
-            hashes *= _ODD_MULTIPLIER
-        hashes += _ODD_MULTIPLIER
-    return hashes
-
-
-def _bits(series: Series) -> Hashes:
-    blank = np.isnan(series.numbers)
-    if series.kind is not Kind.CATEGORY:
-        return np.where(blank, np.inf, series.numbers + 0.0).view(np.uint64)
-    keys = (match_key(label).encode(errors="replace") for label in series.labels)
-    digests = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
-    return np.frombuffer(digests + bytes(8), "<u8")[np.where(blank, -1, series.numbers).astype(np.intp)]
 
 
 def _sample_values(series: Series) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 
 from xlnn.arrays import Indices, Mask
 from xlnn.columns.dataset import Dataset
-from xlnn.evaluation.copies import Hashes, hash_rows
+from xlnn.columns.digests import Hashes, hash_rows
 from xlnn.evaluation.splits import Cut, Split, Splitter
 
 UNKNOWN = "unknown"

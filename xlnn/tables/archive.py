@@ -1,5 +1,6 @@
 """Checks on a workbook's zip archive, made before any of it is held in memory."""
 
+import re
 from contextlib import suppress
 from xml.etree.ElementTree import ParseError
 from zipfile import ZipFile
@@ -16,6 +17,8 @@ _OTHER_FORMATS = {
     "content.xml": "an OpenDocument file",
     "Index/Document.iwa": "a Numbers file",
 }
+_READ_WHOLE = re.compile(r"(?:\.rels|/(?:styles|workbook|table\d*)\.xml|Types\]\.xml)$")
+_MOST_BYTES_READ_WHOLE = 64_000_000
 
 
 def check_archive(archive: ZipFile, name: str) -> None:
@@ -29,6 +32,11 @@ def check_archive(archive: ZipFile, name: str) -> None:
     if "[Content_Types].xml" not in parts:
         raise DataError(f"{name} is a zip archive, not a workbook. Unpack it, and name the file inside.")
     for part in parts:
+        if _READ_WHOLE.search(part) and archive.getinfo(part).file_size > _MOST_BYTES_READ_WHOLE:
+            raise DataError(
+                f"{name} has more than 64 MB of styles, names or links, which is the limit. "
+                "Copy the table into a new workbook."
+            )
         _check_no_entities(archive, part, name)
 
 

@@ -1,6 +1,7 @@
 """A table's cells as they were found, before anything is made of them."""
 
 import datetime as dt
+import unicodedata
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,10 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.values import Value, as_text
+from xlnn.values import ErrorValue, Value, as_text, match_key
 
 Moment = dt.datetime | dt.date | dt.time | dt.timedelta
 Cell = Value | Moment
+
+
+UNCALCULATED = ErrorValue("a formula with no stored result")
 
 
 class Row(NamedTuple):
@@ -30,6 +34,12 @@ def is_blank(cell: Cell) -> bool:
 def shown(cell: Cell) -> str:
     """The cell as a name or a message spells it."""
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, Moment) else as_text(cell)
+
+
+def loose_key(value: Value) -> str:
+    """As `match_key`, but also equal for any kind of space, and for é in one piece or two."""
+    key = match_key(value)
+    return key if key.isascii() and key.isprintable() else " ".join(unicodedata.normalize("NFC", key).split())
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,7 @@ _NOT_A_TABLE = re.compile(r"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s
 class TextFile:
     path: Path
     encoding: str
+    modified: int
     most_lines: int
     delimiter: str
     declares_delimiter: bool
@@ -29,6 +30,7 @@ class TextFile:
 
     @classmethod
     def inspect(cls, path: Path) -> Self:
+        modified = path.stat().st_mtime_ns
         sample, most_lines = _scan(path)
         encoding = encoding_of(sample)
         if not encoding:
@@ -42,9 +44,11 @@ class TextFile:
         lines = [line for line in text.split("\n") if line.strip()][:_SAMPLE_LINES]
         delimiter = declared[1] if declared else _delimiter(lines)
         has_spaces = 0 < text.count(delimiter) * 0.9 <= text.count(delimiter + " ")
-        return cls(path, encoding, most_lines, delimiter, bool(declared), has_spaces)
+        return cls(path, encoding, modified, most_lines, delimiter, bool(declared), has_spaces)
 
     def open(self) -> TextIO:
+        if self.path.stat().st_mtime_ns != self.modified:
+            raise DataError(f"{self.path.name} changed while it was being read. Try again once it is saved.")
         return self.path.open(encoding=self.encoding)
 
 

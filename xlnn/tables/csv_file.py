@@ -22,14 +22,14 @@ from xlnn.tables.table import Origin, Table, styles_in
 from xlnn.tables.wording import counted
 
 
-def read_csv(path: Path, options: ReadOptions) -> Table:
+def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
     if options.sheet or options.range:
         raise OptionError(
             f"{path.name} is a text file, which has no sheets or ranges. Drop --sheet and --range."
         )
     try:
         source = TextFile.inspect(path)
-        origin = Origin(path.name, "text", options, delimiter=source.delimiter)
+        origin = Origin(path.name, "text", options, delimiter=source.delimiter, wanted=wanted)
         with source.open() as file:
             records = Records(source, file)
             head = find_head(origin, _first_rows(records))
@@ -40,7 +40,7 @@ def read_csv(path: Path, options: ReadOptions) -> Table:
         raise unreadable(path) from None
     if short := int(np.isin(table.row_numbers, body.short_lines).sum()):
         table = table.noting(f"Filled out {counted(short, 'line')} shorter than the header with blanks.")
-    return replace(table, reread=partial(all_rows, source))
+    return replace(table, reread=partial(all_rows, source), decimal_mark=body.mark)
 
 
 def _first_rows(records: Records) -> list[Row]:
@@ -73,7 +73,7 @@ class _Body:
     def __init__(self, origin: Origin, head: Head) -> None:
         self._origin = origin
         self._head = head
-        self._mark = _decimal_mark(origin, head)
+        self.mark = _decimal_mark(origin, head)
         self._fields = len(head.header.cells)
         self._named = max(place for place, cell in enumerate(head.header.cells) if not is_blank(cell)) + 1
         # Some programs end every row but the header with a delimiter.
@@ -83,7 +83,7 @@ class _Body:
     def blocks(self, records: Records) -> Iterator[Block]:
         yield self._block(self._head.rows)
         for lines in records.batches():
-            numbers = plain_lines(lines, self._origin.delimiter, self._mark)
+            numbers = plain_lines(lines, self._origin.delimiter, self.mark)
             if numbers is not None and numbers.shape[1] == self._fields:
                 yield Block(np.arange(len(lines)) + records.first_line, numbers.T)
             else:
@@ -98,7 +98,7 @@ class _Body:
         # Padding every row to the longest costs what the limit on cells is there to prevent.
         limits.check_cells(str(self._origin), len(rows) * max((len(row.cells) for row in rows), default=0))
         row_numbers, columns = block_of(rows, filler="")
-        return Block(row_numbers, (plain_fields(cast(Sequence[str], each), self._mark) for each in columns))
+        return Block(row_numbers, (plain_fields(cast(Sequence[str], each), self.mark) for each in columns))
 
     def _check_extra_fields(self, row: Row) -> None:
         if len(row.cells) > self._most_fields or not all(map(is_blank, row.cells[self._fields :])):

@@ -9,6 +9,7 @@ from xlnn.tables import limits
 from xlnn.tables.cells import Row
 from xlnn.tables.csv_dialect import TextFile
 from xlnn.tables.csv_text import unguard
+from xlnn.tables.files import reading
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -80,7 +81,7 @@ class Records:
 
 
 def all_rows(source: TextFile) -> Iterator[Row]:
-    with source.open() as file:
+    with reading(source.path), source.open() as file:
         records = Records(source, file)
         for _ in records.batches():
             yield from records.rows()

@@ -88,10 +88,10 @@ def _read_either_way(text: str) -> tuple[float, float]:
     first, second = map(int, re.findall(r"\d+", text)[:2])
     month_first, month = _read_day(text)
     day_first, other_month = _read_day(text, day_first=True)
-    day_first = day_first if other_month == second and first <= 31 else math.nan
-    if "." in text and not math.isnan(day_first):  # no country puts the month first with dots
-        return day_first, day_first
-    return month_first if month == first else math.nan, day_first
+    return (
+        month_first if month == first else math.nan,
+        day_first if other_month == second and first <= 31 else math.nan,
+    )
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,5 +1,6 @@
 """Telling what a file is from its first bytes, and refusing what xlnn cannot read."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from xlnn.errors import DataError
 _ZIP, _COMPOUND_FILE = b"PK", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm")
 _ENCRYPTION_STREAM = "EncryptedPackage".encode("utf-16-le")
+_CODECS = {"utf_8": "utf_8_sig", "utf_16": "utf_16", "cp1252": "cp1252"}
 _BYTES_TO_SEARCH = 1 << 20
 SAVE_AS_XLSX = "Open it in Excel and save it as .xlsx."
 
@@ -32,10 +34,12 @@ def reading(path: Path) -> Iterator[None]:
 
 def encoding_of(content: bytes) -> str | None:
     """The codec that decodes text and drops its byte-order mark, or None if the bytes are not text."""
-    guess = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    return None if guess is None else guess.encoding.replace("utf_8", "utf_8_sig")
+    # Left to judge what looks messy, the library refuses tables full of symbols, or takes UTF-8 for cp1252.
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=list(_CODECS), threshold=math.inf, preemptive_behaviour=False
+    )
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return next((codec for name, codec in _CODECS.items() if name in fitting), None)
 
 
 def is_workbook(path: Path) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, Mask
 from xlnn.tables.cells import Cell, Column, is_blank
 from xlnn.tables.meaning import Sort, meaning_of
 from xlnn.tables.table import Table
@@ -22,7 +22,7 @@ _FEWEST_ROWS_TO_SUM = 5
 
 def without_extra_rows(table: Table) -> Table:
     table = _without(table, _repeated_headers(table), "the header over again")
-    table = _without(table, _subtotals(table), "subtotals")
+    table = _without(table, _inner_totals(table), "totals")
     return _without(table, _footer(table), "totals or remarks under the table")
 
 
@@ -44,77 +44,91 @@ def _repeated_headers(table: Table) -> Indices:
     return np.flatnonzero(repeats)
 
 
-def _subtotals(table: Table) -> Indices:
-    """Rows labelled like "East Total" that do add up the rows since the last such row."""
+def _inner_totals(table: Table) -> Indices:
+    """Rows labelled like "East Total" that do add up the rows since the last such row, or all the others."""
     for column in table.columns:
         labels = [bool(_PART_TOTAL.fullmatch(_key(cell))) for cell in column.others]
-        rows = np.flatnonzero(column.where(labels)) if any(labels) else np.arange(0)
-        if len(rows) < 2:
+        if not any(labels):
             continue
+        rows = np.flatnonzero(column.where(labels))
         starts = np.append(0, rows[:-1] + 1)
-        rows, starts = rows[rows > starts], starts[rows > starts]  # a grand total has no rows of its own
         for amounts in map(_amounts, table.columns):
             sums = np.append(0, np.nancumsum(amounts))
-            adds_up = amounts[rows].any() and np.allclose(amounts[rows], sums[rows] - sums[starts], rtol=1e-3)
-            if adds_up and len(rows) > 1 and (rows - starts).max() > 1:
+            is_part = _agree(amounts[rows], sums[rows] - sums[starts])
+            is_whole = _agree(amounts[rows], sums[-1] - np.nansum(amounts[rows]))
+            if ((is_part | is_whole) & (amounts[rows] != 0)).all() and len(table) > max(
+                _FEWEST_ROWS_TO_SUM, 2 * len(rows)
+            ):
                 return rows
     return np.arange(0)
 
 
 def _footer(table: Table) -> Indices:
-    end = len(table)
-    while end > max(1, len(table) - _MOST_FOOTER_ROWS) and _is_footer(table, end - 1):
-        end -= 1
-    return np.arange(end, len(table))
+    """From the highest row that is surely no data, if all the rows under it could be statistics."""
+    start = len(table)
+    for row in range(len(table) - 1, max(0, len(table) - 1 - _MOST_FOOTER_ROWS), -1):
+        filled = [column for column in table.columns if not is_blank(column.cell(row))]
+        if filled and _is_footer(table, filled, row):
+            start = row
+        elif filled and not _STATISTIC.fullmatch(_key(filled[0].cell(row))):
+            break
+    return np.arange(start, len(table))
 
 
-def _is_footer(table: Table, row: int) -> bool:
-    filled = [column for column in table.columns if not is_blank(column.cell(row))]
-    if not filled:
-        return False
-    first = filled[0]
-    if meaning_of(first.cell(row)).sort is not Sort.WORD:
-        return row >= _FEWEST_ROWS_TO_SUM and len(filled) > 1 and all(_is_sum(each, row) for each in filled)
+def _is_footer(table: Table, filled: list[Column], row: int) -> bool:
+    first, *rest = filled
+    if not _is_word(first.cell(row)):
+        return _are_sums(filled, row)
     if np.count_nonzero(first.codes == first.codes[row]) > 1:  # a label like any other
         return False
-    label = _key(first.cell(row))
-    if _TOTAL.fullmatch(label):
-        return _is_out_of_place(table, first, row) or _sums_up(table, filled, row)
-    if _STATISTIC.fullmatch(label) or _PART_TOTAL.fullmatch(label):
-        return _is_out_of_place(table, first, row) or any(_is_statistic(each, row) for each in filled[1:])
-    is_alone = len(filled) == 1 < len(table.columns) and first is table.columns[0]
-    return is_alone and _is_out_of_place(table, first, row)
+    label, is_out_of_place = _key(first.cell(row)), _is_out_of_place(table, first, row)
+    if _TOTAL.fullmatch(label):  # with other words and no sum, it may be the firm of that name
+        has_other_words = any(_is_word(column.cell(row)) for column in rest)
+        return is_out_of_place or not has_other_words or any(_are_sums([column], row) for column in rest)
+    if is_out_of_place and (_STATISTIC.fullmatch(label) or _PART_TOTAL.fullmatch(label)):
+        return True
+    if not rest:
+        return is_out_of_place and first is table.columns[0] and len(table.columns) > 1
+    return (
+        all(_is_mean(column, row) for column in rest) if _STATISTIC.fullmatch(label) else _are_sums(rest, row)
+    )
 
 
-def _sums_up(table: Table, filled: list[Column], row: int) -> bool:
-    """Whether a row labelled Total is one, rather than the figures of a firm of that name."""
-    has_no_other_word = all(meaning_of(each.cell(row)).sort is not Sort.WORD for each in filled[1:])
-    is_sparse = len(filled) < len(table.columns)
-    return has_no_other_word or is_sparse or any(_is_statistic(each, row) for each in filled[1:])
+def _is_word(cell: Cell) -> bool:
+    return meaning_of(cell).sort is Sort.WORD
 
 
 def _is_out_of_place(table: Table, column: Column, row: int) -> bool:
     """Whether a word stands under a gap, or in a column that is not one of words."""
-    start = max(1, len(table) - _MOST_FOOTER_ROWS)
     steps = np.diff(table.row_numbers[: row + 1])
-    is_under_gap = bool((steps[start - 1 :] > np.median(steps)).any())
-    above = column.cells(slice(min(row, 20)))
-    return is_under_gap or 2 * sum(meaning_of(cell).sort is Sort.WORD for cell in above) < len(above)
+    is_under_gap = bool((steps[max(0, len(table) - 1 - _MOST_FOOTER_ROWS) :] > np.median(steps)).any())
+    above = [cell for cell in column.cells(slice(min(row, 20))) if not is_blank(cell)]
+    return is_under_gap or 2 * sum(map(_is_word, above)) < len(above)
 
 
-def _is_sum(column: Column, row: int) -> bool:
+def _are_sums(columns: list[Column], row: int) -> bool:
+    """One must also be well above any single row, or a row of ones under 0, 1, 0 would be a total."""
+    stands_out = False
+    for column in columns:
+        if row < _FEWEST_ROWS_TO_SUM or meaning_of(column.cell(row)).sort is not Sort.NUMBER:
+            return False
+        amounts = _amounts(column)
+        if not _agree(amounts[row], np.nansum(amounts[:row])):
+            return False
+        stands_out |= bool(abs(amounts[row]) > 1.25 * np.fmax.reduce(np.abs(amounts[:row])))
+    return stands_out
+
+
+def _is_mean(column: Column, row: int) -> bool:
     amounts = _amounts(column)
-    total, above = amounts[row], amounts[:row]
-    return bool(total > 2 * np.fmax.reduce(above) and np.isclose(total, np.nansum(above), rtol=1e-6, atol=0))
+    above = amounts[:row][~np.isnan(amounts[:row])]
+    varies = len(above) >= _FEWEST_ROWS_TO_SUM and above.min() < above.max()
+    return bool(varies and abs(amounts[row] - above.mean()) < 0.01 * above.std())
 
 
-def _is_statistic(column: Column, row: int) -> bool:
-    """Whether the cell is the sum or mean of the cells above it, or of those above an earlier footer row."""
-    amounts = _amounts(column)
-    ends = slice(max(1, row - _MOST_FOOTER_ROWS), row)
-    sums, counts = np.nancumsum(amounts)[ends], np.cumsum(~np.isnan(amounts))[ends]
-    statistics = np.append(sums, sums / np.maximum(counts, 1))
-    return bool(amounts[row] and np.isclose(amounts[row], statistics, rtol=1e-3, atol=0).any())
+def _agree(totals: Floats | float, sums: Floats | float) -> Mask:
+    """As far as figures that were rounded for display can."""
+    return np.asarray(np.isclose(totals, sums, rtol=1e-3, atol=0))
 
 
 def _amounts(column: Column) -> Floats:

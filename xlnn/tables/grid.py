@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import islice, tee, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,16 @@ from xlnn.arrays import Floats, Indices
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
-from xlnn.tables.cells import Cell, Column, ColumnBuilder, Row, is_blank
+from xlnn.tables.cells import UNCALCULATED, Cell, Column, ColumnBuilder, Row, is_blank
 from xlnn.tables.footer import without_extra_rows
-from xlnn.tables.header import ROWS_TO_SEARCH, check_header, check_unique, find_header, name_in
+from xlnn.tables.header import (
+    ROWS_TO_SEARCH,
+    check_header,
+    check_unique,
+    find_header,
+    name_in,
+    with_merged_names,
+)
 from xlnn.tables.table import Origin, Table, styles_in
 from xlnn.tables.wording import counted
 
@@ -46,24 +53,31 @@ def table_from_cells(
     hidden_rows: Collection[int] = (),
     formula_columns: Collection[int] = (),
     from_1904: bool = False,
+    header_is_first: bool = False,
     options: ReadOptions | None = None,
 ) -> Table:
     """The table in a live range. Rows and columns go by their numbers on the sheet, from 1.
 
     Cells are Values (so numbers are floats), dates and times. `formula_columns` hold NN formulas.
+    In an Excel Table the header is first; elsewhere it is searched for.
     """
     origin = Origin(sheet, "sheet", options or ReadOptions(), from_1904)
-    table = table_from_rows(origin, map(Row, row_numbers, rows), column_numbers)
+    table = table_from_rows(
+        origin, map(Row, row_numbers, rows), column_numbers, header_is_first=header_is_first
+    )
     return with_marks(table, hidden_rows, formula_columns)
 
 
 def table_from_rows(
     origin: Origin, rows: Iterable[Row], column_numbers: Sequence[int] = (), *, header_is_first: bool = False
 ) -> Table:
-    filled = filled_rows(rows)
-    first = list(islice(filled, ROWS_TO_SEARCH))
+    rows, ahead = tee(rows)
+    first = list(islice(filled_rows(ahead), ROWS_TO_SEARCH))
+    del ahead  # or every row would be kept for it
     head = Head(0, first[0], first[1:]) if first and header_is_first else find_head(origin, first)
-    return assemble(origin, head, _blocks(chain(head.rows, filled)), column_numbers)
+    body = (row for row in rows if row.number > head.header.number)
+    kept = _rows_in_memory(origin, head.header, body) if origin.medium == "memory" else filled_rows(body)
+    return assemble(origin, head, _blocks(origin, kept), column_numbers)
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -75,9 +89,10 @@ def find_head(origin: Origin, rows: Sequence[Row]) -> Head:
         raise DataError(f"{origin} is empty. It needs a row of column names, and the data under it.")
     for row in rows[:ROWS_TO_SEARCH]:
         limits.check_size(str(origin), 0, sum(not is_blank(cell) for cell in row.cells))
-    place = find_header(rows)
+    place = find_header(rows, origin.wanted)
     check_header(origin, rows[place:])
-    return Head(place, rows[place], rows[place + 1 :])
+    header = with_merged_names(rows[place], rows[place - 1]) if place else rows[0]
+    return Head(place, header, rows[place + 1 :])
 
 
 def assemble(
@@ -89,6 +104,8 @@ def assemble(
     def number(place: int) -> int:
         return column_numbers[place] if column_numbers else place + 1
 
+    if UNCALCULATED in head.header.cells:
+        raise uncalculated(origin.address(head.header.number, number(head.header.cells.index(UNCALCULATED))))
     check_unique(origin, head.header.number, {number(place): name for place, name in names.items()})
     builders, row_numbers = _collect(origin, names, blocks)
     if not len(row_numbers):
@@ -100,11 +117,16 @@ def assemble(
         for place in sorted(builders)
     )
     table = Table(origin, columns, head.header.number, row_numbers, styles_in(head.rows))
-    for column in columns:
-        _check_lengths(table, column)
     if head.titles:
         table = table.noting(f"Left out {counted(head.titles, 'row')} above the header.")
-    return without_extra_rows(table)
+    table = without_extra_rows(table)
+    for column in table.columns:
+        _check_cells(table, column)
+    return table
+
+
+def uncalculated(address: str) -> DataError:
+    return DataError(f"{address} is {UNCALCULATED}. Open the workbook in Excel and save it first.")
 
 
 def with_marks(table: Table, hidden_rows: Collection[int], formula_columns: Collection[int]) -> Table:
@@ -115,13 +137,26 @@ def with_marks(table: Table, hidden_rows: Collection[int], formula_columns: Coll
     return table.noting(f"Used {counted(hidden, 'hidden row')} like any other.") if hidden else table
 
 
-def _blocks(rows: Iterable[Row]) -> Iterator[Block]:
+def _rows_in_memory(origin: Origin, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
+    """A row of blanks is kept, so that predictions line up with the caller's rows."""
+    for row in rows:
+        if not all(map(is_blank, row.cells[len(header.cells) :])):
+            raise DataError(
+                f"{origin.line(row.number)} has {len(row.cells):,} values, but the header has "
+                f"{len(header.cells):,}. Remove the extra values, or name their column."
+            )
+        if row.cells:
+            yield row
+
+
+def _blocks(origin: Origin, rows: Iterable[Row]) -> Iterator[Block]:
     batch: list[Row] = []
-    width = 0
+    width = cells = 0
     for row in rows:
         batch.append(row)
-        width = max(width, len(row.cells))
+        width, cells = max(width, len(row.cells)), cells + len(row.cells)
         if len(batch) * width >= _CELLS_AT_ONCE:
+            limits.check_cells(str(origin), cells)
             yield block_of(batch)
             batch, width = [], 0
     yield block_of(batch)
@@ -150,10 +185,14 @@ def _is_empty(cells: Sequence[Cell] | Floats) -> bool:
     return bool(np.isnan(cells).all()) if isinstance(cells, np.ndarray) else all(map(is_blank, cells))
 
 
-def _check_lengths(table: Table, column: Column) -> None:
-    too_long = [isinstance(cell, str) and len(cell) > limits.LONGEST_FIELD for cell in column.others]
+def _check_cells(table: Table, column: Column) -> None:
+    def first(chosen: list[bool]) -> str:
+        return table.origin.address(table.row_numbers[column.where(chosen).argmax()], column.number)
+
     if len(column.name) > limits.LONGEST_FIELD:
         raise limits.long_field(table.origin.address(table.header_number, column.number))
+    too_long = [isinstance(cell, str) and len(cell) > limits.LONGEST_FIELD for cell in column.others]
     if any(too_long):
-        row_number = table.row_numbers[column.where(too_long).argmax()]
-        raise limits.long_field(table.origin.address(row_number, column.number))
+        raise limits.long_field(first(too_long))
+    if column.name and any(cell is UNCALCULATED for cell in column.others):
+        raise uncalculated(first([cell is UNCALCULATED for cell in column.others]))

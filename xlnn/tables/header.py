@@ -1,13 +1,13 @@
 """Finding the row that names the columns."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from xlnn.errors import DataError
-from xlnn.tables.cells import Cell, Row, is_blank, shown
+from xlnn.tables.cells import Cell, Row, is_blank, loose_key, shown
 from xlnn.tables.meaning import Sort, meaning_of
+from xlnn.tables.number_text import PADDED_CODE
 from xlnn.tables.table import Origin
-from xlnn.values import match_key
 
 ROWS_TO_SEARCH = 60
 _ROWS_AS_EVIDENCE = 20
@@ -22,29 +22,46 @@ def name_in(cell: Cell) -> str:
     return shown(cell).lstrip("\ufeff").strip()
 
 
-def find_header(rows: Sequence[Row]) -> int:
+def has_names(row: Row, names: Sequence[str]) -> bool:
+    return {loose_key(name_in(cell)) for cell in row.cells}.issuperset(map(loose_key, names))
+
+
+def find_header(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     """The header's place among a table's first rows that are not empty. Titles may stand above it."""
     shapes = [_shape(row) for row in rows[:ROWS_TO_SEARCH]]
     width = sorted(map(len, shapes))[len(shapes) * 3 // 4]
-    header = next(place for place, shape in enumerate(shapes) if 2 * len(shape) > width)
-    for place in range(header + 1, len(shapes) - 1):
-        if _outranks(rows, shapes, place):
-            header = place
+    wide = [place for place, shape in enumerate(shapes) if 2 * len(shape) > width]
+    header = next((place for place in reversed(wide[1:]) if _outranks(rows, shapes, place)), wide[0])
     if header and _is_sparse_header(shapes[header - 1], shapes[header], rows[header - 1 : header + 1]):
-        return header - 1
-    return header
+        header -= 1
+    return next((place for place in (header, *wide) if has_names(rows[place], wanted)), header)
+
+
+def with_merged_names(header: Row, above: Row) -> Row:
+    """In a header of two rows, a name that is merged across both is stored in the upper one."""
+    if above.number + 1 < header.number or len(_shape(above)) < 2:
+        return header
+    pairs = zip_longest(header.cells, above.cells)
+    return Row(header.number, [upper if is_blank(cell) else cell for cell, upper in pairs])
 
 
 def check_header(origin: Origin, rows: Sequence[Row]) -> None:
     """Refuse a first row that is data like the rows under it, rather than use it as names."""
     header, *body = rows[:_ROWS_AS_EVIDENCE]
     shape, below = _shape(header), [_shape(row) for row in body]
-    data = [place for place, sort in shape.items() if sort in _DATA]
-    if not data or _names_amounts(shape, below):
-        return
+    data = [
+        header.cells[place]
+        for place, sort in shape.items()
+        if sort in _DATA and _blends_in(header, body, place)
+    ]
     words = [place for place, sort in shape.items() if sort is Sort.WORD]
+    amounts = [meaning_of(cell).american for cell in data]
+    steps = [after - before for before, after in pairwise(amounts)]
+    if not data or (_names_amounts(shape, below) and (len(words) >= len(data) or min(steps) > 0)):
+        return
     recurs = any(_cell(row, place) == header.cells[place] for place in words for row in body)
-    if words and not recurs and _is_a_scale([header.cells[place] for place in data]):
+    is_a_scale = len(steps) > 1 and 0 < max(steps) < 1.2 * min(steps)  # such as years or wavelengths
+    if words and not recurs and (is_a_scale or (steps == [1] and 1900 < amounts[0] < 2100)):
         return
     raise DataError(
         f"{origin.line(header.number)} holds numbers or dates where the names of the columns should be. "
@@ -56,7 +73,7 @@ def check_unique(origin: Origin, row_number: int, names: dict[int, str]) -> None
     """`names` is keyed by the columns' numbers."""
     first_with: dict[str, int] = {}
     for number, name in names.items():
-        first = first_with.setdefault(match_key(name), number)
+        first = first_with.setdefault(loose_key(name), number)
         if name and first != number:
             raise DataError(
                 f'{origin.address(row_number, number)} repeats the name "{name}" of '
@@ -76,14 +93,18 @@ def _outranks(rows: Sequence[Row], shapes: Sequence[_Shape], place: int) -> bool
     """Whether this row is the header, and the rows above it are captions such as "Exported: | Monday"."""
     shape, above = shapes[place], shapes[:place]
     widest = max(map(len, above))
-    if len(shape) < widest or any(sort is not Sort.WORD for sort in shape.values()):
+    if (
+        place == len(shapes) - 1
+        or len(shape) < widest
+        or any(sort is not Sort.WORD for sort in shape.values())
+    ):
         return False
     stands_apart = rows[place].number > rows[place - 1].number + 1
     names_amounts = _names_amounts(shape, shapes[place + 1 : place + _ROWS_AS_EVIDENCE])
     if len(shape) > widest:
         return names_amounts or (stands_apart and widest <= 2)
     are_captions = all(caption[min(caption)] is Sort.WORD for caption in above)
-    return widest == 2 and place <= _MOST_CAPTIONS and are_captions and stands_apart and names_amounts
+    return widest <= 2 and place <= _MOST_CAPTIONS and are_captions and stands_apart and names_amounts
 
 
 def _is_sparse_header(shape: _Shape, next_shape: _Shape, rows: Sequence[Row]) -> bool:
@@ -102,9 +123,8 @@ def _names_amounts(shape: _Shape, below: Sequence[_Shape]) -> bool:
     return False
 
 
-def _is_a_scale(cells: Sequence[Cell]) -> bool:
-    """Whether numbers rise evenly, as the years or wavelengths in a header do."""
-    amounts = [meaning_of(cell).american for cell in cells]
-    steps = [after - before for before, after in pairwise(amounts)]
-    is_long_enough = len(steps) >= 2 or (steps == [1] and 1900 < amounts[0] < 2100)
-    return is_long_enough and min(steps) > 0 and max(steps) < 1.2 * min(steps)
+def _blends_in(header: Row, body: Sequence[Row], place: int) -> bool:
+    """Whether a number in the first row is like those under it. A name such as 007 is not."""
+    cells = [_cell(row, place) for row in (header, *body)]
+    is_padded = [isinstance(cell, str) and bool(PADDED_CODE.fullmatch(cell)) for cell in cells]
+    return not is_padded[0] or any(is_padded[1:])

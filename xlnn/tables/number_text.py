@@ -6,8 +6,12 @@ import re
 CURRENCY = re.compile(
     r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪฿₫₱₦]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|[SN][EO]K|DKK|PLN|kr|zł|Kč"
 )
+PADDED_CODE = re.compile(r"0[0-9]{2,}")
 _PARTS = re.compile(r"([^0-9.,]{0,12})([0-9.,'’ ]*[0-9.,])(?:[eE]([-+]?[0-9]{1,4}))?([^0-9]{0,12})")
-_PLAIN_SIGNS = str.maketrans("\u2212\u2013\u2014\u00a0\u202f\u2009", "---   ")
+_PLAIN_SIGNS = {
+    **str.maketrans("\u2212\u2013\u2014", "---", "\u200b\u200e\u200f\ufeff"),  # dashes; invisible marks
+    **{code + 0xFEE0: code for code in range(ord("!"), ord("@"))},  # full-width digits and signs
+}
 _LONGEST = 400
 
 # What may stand around the digits, once spaces and the currency are gone, and the sign that it gives.

@@ -5,11 +5,12 @@ Plain means digits, a sign, an exponent and the file's decimal mark. 007 is not 
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.tables.cells import Cell
+from xlnn.tables.cells import Cell, Column
 from xlnn.tables.meaning import MISSING_WORDS
 
 _PADDED = re.compile(r"[| ]0[0-9]")
@@ -47,6 +48,15 @@ def plain_fields(fields: Sequence[str], mark: str) -> Sequence[Cell] | Floats:
         return [field or None for field in fields]
     amounts = iter(numbers.tolist())
     return [gaps[field] if field in gaps else next(amounts) for field in fields]
+
+
+def with_plain_numbers(column: Column, mark: str) -> Column:
+    """If most cells are plain numbers, those too as numbers that a stray word or a total had kept as text."""
+    numbers = [_all_plain([str(cell)], mark) for cell in column.others]
+    if 2 * np.count_nonzero(column.where([number is None for number in numbers])) > len(column.numbers):
+        return column
+    pairs = zip(column.others, numbers, strict=True)
+    return replace(column, others=tuple(cell if number is None else number.item() for cell, number in pairs))
 
 
 def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:

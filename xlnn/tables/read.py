@@ -15,7 +15,7 @@ from xlnn.tables.xlsx_file import read_xlsx
 def read_table(data: object, options: ReadOptions | None = None, wanted: Sequence[str] = ()) -> Table:
     """`data` is a path, a dict of columns, a DataFrame, or rows with a header first.
 
-    `wanted` names columns that help to choose among a workbook's sheets and Excel Tables.
+    `wanted` names columns that help to find the header, and to choose among sheets and Excel Tables.
     """
     options = options or ReadOptions()
     if not isinstance(data, str | os.PathLike):
@@ -24,4 +24,4 @@ def read_table(data: object, options: ReadOptions | None = None, wanted: Sequenc
     if is_workbook(path):
         return read_xlsx(path, options, wanted)
     with reading(path):
-        return read_csv(path, options)
+        return read_csv(path, options, wanted)

@@ -9,17 +9,17 @@ from xml.etree.ElementTree import Element, iterparse
 
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import from_excel, from_ISO8601
+from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import MAX_COLUMN, SHEET_MAIN_NS
 
 from xlnn.tables import limits
-from xlnn.tables.cells import Cell, Row
+from xlnn.tables.cells import UNCALCULATED, Cell, Row
 from xlnn.values import ErrorValue
 
-_ROW, _CELL, _VALUE, _FORMULA, _INLINE, _TEXT, _RUN = (
-    f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("row", "c", "v", "f", "is", "t", "r")
+_ROW, _CELL, _VALUE, _FORMULA, _INLINE, _STRING, _TEXT, _RUN = (
+    f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("row", "c", "v", "f", "is", "si", "t", "r")
 )
 NN_FORMULA = re.compile(r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE)\s*\(", re.IGNORECASE)
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 class Lookups(NamedTuple):
@@ -42,14 +42,13 @@ class Bounds(NamedTuple):
 
 @dataclass
 class Marks:
-    """What a sheet says besides its values. Cells are given as (row, column)."""
+    """What a sheet says besides its values."""
 
     hidden_rows: list[int] = field(default_factory=list)
     last_nn_formula: dict[int, int] = field(default_factory=dict)
     """The row of each column's last NN formula."""
-    last_uncalculated: tuple[int, int] | None = None
-    first_formula: tuple[int, int] | None = None
-    has_result_besides_zero: bool = False
+    zero_formulas: dict[int, int] | None = field(default_factory=dict)
+    """A column for each row with a formula. None once any formula has a result besides 0."""
 
 
 class SheetParser:
@@ -87,8 +86,8 @@ class SheetParser:
                 continue
             cell = self._value(element)
             if (formula := element.find(_FORMULA)) is not None:
-                is_calculated = cell is not None or element.get("t") == "str"
-                self._mark_formula(formula, (number, column), cell, is_calculated)
+                is_lost = cell is None and element.get("t") != "str"  # which is how "" is stored
+                cell = self._result(formula, number, column, UNCALCULATED if is_lost else cell)
             if cell is not None:
                 cells.extend([None] * (column - len(cells)))
                 cells[column - 1] = cell
@@ -97,14 +96,13 @@ class SheetParser:
     def _value(self, element: Element) -> Cell:
         kind, text = element.get("t", "n"), element.findtext(_VALUE)
         if kind == "inlineStr":
-            runs = [*element.iterfind(f"{_INLINE}/{_TEXT}"), *element.iterfind(f"{_INLINE}/{_RUN}/{_TEXT}")]
-            return _unescaped("".join(run.text or "" for run in runs))
+            return _rich_text(element, f"{_INLINE}/")
         if not text:
             return None
         if kind == "n":
             return self._number(float(text), int(element.get("s") or 0))
         if kind == "s":
-            return _unescaped(self._lookups.strings[int(text)])
+            return self._lookups.strings[int(text)]
         if kind == "b":
             return text in ("1", "true")
         if kind == "d":
@@ -121,19 +119,34 @@ class SheetParser:
             return number
         return moment
 
-    def _mark_formula(self, formula: Element, at: tuple[int, int], result: Cell, is_calculated: bool) -> None:
-        marks, (row, column) = self._marks, at
+    def _result(self, formula: Element, row: int, column: int, stored: Cell) -> Cell:
+        """Mark the formula. Earlier predictions need no result, as they are left out."""
+        marks = self._marks
         if formula.text and NN_FORMULA.search(formula.text):
             last = range_boundaries(formula.attrib["ref"])[2] if "ref" in formula.attrib else None
             marks.last_nn_formula.update(dict.fromkeys(range(column, (last or column) + 1), row))
-        elif column not in marks.last_nn_formula:
-            marks.first_formula = marks.first_formula or at
-            marks.has_result_besides_zero |= result is False or result not in (0.0, dt.time())
-            if not is_calculated:
-                marks.last_uncalculated = at
+            return None if stored is UNCALCULATED else stored
+        if stored is False or stored not in (0.0, dt.time()):
+            marks.zero_formulas = None
+        elif marks.zero_formulas is not None:
+            marks.zero_formulas.setdefault(row, column)
+        return stored
+
+
+def shared_strings(file: IO[bytes]) -> Iterator[str]:
+    """openpyxl's own reader cannot tell the text _x000D_ from the character that it stands for."""
+    for _, element in iterparse(file):
+        if element.tag == _STRING:
+            yield _rich_text(element, "")
+            element.clear()
+
+
+def _rich_text(element: Element, path: str) -> str:
+    runs = [*element.findall(path + _TEXT), *element.findall(f"{path}{_RUN}/{_TEXT}")]
+    return _unescaped("".join(run.text or "" for run in runs))
 
 
 def _unescaped(text: str) -> str:
-    if "_x00" in text:
-        text = _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), text)
-    return text
+    if "_x" not in text:
+        return text
+    return str(unescape(text)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -11,10 +11,10 @@ from openpyxl.utils import get_column_letter
 from xlnn.arrays import Indices
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
-from xlnn.tables.cells import Cell, Column, Row, shown
+from xlnn.tables.cells import Cell, Column, Row, loose_key, shown
 from xlnn.tables.meaning import Sort, meaning_of, proven_styles
+from xlnn.tables.plain_numbers import with_plain_numbers
 from xlnn.tables.wording import listed, quoted
-from xlnn.values import match_key
 
 _ROWS_AT_ONCE = 1024
 _CELLS_AS_EVIDENCE = 20_000
@@ -30,6 +30,8 @@ class Origin:
     options: ReadOptions = field(default_factory=ReadOptions)
     from_1904: bool = False
     delimiter: str = ""
+    wanted: Sequence[str] = ()
+    """Names that the header is expected to have."""
 
     def __str__(self) -> str:
         return f"Sheet {self.name}" if self.medium == "sheet" else self.name
@@ -72,6 +74,8 @@ class Table:
     notes: tuple[str, ...] = ()
     reread: Callable[[], Iterator[Row]] | None = None
     """A text file's rows again. The spelling of its numbers would take too much memory to keep."""
+    decimal_mark: str = ""
+    """In a text file's plain numbers."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -90,12 +94,12 @@ class Table:
         return f"{address} is blank" if cell is None else f"{address} holds {quoted(shown(cell))}"
 
     def find(self, name: str) -> Column | None:
-        return self._by_key.get(match_key(name.strip()))
+        return self._by_key.get(loose_key(name))
 
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
-        close = difflib.get_close_matches(match_key(name), self._by_key, n=1)
+        close = difflib.get_close_matches(loose_key(name), self._by_key, n=1)
         names = listed([column.name for column in self._by_key.values()], most=20)
         remedy = f'Did you mean "{self._by_key[close[0]].name}"?' if close else f"Its columns are {names}."
         raise DataError(f"{self.origin} has no column {quoted(name)}. {remedy}")
@@ -112,9 +116,12 @@ class Table:
 
     def typed_rows(self) -> Iterator[Sequence[Cell]]:
         """As `rows`, but a text file's columns of plain numbers are numbers."""
+        columns = [
+            with_plain_numbers(each, self.decimal_mark) if self.reread else each for each in self.columns
+        ]
         for start in range(0, len(self), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            yield from zip(*(column.cells(rows) for column in self.columns), strict=True)
+            yield from zip(*(column.cells(rows) for column in columns), strict=True)
 
     def take(self, rows: Indices | slice) -> Self:
         columns = tuple(column.take(rows) for column in self.columns)
@@ -125,4 +132,4 @@ class Table:
 
     @cached_property
     def _by_key(self) -> dict[str, Column]:
-        return {match_key(column.name): column for column in self.columns if column.name}
+        return {loose_key(column.name): column for column in self.columns if column.name}

@@ -18,10 +18,10 @@ from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from xlnn.errors import DataError
 from xlnn.tables.archive import check_archive, check_part_size
-from xlnn.tables.cells import Moment, Row
+from xlnn.tables.cells import UNCALCULATED, Cell, Moment, Row
 from xlnn.tables.date_text import serial
 from xlnn.tables.files import SAVE_AS_XLSX, is_workbook, reading
-from xlnn.tables.sheet_xml import Bounds, Lookups, Marks, SheetParser
+from xlnn.tables.sheet_xml import Bounds, Lookups, Marks, SheetParser, shared_strings
 from xlnn.values import Value
 
 # What zipfile, the XML parser and openpyxl raise on a damaged file.
@@ -70,14 +70,12 @@ class Workbook:
         self._archive = reader.archive
         check_archive(self._archive, name)
         reader.read_manifest()
-        if strings := reader.package.find(SHARED_STRINGS):
-            check_part_size(self._archive, strings.PartName[1:], name)
-        reader.read_strings()
         reader.read_workbook()
         sheets = [(sheet, link) for sheet, link in reader.parser.find_sheets() if "worksheet" in link.Type]
         if not sheets:
             raise DataError(f"{name} has no worksheet, or is a Strict Open XML file. {SAVE_AS_XLSX}")
         self._parts: dict[str, str] = {sheet.name: link.target for sheet, link in sheets}
+        self._sized: set[str] = set()
         self.sheet_names = tuple(self._parts)
         self.hidden_sheets = {sheet.name for sheet, _ in sheets if sheet.state != "visible"}
         self.defined_names = _defined_names(reader.parser)
@@ -86,19 +84,15 @@ class Workbook:
         self.awaits_calculation = b'fullCalcOnLoad="1"' in self._archive.read(
             reader.parser.workbook_part_name
         )
-        has_styles = ARC_STYLE in self._archive.namelist()
-        tree: Any = fromstring(self._archive.read(ARC_STYLE) if has_styles else "<none/>")
-        styles: Any = Stylesheet.from_tree(tree)
-        self._lookups = Lookups(
-            reader.shared_strings, styles.date_formats, styles.timedelta_formats, reader.wb.epoch
-        )
+        self._lookups = self._read_lookups(reader)
 
     def rows(self, sheet: str, bounds: Bounds | None = None, marks: Marks | None = None) -> Iterator[Row]:
         """The rows that hold anything, from column A to their last cell. `marks` is filled in on the way."""
         part, place = self._parts[sheet], f"Sheet {sheet}"
         with _refusing_damage(self.name), self._archive.open(part) as file:
-            if not bounds:
+            if part not in self._sized:
                 check_part_size(self._archive, part, place)
+                self._sized.add(part)
             yield from SheetParser(place, self._lookups, bounds or Bounds(), marks or Marks()).rows(file)
 
     def values(self, sheet: str) -> list[list[Value]]:
@@ -106,8 +100,19 @@ class Workbook:
         rows: list[list[Value]] = []
         for number, cells in self.rows(sheet):
             rows.extend([] for _ in range(number - 1 - len(rows)))
-            rows.append([serial(cell) if isinstance(cell, Moment) else cell for cell in cells])
+            rows.append([_value(cell) for cell in cells])
         return rows
+
+    def _read_lookups(self, reader: ExcelReader) -> Lookups:
+        strings = []
+        if part := reader.package.find(SHARED_STRINGS):
+            check_part_size(self._archive, part.PartName[1:], self.name)
+            with self._archive.open(part.PartName[1:]) as file:
+                strings = list(shared_strings(file))
+        has_styles = ARC_STYLE in self._archive.namelist()
+        tree: Any = fromstring(self._archive.read(ARC_STYLE) if has_styles else "<none/>")
+        styles: Any = Stylesheet.from_tree(tree)
+        return Lookups(strings, styles.date_formats, styles.timedelta_formats, reader.wb.epoch)
 
     def _tables_on(self, sheet: str) -> Iterator[ExcelTable]:
         links = get_rels_path(self._parts[sheet])
@@ -118,6 +123,10 @@ class Workbook:
                 table = fromstring(self._archive.read(link.target)).attrib
                 has_header, totals = table.get("headerRowCount") != "0", int(table.get("totalsRowCount", 0))
                 yield ExcelTable(table["displayName"], sheet, table["ref"], has_header, totals)
+
+
+def _value(cell: Cell) -> Value:
+    return serial(cell) if isinstance(cell, Moment) else None if cell is UNCALCULATED else cell
 
 
 def _defined_names(parser: Any) -> tuple[DefinedName, ...]:

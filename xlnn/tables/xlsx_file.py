@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from openpyxl.utils.cell import range_boundaries
 
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
-from xlnn.tables.grid import filled_rows, table_from_rows, with_marks
-from xlnn.tables.header import ROWS_TO_SEARCH, find_header, name_in
+from xlnn.tables.cells import Row
+from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_marks
+from xlnn.tables.header import ROWS_TO_SEARCH, find_header, has_names
 from xlnn.tables.sheet_xml import Bounds, Marks
 from xlnn.tables.table import Origin, Table
 from xlnn.tables.wording import listed, quoted
@@ -33,36 +35,26 @@ def read_xlsx(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
             region = _named_region(workbook, options.range, sheet, wanted)
         else:
             region = _region_on(workbook, sheet or _choose_sheet(workbook, wanted), wanted)
-        table = _read(workbook, region, options)
+        table = _read(
+            workbook, region, Origin(region.sheet, "sheet", options, workbook.from_1904, wanted=wanted)
+        )
     if not (sheet or options.range) and len(workbook.sheet_names) > 1:
         return table.noting(f"Read sheet {region.sheet}.")
     return table
 
 
-def _read(workbook: Workbook, region: _Region, options: ReadOptions) -> Table:
-    origin, marks = Origin(region.sheet, "sheet", options, workbook.from_1904), Marks()
+def _read(workbook: Workbook, region: _Region, origin: Origin) -> Table:
+    marks = Marks()
     rows = workbook.rows(region.sheet, region.bounds, marks)
-    try:
-        table = table_from_rows(origin, rows, header_is_first=bool(region.table and region.table.has_header))
-    except DataError:
-        _check_calculated(workbook, origin, marks)  # the likelier cause of a table that seems empty
-        raise
-    _check_calculated(workbook, origin, marks, table)
+    table = table_from_rows(origin, rows, header_is_first=bool(region.table and region.table.has_header))
+    if workbook.awaits_calculation and marks.zero_formulas:  # some libraries store 0 for every result
+        used = np.intersect1d(table.row_numbers, list(marks.zero_formulas)).tolist()
+        if used:
+            raise uncalculated(origin.address(used[0], marks.zero_formulas[used[0]]))
     if region.table and region.table.totals_rows:
         table = table.noting("Left out the totals row of the Excel Table.")
     formulas = [column for column, row in marks.last_nn_formula.items() if row >= table.header_number]
     return with_marks(table, marks.hidden_rows, formulas)
-
-
-def _check_calculated(workbook: Workbook, origin: Origin, marks: Marks, table: Table | None = None) -> None:
-    cell = marks.last_uncalculated
-    if not cell and workbook.awaits_calculation and not marks.has_result_besides_zero:
-        cell = marks.first_formula  # some libraries store 0 for every result
-    if cell and (not table or cell[0] >= table.header_number):
-        raise DataError(
-            f"{origin.address(*cell)} is a formula with no stored result. "
-            f"Open {workbook.name} in Excel and save it first."
-        )
 
 
 def _sheet_named(workbook: Workbook, name: str) -> str:
@@ -78,12 +70,13 @@ def _sheet_named(workbook: Workbook, name: str) -> str:
 def _choose_sheet(workbook: Workbook, wanted: Sequence[str]) -> str:
     if len(workbook.sheet_names) == 1:
         return workbook.sheet_names[0]
-    names = {sheet: _names_on(workbook, sheet) for sheet in workbook.sheet_names}
-    filled = [sheet for sheet in names if names[sheet]] or [workbook.sheet_names[0]]
-    sheets = [sheet for sheet in filled if _has_all(names[sheet], wanted)] or filled
-    sheets = [sheet for sheet in sheets if sheet not in workbook.hidden_sheets] or sheets
+    headers = {sheet: _headers_on(workbook, sheet, wanted) for sheet in workbook.sheet_names}
+    filled = [sheet for sheet in headers if headers[sheet]] or [workbook.sheet_names[0]]
+    matching = [sheet for sheet in filled if wanted and any(has_names(row, wanted) for row in headers[sheet])]
     # A cover sheet with a few lines of text is not data.
-    sheets = [sheet for sheet in sheets if len(names[sheet]) > 1 or len(wanted) == 1] or sheets
+    wide = [sheet for sheet in filled if any(sum(map(bool, row.cells)) > 1 for row in headers[sheet])]
+    sheets = [sheet for sheet in matching if sheet in wide] or matching or wide or filled
+    sheets = [sheet for sheet in sheets if sheet not in workbook.hidden_sheets] or sheets
     if len(sheets) == 1:
         return sheets[0]
     if len(workbook.tables) == 1 and workbook.tables[0].sheet in sheets:
@@ -93,8 +86,8 @@ def _choose_sheet(workbook: Workbook, wanted: Sequence[str]) -> str:
 
 def _region_on(workbook: Workbook, sheet: str, wanted: Sequence[str]) -> _Region:
     """The sheet's Excel Table, if it has one with the wanted columns, or else all of it."""
-    tables = [_table_region(table) for table in workbook.tables if table.sheet == sheet]
-    tables = [region for region in tables if _has_all(_names_in(workbook, region), wanted)]
+    regions = _table_regions(workbook, sheet)
+    tables = [region for region in regions if has_names(_header_in(workbook, region, wanted), wanted)]
     if len(tables) > 1:
         names = listed([region.table.name for region in tables if region.table], most=20)
         raise DataError(f"Sheet {sheet} has the Excel Tables {names}. Choose one with --range.")
@@ -137,18 +130,15 @@ def _bounds(address: str) -> Bounds | None:
     return None
 
 
-def _names_on(workbook: Workbook, sheet: str) -> set[str]:
-    tables = [_table_region(table) for table in workbook.tables if table.sheet == sheet]
-    return set().union(*(_names_in(workbook, region) for region in (_Region(sheet, Bounds()), *tables)))
+def _table_regions(workbook: Workbook, sheet: str) -> list[_Region]:
+    return [_table_region(table) for table in workbook.tables if table.sheet == sheet]
 
 
-def _names_in(workbook: Workbook, region: _Region) -> set[str]:
+def _headers_on(workbook: Workbook, sheet: str, wanted: Sequence[str]) -> list[Row]:
+    regions = _Region(sheet), *_table_regions(workbook, sheet)
+    return [header for region in regions if (header := _header_in(workbook, region, wanted)).cells]
+
+
+def _header_in(workbook: Workbook, region: _Region, wanted: Sequence[str]) -> Row:
     rows = list(islice(filled_rows(workbook.rows(region.sheet, region.bounds)), ROWS_TO_SEARCH))
-    if not rows:
-        return set()
-    header = rows[0 if region.table else find_header(rows)]
-    return {match_key(name_in(cell)) for cell in header.cells} - {""}
-
-
-def _has_all(names: set[str], wanted: Sequence[str]) -> bool:
-    return names.issuperset(map(match_key, wanted))
+    return rows[0 if region.table else find_header(rows, wanted)] if rows else Row(0, ())

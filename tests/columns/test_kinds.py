@@ -1,0 +1,140 @@
+import datetime as dt
+
+import pytest
+
+from tests.support.tables import contents, csv_file, dataset_of, refusal, values_of, workbook_file
+from xlnn.values import ErrorValue
+
+
+def with_target(cells):
+    return {"Price": cells, "y": [row + 0.5 for row in range(len(cells))]}
+
+
+def series_from(cells, **options):
+    return dataset_of(with_target(cells), input="Price", **options).inputs[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "values"),
+    [
+        (["1,234.50", "$1,200", "(300)", "12%", " 7 ", 8], "number", [1234.5, 1200, -300, 0.12, 7, 8]),
+        ([1, "", "NA", "n/a", "NaN", "null", " "], "number", [1, *[None] * 6]),
+        ([5, " - ", " $-   "], "number", [5, 0, 0]),
+        (["06:00", "30:00", 0], "number", [0.25, 1.25, 0]),
+        (["01", "02", "12"], "number", [1, 2, 12]),
+        ([1e-9, 1e12, 1e9 + 0.5], "number", [1e-9, 1e12, 1e9 + 0.5]),
+        (["31/12/2026", "01/02/2026", "NA"], "date", [46387, 46054, None]),
+        (["12/31/2026", "01/02/2026"], "date", [46387, 46024]),
+        (["01.02.2026", "02.02.2026"], "date", [46054, 46055]),
+        (["12.31.2026", "01.02.2026"], "date", [46387, 46024]),
+        ([dt.date(2026, 12, 31), "2026-01-01", 46100], "date", [46387, 46023, 46100]),
+        ([True, "false", "WAHR", 0, "NA"], "TRUE/FALSE", [1, 0, 1, 0, None]),
+        (["NA", "None", "red", "-", ""], "category", ["NA", "None", "red", "-", None]),
+        (["Yes", "yes", " YES ", "Yes", "no"], "category", [*["Yes"] * 4, "no"]),
+        (["Café A", "Café A", "Cafe\u0301\u00a0A"], "category", ["Café A"] * 3),
+        (["007", "012", "130"], "category", ["007", "012", 130]),
+        (["a", "b", "c", "1.10", "1.1", "true"], "category", ["a", "b", "c", "1.10", 1.1, True]),
+        ([0, 1, 2, "3+"], "category", [0, 1, 2, "3+"]),
+    ],
+)
+def test_kind_and_values(cells, kind, values):
+    series = series_from(cells)
+    assert (series.kind, values_of(series)) == (kind, values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([1, "n.a.", 2], 'holds "n.a.", but Price is a column of numbers. Correct or clear the cell.'),
+        ([1, "?", 2, "?", 1, 2], "and 1 more like it, or use --category"),
+        ([0.5, "?", *range(12), *["?"] * 20], 'holds "?"'),
+        ([1, "#WERT!", 2], 'holds "#WERT!", an error value'),
+        (["a", ErrorValue("#DIV/0!"), "b"], 'holds "#DIV/0!", an error value'),
+        ([5, True, 7], "column of numbers"),
+        ([1.5, dt.date(2026, 5, 1), 2.5], "column of numbers"),
+        (["2026-01-01", 12, "2026-01-02"], "column of dates"),
+        (["2026-01-01", "2026-02-30", "2026-01-02"], "column of dates"),
+        ([1, "-", 2], "--dash zero or --dash blank"),
+        ([1, 3.5e38], "must lie within"),
+        (["$5", "€6"], "also has amounts in $"),
+        ([8, "7:30", 6], "also holds plain numbers"),
+        ([None, "01/02/2026", "03/04/2026"], "--dates dmy or --dates mdy"),
+        (["13/01/2026", "01/02/2026", "01/13/2026"], "--dates dmy or --dates mdy"),
+        (
+            [None, "1,234", "2,345"],
+            "could be 1234 or 1.234. Say which with --decimal point or --decimal comma",
+        ),
+        (["1.5", "1,234", "2,5"], "--decimal"),
+        ([950, "1.234"], "--decimal"),
+        ([None, "13/01/2026", *(dt.date(2026, month, 1 + month % 2) for month in range(1, 9))], "swapped"),
+    ],
+)
+def test_refusals_name_the_cell(cells, message):
+    text = refusal(with_target(cells))
+    assert text.startswith("Row 2, column 1 holds ")
+    assert message in text
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        ([1, "-"], {"dash": "zero"}, [1, 0]),
+        ([1, "-"], {"dash": "blank"}, [1, None]),
+        (["1,234", "2,345"], {"decimal": "point"}, [1234, 2345]),
+        (["1,234", "2.345"], {"decimal": "comma"}, [1.234, 2345]),
+        (["01/02/2026", "2026-01-02"], {"dates": "dmy"}, [46054, 46024]),
+        (["01/02/2026", "01.02.2026"], {"dates": "mdy"}, [46024, 46024]),
+        ([1, "n.a.", 2], {"category": "Price"}, [1, "n.a.", 2]),
+    ],
+)
+def test_options_settle_what_the_file_cannot(cells, options, values):
+    assert values_of(series_from(cells, **options)) == values
+
+
+def test_a_cell_against_the_option_is_refused():
+    assert 'holds "1,5"' in refusal(with_target(["2.5", "1,5"]), decimal="point")
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ('x,y\n"1,234",1\n"2,345.5",2\n', [1234, 2345.5]),
+        ('x,y\n"1,234",1\n"2,5",2\n', [1.234, 2.5]),
+        ('x,y\n"1,234",1\n950,2\n', [1234, 950]),
+        ('x,y\n"1,200",1\n7,2\n', [1200, 7]),
+        ('x,y\n"1,234",1.5\n"2,345",2\n', [1234, 2345]),
+        ('x,y\n1.234,"1,5"\n2.345,2\n', [1234, 2345]),
+        ("x,y\n1.234,1\n950,2\n", [1.234, 950]),
+        ("x;y\n1,234;1\n2,345;2\n", [1.234, 2.345]),
+        ("x;y\n1.234;1\n950;2\n", [1234, 950]),
+        ("x;y\n1.234;0.5\n2.345;2\n", [1.234, 2.345]),
+        ("x\ty\n1.234\t1\n2.345\t2\n", [1.234, 2.345]),
+        ("x,z,y\n01/02/2026,31/01/2026,1\n02/02/2026,01/01/2026,2\n", [46054, 46055]),
+    ],
+)
+def test_the_rest_of_the_column_or_file_settles_it(tmp_path, text, values):
+    assert values_of(dataset_of(csv_file(tmp_path, text)).inputs[0]) == values
+
+
+@pytest.mark.parametrize(
+    "text", ["x;y\n1.234;1\n2.345;2\n", "x\ty\n1,234\t1\n2,345\t2\n", "x\ty\n1.234\t1\n950\t2\n"]
+)
+def test_nothing_in_the_file_settles_it(tmp_path, text):
+    assert "--decimal" in refusal(csv_file(tmp_path, text))
+
+
+def test_labels_do_not_depend_on_the_file(tmp_path):
+    rows = [
+        ("size", "kind", "y"),
+        (10, "b", True),
+        (2.5, 1.5, False),
+        (10, "A", True),
+        (9, "007", False),
+        (9, "b", True),
+    ]
+    text = "size;kind;y\n10,0;b;TRUE\n2,50;1,5;FALSE\n10,0;A;TRUE\n9,0;007;FALSE\n9,0;b;TRUE\n"
+    from_csv = dataset_of(csv_file(tmp_path, text), category=["size", "kind"])
+    assert contents(from_csv) == contents(
+        dataset_of(workbook_file(tmp_path, A=rows), category=["size", "kind"])
+    )
+    assert [series.labels for series in from_csv.inputs] == [(2.5, 9, 10), (1.5, "007", "A", "b")]

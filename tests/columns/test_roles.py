@@ -1,0 +1,122 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from tests.support.tables import dataset_of, refusal
+from xlnn.columns.roles import survey
+from xlnn.options import TrainOptions
+from xlnn.tables.read import read_table
+
+ROWS = 40
+NOISE = np.random.default_rng(0).normal(size=(2, ROWS))
+BASE = {"width": NOISE[0], "y": NOISE[1]}
+COUNT = np.arange(1, ROWS + 1)
+SCATTERED = np.random.default_rng(1).permutation(10_000)[:ROWS] + 100_000
+
+
+def inputs_of(data, **options):
+    return [series.name for series in dataset_of(data, **options).inputs]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        ("#", COUNT, "a row number"),
+        ("Unnamed: 0", COUNT - 1, "a row number"),
+        ("Lfd", np.delete(np.arange(ROWS + 1), 7), "a row number"),
+        ("CustomerID", SCATTERED, "an ID"),
+        ("order_no", SCATTERED, "an ID"),
+        ("Invoice", COUNT + 1000, "an ID"),
+        ("ID", [*COUNT[1:], "15A"], "an ID"),
+        ("Who", [f"C-{number}" for number in SCATTERED], "an ID"),
+        ("Remark", [f"called back on day {row % 30}" for row in range(ROWS)], "free text"),
+        ("predicted y", NOISE[1], "earlier predictions"),
+        ("predicted y low (2)", NOISE[1], "earlier predictions"),
+        ("P(kind=a)", NOISE[1], "earlier predictions"),
+    ],
+)
+def test_left_out_said_and_brought_back(name, cells, reason):
+    data = {name: cells, **BASE}
+    assert inputs_of(data) == ["width"]
+    assert dataset_of(data).notes == (f"Left out {name}: {reason}. --input brings a column back.",)
+    assert inputs_of(data, input=["width", name]) == [name, "width"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Year", COUNT + 1980),
+        ("Week", COUNT),
+        ("x1", COUNT),
+        ("Strain", np.sort(NOISE[0])),
+        ("Pressure", COUNT * 5),
+        ("Price", SCATTERED),
+        ("Reynolds number", SCATTERED),
+        ("Price index", SCATTERED),
+        ("Paid", SCATTERED),
+        ("store_id", COUNT % 4),
+        ("Variety", [f"V{row // 2}" for row in range(ROWS)]),
+        ("predicted demand", NOISE[0] * 2),
+        ("note", ["late", "early"] * (ROWS // 2)),
+    ],
+)
+def test_real_inputs_stay(name, cells):
+    assert inputs_of({name: cells, **BASE}) == [name, "width"]
+
+
+def test_tiny_and_designed_tables_keep_their_inputs():
+    assert inputs_of([("a", "b", "xor"), (0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)]) == ["a", "b"]
+    runs = [(*levels, sum(levels)) for levels in itertools.product((1, 2, 3), repeat=3)]
+    assert inputs_of([("feed", "rate", "gap", "y"), *runs]) == ["feed", "rate", "gap"]
+    assert inputs_of({"n": COUNT, "y": COUNT**2}) == ["n"]
+
+
+def test_the_output_of_predict_trains_like_its_input():
+    notes = ["late", "early"] * (ROWS // 2)
+    data = {"note": notes, **BASE, "predicted y": NOISE[1], "note (2)": notes}
+    assert (inputs_of(data), dataset_of(data).targets[0].name) == (["note", "width"], "y")
+
+
+def test_inputs_keep_the_order_of_the_table():
+    assert inputs_of({"a": NOISE[0], "b": NOISE[1], **BASE}, input=["WIDTH ", "a"]) == ["a", "width"]
+
+
+def test_groups_to_hold_out_are_no_input_but_dates_are():
+    data = {"ID": SCATTERED, "shop": ["a", "b"] * (ROWS // 2), "day": COUNT.astype("datetime64[D]"), **BASE}
+    assert inputs_of(data, holdout_by="shop") == ["day", "width"]
+    assert inputs_of(data, holdout_by="day") == ["shop", "day", "width"]
+    assert dataset_of(data, holdout_by="id").holdout_by.numbers.tolist() == SCATTERED.tolist()
+
+
+def test_the_survey_reports_a_bad_column_without_raising():
+    table = read_table({"ID": COUNT, "bad": [*COUNT[1:], "?"], "none": [None] * ROWS, **BASE})
+    findings = survey(table, TrainOptions())
+    assert [(each.kind, each.role, each.reason) for each in findings] == [
+        ("number", "ignore", "a row number"),
+        ("number", "input", ""),
+        ("number", "ignore", "empty"),
+        ("number", "input", ""),
+        ("number", "target", ""),
+    ]
+    assert [each.name for each in findings if 'holds "?"' in each.problem] == ["bad"]
+
+
+def test_an_ignored_column_may_hold_anything():
+    assert inputs_of({"bad": ["#REF!"] * ROWS, **BASE}, ignore="bad") == ["width"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "y", "input": ["width", "Y"]}, "y cannot be both the target and an input"),
+        ({"input": "y"}, "y cannot be both the target and an input"),
+        ({"target": "y", "ignore": "y"}, "the target and ignored"),
+        ({"input": "width", "ignore": "width"}, "an input and ignored"),
+        ({"target": "widht"}, 'no column "widht". Did you mean "width"?'),
+        ({"category": "zzz"}, "Its columns are width and y"),
+        ({"ignore": "width"}, "no column to learn from, after leaving out width (ignored)"),
+    ],
+)
+def test_refusals(options, message):
+    assert message in refusal(BASE, **options)

@@ -1,0 +1,39 @@
+import datetime as dt
+
+from tests.support.tables import contents, dataset_of, workbook_file
+from xlnn.columns.prepare import prepare
+from xlnn.options import TrainOptions
+from xlnn.tables.grid import table_from_cells
+
+ROWS = [
+    ["Orders", None, None],
+    ["Day", "Size", "Price"],
+    [dt.datetime(2026, 1, 5), "$1,200", 5.0],
+    [None, None, None],
+    [dt.datetime(2026, 1, 9), 900.0, 7.0],
+    ["Total", 2100.0, 12.0],
+]
+
+
+def live(**more):
+    return table_from_cells(
+        ROWS, sheet="My data", row_numbers=range(11, 17), column_numbers=[1, 3, 4], **more
+    )
+
+
+def test_a_live_range_reads_as_its_file_does(tmp_path):
+    dataset, from_file = prepare(live(), TrainOptions()), dataset_of(workbook_file(tmp_path, A=ROWS))
+    assert (contents(dataset), dataset.notes) == (contents(from_file), from_file.notes)
+    assert dataset.row_numbers.tolist() == [13, 15]
+
+
+def test_columns_need_not_be_adjacent():
+    assert [live().address(1, column) for column in range(3)] == [f"'My data'!{letter}15" for letter in "ACD"]
+
+
+def test_only_hidden_rows_of_data_are_counted():
+    assert live(hidden_rows={11, 14, 15}).notes[-1] == "Used 1 hidden row like any other."
+
+
+def test_a_column_of_formulas_is_not_the_default_target():
+    assert prepare(live(formula_columns={4}), TrainOptions()).targets[0].name == "Size"

@@ -1,0 +1,74 @@
+"""Cells that training refuses, because any guess at them could give a confident wrong network."""
+
+import datetime as dt
+
+import numpy as np
+
+from xlnn.arrays import Floats, Mask
+from xlnn.columns.dataset import Kind
+from xlnn.columns.reading import Reading
+from xlnn.tables.meaning import Sort, proven_styles
+from xlnn.tables.number_text import CURRENCY
+
+_HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.LOGICAL: "TRUE and FALSE"}
+_FEWEST_TO_SUSPECT = 6
+
+
+def refuse_errors(reading: Reading) -> None:
+    if reading.column.others and (errors := reading.where(Sort.ERROR)).any():
+        raise reading.refusal(
+            errors, f"an error value, in column {reading.column.name}. Correct the formula or clear the cell."
+        )
+
+
+def refuse_strays(reading: Reading, kind: Kind, strays: Mask) -> None:
+    if not strays.any():
+        return
+    name = reading.column.name
+    if kind is Kind.NUMBER and reading.where(Sort.DASH)[strays.argmax()]:
+        raise reading.refusal(
+            strays,
+            f"which in column {name} could be 0 or a blank. Say which with --dash zero or --dash blank.",
+        )
+    remedy = "Correct or clear the cell"
+    if (count := int(strays.sum())) > 1:
+        remedy += f" and {count - 1:,} more like it, or use --category if the values are labels"
+    raise reading.refusal(strays, f"but {name} is a column of {_HOLDS[kind]}. {remedy}.")
+
+
+def refuse_mixed_currencies(reading: Reading) -> None:
+    pairs = zip(reading.column.others, reading.meanings, strict=True)
+    found = [CURRENCY.search(str(cell)) if meaning.sort is Sort.NUMBER else None for cell, meaning in pairs]
+    first = next((match[0] for match in found if match), None)
+    others = [bool(match and match[0] != first) for match in found]
+    if any(others):
+        raise reading.refusal(
+            reading.column.where(others),
+            f"but {reading.column.name} also has amounts in {first}. Convert them to one currency.",
+        )
+
+
+def refuse_times_among_amounts(reading: Reading, amounts: Floats) -> None:
+    """Beside 8, the text 7:30 hardly means 0.3125."""
+    pairs = zip(reading.column.others, reading.meanings, strict=True)
+    times = reading.column.where(
+        [meaning.sort is Sort.NUMBER and isinstance(cell, str) and ":" in cell for cell, meaning in pairs]
+    )
+    if times.any() and (amounts[~times] > np.ceil(amounts[times].max())).any():
+        raise reading.refusal(
+            times, f"but {reading.column.name} also holds plain numbers. Write them all as times, or none."
+        )
+
+
+def refuse_half_converted_dates(reading: Reading) -> None:
+    """Excel swaps the day and month of foreign dates up to the 12th, and leaves the rest as text."""
+    days = [cell.day for cell in reading.column.others if isinstance(cell, dt.date)]
+    if len(days) < _FEWEST_TO_SUSPECT or max(days) > 12 or not proven_styles(reading.meanings, Sort.DATE):
+        return
+    if len(set(days)) > 1 and not any(meaning.is_ambiguous for meaning in reading.meanings):
+        raise reading.refusal(
+            reading.column.where([isinstance(cell, str) for cell in reading.column.others])
+            & reading.where(Sort.DATE),
+            f"as text, while no date cell of {reading.column.name} is past the 12th. "
+            "Excel has probably swapped their days and months. Import the column again in the right order.",
+        )
