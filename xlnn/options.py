@@ -97,7 +97,9 @@ class TrainOptions(OptionSet):
         (), types.names, "A column whose values are labels, not amounts.", "COLUMN"
     )
     task: str | None = _option(
-        None, types.Choice(("regression", "classification")), "Default: decided from the target."
+        None,
+        types.Choice(("regression", "classification")),
+        "Predict amounts or classes. Default: as the target suggests.",
     )
     positive: str | None = _option(
         None, types.text, "Of two classes, the one to detect. Default: 1, TRUE, yes or the rarer.", "LABEL"
@@ -118,7 +120,11 @@ class TrainOptions(OptionSet):
         None, types.text, "Test on this column's latest dates, or on whole groups of it.", "COLUMN"
     )
 
-    recipe: str = _option("auto", types.Choice(RECIPES), "How to train. Default: auto.")
+    recipe: str = _option(
+        "auto",
+        types.Choice(RECIPES),
+        "auto, the default, chooses what suits the data; classic and n42 are plain gradient descent.",
+    )
     hidden: tuple[int, ...] | None = _option(
         None, types.layer_sizes, "Hidden layer sizes; 0 for none.", "16,8"
     )

@@ -74,10 +74,11 @@ def test_both_files_load_after_libreoffice_has_saved_them_again(tmp_path):
         for suffix in SUFFIXES
     )
     as_text = "txt:Text - txt - csv (StarCalc):9,34,76"
+    in_general_format = TAB_TEXT.replace("false,true,false", "false,false,false")  # or text gets 3 digits
     for paths in (
         libreoffice(books, tmp_path / "books"),
         libreoffice(texts, tmp_path / "pasted", settings=[R1C1], read_as=TAB_TEXT),
-        libreoffice(texts, tmp_path / "texts", to=as_text, settings=[R1C1], read_as=TAB_TEXT),
+        libreoffice(texts, tmp_path / "texts", to=as_text, settings=[R1C1], read_as=in_general_format),
     ):
         for path, trained in zip(paths, networks, strict=True):
             assert_same(load_network(path), trained)

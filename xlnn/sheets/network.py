@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from xlnn.job.trained import Trained
 from xlnn.sheets import styles
-from xlnn.sheets.block_writer import coded_captions, history_rows, write_block
+from xlnn.sheets.block_writer import history_rows, write_block
 from xlnn.sheets.calculator import add_calculator
 from xlnn.sheets.cells import Area, Sheet, Style
 
-_LABEL_WIDTH = 28
 _RIGHT = Style(align="right")
 
 
@@ -27,8 +26,7 @@ def network_sheet(trained: Trained) -> tuple[Sheet, Area]:
             (history.cell(0), styles.HEADING),
             (replace(history, row=history.row + 1, rows=1), replace(styles.HEADER, align="right")),
         ]
-    width = styles.width_for(
-        coded_captions(trained.predictor) + [t.name for t in trained.predictor.coding.targets]
-    )
-    sheet.widths = [(Area(0, 0), _LABEL_WIDTH), (Area(0, 1, 1, max(map(len, sheet.rows)) - 1), width)]
+    sheet.widths = styles.fitted_widths(sheet.rows[2 : area.row + block.layer_rows[0]])
+    if (fitted := sheet.widths[-1][0].last_column + 1) < (columns := max(map(len, sheet.rows))):
+        sheet.widths.append((Area(0, fitted, 1, columns - fitted), styles.NUMBER_WIDTH))
     return sheet, area

@@ -54,14 +54,11 @@ def predict_sheet(predictor: Predictor, name: str) -> Sheet:
         sheet.put(1, place, cells, result.style)
     sheet.styles += [
         (Area(1, len(inputs), len(varied), len(predictor.coding.targets)), styles.RESULT),
-        (Area(0, 0, len(varied) + 1, len(headers) - 1), _RIGHT),
+        (Area(0, 0, len(varied) + 1, len(headers)), _RIGHT),
     ]
+    sheet.widths = styles.fitted_widths([row[:-1] for row in sheet.rows])
+    sheet.widths.append((Area(0, len(headers) - 1), _NOTE_WIDTH))
     sheet.put(len(varied) + 2, 0, [[hint] for hint in _HINTS], styles.REMARK)
-    sheet.widths = [
-        (Area(0, 0, 1, len(inputs)), styles.width_for(headers[: len(inputs)])),
-        (Area(0, len(inputs), 1, len(results) - 1), styles.width_for(headers[len(inputs) :])),
-        (Area(0, len(headers) - 1), _NOTE_WIDTH),
-    ]
     return sheet
 
 

@@ -1,9 +1,10 @@
 """The look that all sheets share."""
 
+import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from xlnn.sheets.cells import Style
+from xlnn.sheets.cells import Area, Content, Formula, Style
 
 NAVY = "#1F3864"
 BLUE = "#2F6DB5"
@@ -19,6 +20,9 @@ WARNING = Style(colour="#B42318")
 ENTRY = Style(fill="#FFF8DC")
 RESULT = Style(bold=True, fill="#E3F2E1")
 
+NUMBER_WIDTH = 13
+_FITTED_COLUMNS = 30
+
 PROBABILITY = Style(number_format="0.0%")
 DATE = Style(number_format="yyyy-mm-dd")
 
@@ -33,4 +37,14 @@ def amounts(scale: float) -> Style:
 
 def width_for(texts: Iterable[str]) -> float:
     """A column width, in characters, that shows these texts in bold unless they are very long."""
-    return min(max(13, 1.1 * max(map(len, texts)) + 2), 40)
+    return min(max(NUMBER_WIDTH, 1.1 * max(map(len, texts), default=0) + 2), 40)
+
+
+def fitted_widths(rows: Sequence[Sequence[Content]]) -> list[tuple[Area, float]]:
+    """A width for each column from its text. The far columns share one, as each costs live Excel a call."""
+    shown = ([cell.result if isinstance(cell, Formula) else cell for cell in row] for row in rows)
+    columns = itertools.zip_longest(*shown)
+    widths = [width_for(cell for cell in column if isinstance(cell, str)) for column in columns]
+    fitted = [(Area(0, column), width) for column, width in enumerate(widths[:_FITTED_COLUMNS])]
+    far = widths[_FITTED_COLUMNS:]
+    return [*fitted, (Area(0, _FITTED_COLUMNS, 1, len(far)), max(far))] if far else fitted

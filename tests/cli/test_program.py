@@ -1,0 +1,71 @@
+"""What only a real process shows."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.flats import QUICK_FLAGS, flats, write_csv
+from xlnn import __version__
+
+XLNN = [sys.executable, "-m", "xlnn"]
+
+
+def without(modules, *arguments):
+    script = f"import sys; sys.modules.update(dict.fromkeys({modules})); from xlnn.cli import main; main()"
+    return subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=False
+    )
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["train", "--help"], ["addin", "--help"]])
+def test_help_needs_neither_numpy_nor_xlwings_nor_tk(arguments):
+    ran = without(["numpy", "xlwings", "tkinter"], *arguments)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    assert ran.stdout.startswith("Usage: xlnn")
+
+
+def test_version(xlnn):
+    assert xlnn("--version").out == f"xlnn, version {__version__}\n"
+
+
+def test_only_the_window_needs_tk(data):
+    assert without(["tkinter", "pandas", "sklearn"], "train", data, *QUICK_FLAGS).returncode == 0
+    ran = without(["tkinter"], "window", data)
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1)
+    assert "Tk" in ran.stderr
+
+
+def test_a_closed_pipe_ends_quietly(data, network):
+    write_csv(data, flats(5000))
+    with subprocess.Popen(
+        [*XLNN, "predict", network, data], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as run:
+        assert run.stdout.readline().startswith(b"Area,")
+        run.stdout.close()
+        assert run.stderr.read() == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+def test_a_full_disk_behind_standard_output_gives_one_message(data, network):
+    with Path("/dev/full").open("wb") as full:
+        ran = subprocess.run(
+            [*XLNN, "predict", network, data], stdout=full, stderr=subprocess.PIPE, check=False
+        )
+    assert (ran.returncode, ran.stderr.count(b"\n")) == (2, 1)
+    assert b"cannot be written" in ran.stderr
+
+
+def test_any_text_gets_through_a_console_that_is_not_utf_8(data):
+    header, *rows = flats()
+    write_csv(data, [[*header[:-1], "家賃"], *rows])
+    environment = os.environ | {"PYTHONIOENCODING": "cp437"}
+    for arguments in (
+        ["train", data, "--hidden", "2", "--epochs", "2", "-o", "net.txt"],
+        ["predict", "net.txt", data],
+    ):
+        ran = subprocess.run([*XLNN, *arguments], capture_output=True, env=environment, check=True)
+    assert ran.stdout.startswith(b"Area,")
+    assert "predicted 家賃" in ran.stdout.decode("utf-8")

@@ -1,0 +1,72 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+from tests.support.engines import stored_rows
+from tests.support.flats import flats, write_csv
+from xlnn import load
+
+
+def column(text, name):
+    return [row[name] for row in csv.DictReader(io.StringIO(text))]
+
+
+def test_predict_matches_headers_in_any_order_and_case(xlnn, data, network):
+    header, *rows = flats()
+    write_csv(
+        data.with_name("other.csv"),
+        [[f" {name.upper()}" for name in header[::-1]], *(row[::-1] for row in rows)],
+    )
+    plain, shuffled = xlnn("predict", network, data), xlnn("predict", network, "other.csv")
+    assert plain.out.startswith("Area,District,Listed,Balcony,Band,Rent,predicted Rent,note\n")
+    assert column(plain.out, "predicted Rent") == column(shuffled.out, "predicted Rent")
+    assert list(map(float, column(plain.out, "predicted Rent"))) == pytest.approx(
+        load(network).predict(data), rel=1e-14
+    )
+
+
+def test_predict_keeps_a_refused_row_and_says_how_many_there_are(xlnn, data, network):
+    rows = flats(3)
+    rows[2][1] = "Harbour"
+    ran = xlnn("predict", network, write_csv(data, rows))
+    assert ran.code == 0
+    assert [bool(cell) for cell in column(ran.out, "predicted Rent")] == [True, False, True]
+    assert column(ran.out, "note")[1] == "District is an unknown category"
+    assert "1 of 3 rows" in ran.err
+
+
+def test_predict_writes_a_workbook_and_never_replaces_its_inputs(xlnn, data, network):
+    assert xlnn("predict", network, data, "-o", "out.xlsx").code == 0
+    assert [row[6] for row in stored_rows("out.xlsx")[1:]] == pytest.approx(load(network).predict(data))
+    for source in (data, network):
+        before = source.read_bytes()
+        assert xlnn("predict", network, data, "-o", source, "--force").code == 2
+        assert source.read_bytes() == before
+
+
+def test_intervals_are_written_only_where_they_were_calibrated(xlnn, data, network):
+    assert "no prediction intervals" in xlnn("predict", network, data, "--interval").err
+    xlnn("train", data, "--hidden", 4, "--epochs", 20, "-o", "tested.xlsx")
+    out = xlnn("predict", "tested.xlsx", data, "--interval").out
+    low, high = (np.array(column(out, f"predicted Rent {end}"), float) for end in ("low", "high"))
+    assert np.column_stack([low, high]) == pytest.approx(load("tested.xlsx").predict_interval(data))
+
+
+def test_evaluate_prints_a_table_or_json(xlnn, data, network):
+    rents = np.array([row[-1] for row in flats()[1:]])
+    rmse = np.sqrt(np.mean((load(network).predict(data) - rents) ** 2))
+    assert json.loads(xlnn("evaluate", network, data, "--json").out)["rmse"] == pytest.approx(rmse)
+    assert ["RMSE", f"{rmse:.4g}"] in [
+        line.split() for line in xlnn("evaluate", network, data).out.splitlines()
+    ]
+
+
+def test_export_goes_either_way_and_changes_nothing(xlnn, data, network):
+    assert xlnn("export", network, "-o", "net.txt").code == 0
+    assert xlnn("export", "net.txt", "-o", "again.xlsx").code == 0
+    assert xlnn("predict", "again.xlsx", data).out == xlnn("predict", network, data).out
+    assert stored_rows("again.xlsx", "Network") == stored_rows(network, "Network")
+    assert xlnn("export", network, "-o", network, "--force").code == 2
