@@ -7,6 +7,7 @@ import click
 
 from xlnn.cli import parameters
 from xlnn.cli.parameters import PATH
+from xlnn.errors import XlnnError
 from xlnn.options import ReadOptions, TrainOptions, split_options
 
 _INTERRUPTED = 130
@@ -40,8 +41,14 @@ def train(
 def window(data: Path, **options: Any) -> None:
     """Train on DATA in the training window, without Excel."""
     from xlnn.tables.read import read_table
-    from xlnn.window.app import train_to_file
 
+    try:
+        from xlnn.window.app import train_to_file
+    except ImportError as error:
+        raise XlnnError(
+            f"The window needs a Python with Tk ({error}). Install your system's python3-tk package or "
+            "the Python from python.org, or use xlnn train."
+        ) from error
     where, rest = split_options(parameters.given(options))
     parsed = TrainOptions.parse(rest)
     train_to_file(read_table(data, where, parsed.target), parsed, data)
