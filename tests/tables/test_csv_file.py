@@ -154,6 +154,7 @@ class TestPastTheFirstBatch:
     @pytest.fixture(autouse=True)
     def small_batches(self, monkeypatch):
         monkeypatch.setattr(csv_records, "_CHARACTERS_AT_ONCE", 100)
+        monkeypatch.setattr(csv_records, "_LINES_AT_ONCE", 1)
 
     def file(self, folder, odd_line, delimiter=",", mark="."):
         lines = [f"{row}{mark}5{delimiter}{-row}" for row in range(200)]

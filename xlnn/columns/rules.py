@@ -34,12 +34,13 @@ def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]
 
 
 def settle_duplicates(dataset: Dataset, options: TrainOptions) -> Dataset:
-    first_rows = np.sort(np.unique(hash_rows(dataset.inputs + dataset.targets), return_index=True)[1])
-    copies = len(dataset) - len(first_rows)
+    digests = hash_rows(dataset.inputs + dataset.targets)
+    copies = int(np.count_nonzero(np.diff(np.sort(digests)) == 0))
     if not copies:
         return dataset
     rows = counted(copies, "duplicate row")
     if (options.duplicates or ("ignore" if options.recipe == "classic" else "count")) == "ignore":
+        first_rows = np.sort(np.unique(digests, return_index=True)[1])
         dataset, note = dataset.take(first_rows), f"Left out {rows}."
     else:
         note = f"Counted {rows} like any other; --duplicates ignore leaves duplicates out."

@@ -102,7 +102,8 @@ class ColumnBuilder:
 
     def put(self, start: int, cells: Sequence[Cell] | Floats) -> None:
         """Add cells from row `start` on. Rows that were skipped are empty."""
-        self._numbers.extend(array("d", [np.nan]) * (start - len(self._numbers)))
+        if start > len(self._numbers):
+            self._numbers.extend(array("d", [np.nan]) * (start - len(self._numbers)))
         numbers: Any = cells
         if not isinstance(cells, np.ndarray) and not set(map(type, cells)) <= {float, NoneType}:
             numbers = [cell if type(cell) is float else None for cell in cells]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self, TextIO
 
+import numpy as np
+
 from xlnn.errors import DataError
 from xlnn.tables import limits
 from xlnn.tables.files import encoding_of
 
-_SAMPLE_CHARACTERS = 1 << 18
+_SAMPLE_CHARACTERS = 1 << 17
 _SAMPLE_LINES = 100
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^,;\t|\n ])"[^"]*(?:""[^"]*)*"')
@@ -64,7 +66,7 @@ def _scan(path: Path) -> tuple[bytes, int]:
     sample, lines = b"", 1
     with path.open("rb") as file:
         while piece := _read_piece(file):
-            breaks = piece.count(b"\n") or piece.count(b"\r")
+            breaks = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))) or piece.count(b"\r")
             if not breaks and len(piece) >= limits.SCAN_BYTES:
                 raise DataError(
                     f"{path.name} has a line of more than {limits.SCAN_BYTES:,} bytes. The limits are "

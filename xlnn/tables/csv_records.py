@@ -14,7 +14,8 @@ from xlnn.tables.files import reading
 if TYPE_CHECKING:
     from _csv import Reader
 
-_CHARACTERS_AT_ONCE = 1 << 20
+_CHARACTERS_AT_ONCE = 1 << 18  # few enough to stay in the processor's cache
+_LINES_AT_ONCE = 500  # for wide tables, as each batch costs a few calls for every column
 
 
 class Records:
@@ -29,11 +30,13 @@ class Records:
             self._lines.append(file.readline())
 
     def batches(self) -> Iterator[list[str]]:
+        size = _CHARACTERS_AT_ONCE // 4  # the first batch holds the header, so it goes the slow way
         while True:
             self.first_line += len(self._lines)
-            self._lines = self._file.readlines(_CHARACTERS_AT_ONCE)
+            self._lines = self._file.readlines(size)
             if not self._lines:
                 return
+            size = max(_CHARACTERS_AT_ONCE, min(_LINES_AT_ONCE * len(self._lines[-1]), limits.SCAN_BYTES))
             yield self._lines
 
     def rows(self) -> list[Row]:

@@ -7,6 +7,7 @@ CURRENCY = re.compile(
     r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪฿₫₱₦]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|[SN][EO]K|DKK|PLN|kr|zł|Kč"
 )
 PADDED_CODE = re.compile(r"0[0-9]{2,}")
+_PLAINLY_A_POINT = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _PARTS = re.compile(r"([^0-9.,]{0,12})([0-9.,'’ ]*[0-9.,])(?:[eE]([-+]?[0-9]{1,4}))?([^0-9]{0,12})")
 _PLAIN_SIGNS = {
     **str.maketrans("\u2212\u2013\u2014", "---", "\u200b\u200e\u200f\ufeff"),  # dashes; invisible marks
@@ -32,6 +33,8 @@ _WITH_POINT, _WITH_COMMA = _digits_pattern(".", ","), _digits_pattern(",", ".")
 
 def read_number(text: str) -> tuple[float, float] | None:
     """What the text means with a decimal point and with a decimal comma, NaN where it cannot be read so."""
+    if _PLAINLY_A_POINT.fullmatch(text):  # the commonest case, at a tenth of the cost
+        return float(text), math.nan if "." in text else float(text)
     parts = len(text) <= _LONGEST and _PARTS.fullmatch(" ".join(text.translate(_PLAIN_SIGNS).split()))
     if not parts:
         return None

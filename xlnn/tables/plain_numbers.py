@@ -40,14 +40,13 @@ def plain_fields(fields: Sequence[str], mark: str) -> Sequence[Cell] | Floats:
     numbers = _all_plain(fields, mark)
     if numbers is not None:
         return numbers
-    gaps = {
-        field: field or None for field in set(fields) if not field or field.strip().lower() in MISSING_WORDS
-    }
-    numbers = _all_plain([field for field in fields if field not in gaps], mark) if gaps else None
+    words = {field for field in fields if field[-1:].isalpha() and field.strip().lower() in MISSING_WORDS}
+    numbers = _all_plain(["" if field in words else field for field in fields], mark) if words else None
     if numbers is None:
         return [field or None for field in fields]
-    amounts = iter(numbers.tolist())
-    return [gaps[field] if field in gaps else next(amounts) for field in fields]
+    return [
+        field if field in words else number for field, number in zip(fields, numbers.tolist(), strict=True)
+    ]
 
 
 def with_plain_numbers(column: Column, mark: str) -> Column:
@@ -60,13 +59,16 @@ def with_plain_numbers(column: Column, mark: str) -> Column:
 
 
 def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:
+    """NaN for an empty field."""
     text = "|" + "|".join(fields)
     if text.encode(errors="replace").translate(None, f"0123456789+-eE |{mark}".encode()) or _PADDED.search(
         text
     ):
         return None
+    if mark == ",":
+        fields = [field.replace(",", ".") for field in fields]
     try:
-        return np.array([field.replace(",", ".") for field in fields] if mark == "," else fields, dtype=float)
+        return np.array([field or "nan" for field in fields] if "" in fields else fields, dtype=float)
     except ValueError:
         return None
 
@@ -75,4 +77,4 @@ def _has_padded_number(raw: bytes, delimiter: str) -> bool:
     letters = np.frombuffer(b"\n" + raw, dtype=np.uint8)
     before, zero, after = letters[:-2], letters[1:-1], letters[2:]
     starts_field = (before == ord(delimiter)) | (before <= ord(" "))
-    return bool((starts_field & (zero == ord("0")) & (after >= ord("0")) & (after <= ord("9"))).any())
+    return bool((starts_field & (zero == ord("0")) & (after - np.uint8(ord("0")) < 10)).any())

@@ -1,9 +1,11 @@
 """A header and the cells under it, each knowing its address."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal, Self
 
 from openpyxl.utils import get_column_letter
@@ -17,7 +19,8 @@ from xlnn.tables.plain_numbers import with_plain_numbers
 from xlnn.tables.wording import listed, quoted
 
 _ROWS_AT_ONCE = 1024
-_CELLS_AS_EVIDENCE = 20_000
+_CELLS_AS_EVIDENCE = 1000
+_SEPARATED_DIGITS = re.compile(r"[0-9][-.,/][0-9]")
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,9 @@ class Origin:
 
 def styles_in(rows: Iterable[Row]) -> dict[Sort, bool]:
     """Whether a table's numbers, and its dates, are European, as far as its first rows prove it."""
-    texts: set[str] = set()
-    for row in rows:
-        texts.update(cell for cell in row.cells if isinstance(cell, str))
-        if len(texts) > _CELLS_AS_EVIDENCE:
-            break
-    meanings = list(map(meaning_of, texts))
+    cells = (cell for row in rows for cell in row.cells)
+    texts = (cell for cell in cells if isinstance(cell, str) and _SEPARATED_DIGITS.search(cell))
+    meanings = list(map(meaning_of, set(islice(texts, _CELLS_AS_EVIDENCE))))
     proven = {sort: proven_styles(meanings, sort) for sort in (Sort.NUMBER, Sort.DATE)}
     return {sort: styles.pop() for sort, styles in proven.items() if len(styles) == 1}
 
