@@ -1,10 +1,10 @@
 import functools
 import itertools
-import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
 from tests.support.datasets import curved, dataset_of, train
 from tests.support.engines import libreoffice
@@ -149,7 +149,6 @@ def test_nothing_overlaps_or_leaves_the_page(case, show_rows):
 
 
 @pytest.mark.needs("soffice")
-@pytest.mark.needs("pdftotext")
 def test_it_prints_one_page_wide_with_every_number_readable(tmp_path):
     sheets = [report(case, show_rows=True) for case in ("awkward", "two classes")]
     path = tmp_path / "reports.xlsx"
@@ -157,7 +156,7 @@ def test_it_prints_one_page_wide_with_every_number_readable(tmp_path):
         write_sheets([replace(sheet, name=f"Report {place}") for place, sheet in enumerate(sheets)])
     )
     [pdf] = libreoffice([path], tmp_path, to="pdf")
-    printed = subprocess.run(["pdftotext", pdf, "-"], check=True, capture_output=True).stdout
-    assert printed.count(b"\f") == sum(len(sheet.page_breaks) + 1 for sheet in sheets)
-    assert b"###" not in printed
-    assert b"None" not in printed
+    pages = [page.extract_text() for page in PdfReader(pdf).pages]
+    assert len(pages) == sum(len(sheet.page_breaks) + 1 for sheet in sheets)
+    assert "How wrong is it?" in pages[0]
+    assert not any("###" in page or "None" in page for page in pages)
