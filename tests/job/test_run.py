@@ -131,6 +131,13 @@ def test_a_date_column_prompts_a_test_on_the_latest_dates():
     assert not any("--holdout-by" in note for note in trained.notes)
 
 
+def test_an_input_that_gives_the_target_away_qualifies_the_stored_verdict():
+    x, y = curved(100)
+    trained = train(dataset_of({"x": x[:, 0], "With tax": 1.2 * y}, y))
+    assert trained.record.verdict.endswith("With tax all but gives y away.")
+    assert '--ignore "With tax"' in trained.warnings[-1]
+
+
 def test_one_group_cannot_be_divided():
     with pytest.raises(DataError, match="By has one value in every row"):
         train(dataset_of(*curved(50), by=np.ones(50)))

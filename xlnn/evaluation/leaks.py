@@ -1,5 +1,7 @@
 """Finding an input that all but gives a target away, as one recorded after the outcome does."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
@@ -12,8 +14,13 @@ _FEWEST_ROWS = 20
 _MOST_UNEXPLAINED = 0.02
 
 
-def giveaways(dataset: Dataset, copies: Indices) -> list[tuple[str, str]]:
-    """Pairs of an input's and a target's name. A table's only input is meant to give its target."""
+class Giveaway(NamedTuple):
+    source: str
+    target: str
+
+
+def find_giveaways(dataset: Dataset, copies: Indices) -> list[Giveaway]:
+    """A table's only input is meant to give its target."""
     if len(dataset.inputs) < 2:
         return []
     rows = at_most(_SAMPLE_ROWS, np.unique(copies, return_index=True)[1])
@@ -24,7 +31,7 @@ def giveaways(dataset: Dataset, copies: Indices) -> list[tuple[str, str]]:
         answers = target.take(known)
         if len(known) >= _FEWEST_ROWS and np.ptp(answers.numbers):
             pairs += [
-                (series.name, target.name)
+                Giveaway(series.name, target.name)
                 for series in dataset.inputs
                 if _unexplained(series.numbers[known], answers) < _MOST_UNEXPLAINED
             ]

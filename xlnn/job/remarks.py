@@ -1,14 +1,14 @@
 """The sentences that say how a network was tested, and what to beware of."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xlnn.columns.dataset import Kind
+from xlnn.columns.dataset import Dataset, Kind
 from xlnn.evaluation.assessment import Assessment, Findings
 from xlnn.evaluation.copies import count_distinct
-from xlnn.evaluation.leaks import giveaways
+from xlnn.evaluation.leaks import Giveaway
 from xlnn.evaluation.splits import Splitter
 from xlnn.evaluation.verdict import Standing
 from xlnn.job.scheme import Scheme
@@ -37,7 +37,15 @@ def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -
     return f"{source} The saved network was fitted on {counted(fitted_rows, 'row')}, and not refitted on all."
 
 
-def overall_verdict(assessment: Assessment) -> str:
+def overall_verdict(assessment: Assessment, giveaways: Sequence[Giveaway]) -> str:
+    """The `net` block keeps this sentence but not the warnings, so it carries the gravest of them."""
+    verdict = _verdicts(assessment)
+    if verdict and giveaways:
+        verdict += f" Beware that {giveaways[0].source} all but gives {giveaways[0].target} away."
+    return verdict
+
+
+def _verdicts(assessment: Assessment) -> str:
     tests = {findings.name: findings.tested for findings in assessment.targets if findings.tested}
     if len(assessment.targets) == 1:
         return "".join(tested.verdict for tested in tests.values())
@@ -58,9 +66,8 @@ def overall_verdict(assessment: Assessment) -> str:
     )
 
 
-def warnings(splitter: Splitter, assessment: Assessment) -> Iterator[str]:
-    dataset = splitter.dataset
-    for source, target in giveaways(dataset, splitter.copies)[:_MOST_GIVEAWAYS]:
+def warnings(dataset: Dataset, assessment: Assessment, giveaways: Sequence[Giveaway]) -> Iterator[str]:
+    for source, target in giveaways[:_MOST_GIVEAWAYS]:
         yield (
             f"{source} alone all but gives {target} away. If it is not known until {target} is, "
             f'the scores are too good to be true: leave it out with --ignore "{source}".'

@@ -9,6 +9,7 @@ from xlnn.columns.coding import Coding, InputColumn
 from xlnn.columns.dataset import Dataset, Task
 from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
+from xlnn.evaluation.leaks import find_giveaways
 from xlnn.evaluation.splits import Split, Splitter
 from xlnn.evaluation.trial import OUTPUT_FOR, Trial, coded_inputs, coded_targets, run_trial
 from xlnn.job import remarks
@@ -110,6 +111,7 @@ class _Job:
         assessment = assess(predictor, splitter, trials, refitted=bool(trials) and not len(fitted.split.test))
         if predictor.coding.task is Task.REGRESSION:
             predictor = replace(predictor, intervals=calibrate(predictor, splitter.dataset, assessment))
+        giveaways = find_giveaways(splitter.dataset, splitter.copies)
         earlier = self.resume.record.epochs if self.resume else 0
         history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)
         record = Record(
@@ -118,11 +120,11 @@ class _Job:
             epochs=history[-1].number if history else earlier,
             summary=" ".join([fitted.fit.summary, *stopped]),
             testing=remarks.testing_sentence(self.scheme, assessment, len(fitted.split.train)),
-            verdict=remarks.overall_verdict(assessment),
+            verdict=remarks.overall_verdict(assessment, giveaways),
             scores=_scores(assessment),
             seen=seen_text(splitter.dataset, fitted.split) if self.scheme.knows_seen_rows else UNKNOWN,
         )
-        warnings = (*stopped, *fitted.fit.remarks, *remarks.warnings(splitter, assessment))
+        warnings = (*stopped, *fitted.fit.remarks, *remarks.warnings(splitter.dataset, assessment, giveaways))
         notes = (*splitter.dataset.notes, *(remarks.copies_note(splitter) if trials else ()), *warnings)
         history = (*self.resume.history, *history) if self.resume else history
         return Trained(predictor, record, history, notes, warnings, assessment)

@@ -85,6 +85,10 @@ def _add_training(page: Page, trained: Trained) -> None:
     page.text(trained.record.summary)
     if len(trained.history) > 1:
         page.wide_figure(_cost_curve(trained.history))
+        page.text(
+            "Cost is the error that training lowers. On training rows it is no guide to new ones.",
+            styles.REMARK,
+        )
     if trained.assessment is None:
         page.text(
             "This is a short report, made from what the network's cells hold. Training writes the full one.",
