@@ -58,8 +58,8 @@ def test_blanks_and_zeros_do_not_make_rows_copies(random):
 def test_a_table_of_labels_pasted_three_times_counts_as_its_rows(random):
     pasted = np.tile(np.arange(100), 3)
     inputs = {"class": labels(random, 3, 100)[pasted], "sex": labels(random, 2, 100)[pasted]}
-    assert_together(find_copies(dataset_of(inputs, random.normal(size=100)[pasted])), pasted)
-    assert np.bincount(find_copies(dataset_of(inputs, labels(random, 2, 100)[pasted]))).tolist() == [3] * 100
+    for target in (random.normal(size=100), labels(random, 2, 100)):
+        assert_together(find_copies(dataset_of(inputs, target[pasted])), pasted)
 
 
 def test_signs_and_the_order_of_columns_tell_rows_apart():

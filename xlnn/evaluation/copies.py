@@ -85,9 +85,11 @@ def _by_labels(dataset: Dataset) -> Indices:
 
 def _by_pasting(whole_rows: Indices) -> Indices:
     """A table pasted three times has each of its rows a multiple of three times: keep those together."""
-    times = int(np.gcd.reduce(np.bincount(whole_rows)))
+    counts = np.bincount(whole_rows)
+    times = int(np.gcd.reduce(counts))
     if len(whole_rows) < times * FEWEST_PATTERNS:
         times = 1
-    copies = np.empty_like(whole_rows)
-    copies[np.argsort(whole_rows, kind="stable")] = np.arange(len(whole_rows)) // times
+    starts = np.cumsum(counts) - counts
+    occurrences = np.argsort(np.argsort(whole_rows, kind="stable")) - starts[whole_rows]
+    copies: Indices = starts[whole_rows] + occurrences % (counts // times)[whole_rows]
     return copies

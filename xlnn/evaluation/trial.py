@@ -9,7 +9,9 @@ from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Task
 from xlnn.evaluation.drivers import shuffling_losses
 from xlnn.evaluation.linear import fit_linear
-from xlnn.evaluation.splits import Split, at_most
+from xlnn.evaluation.outcomes import outcomes_of
+from xlnn.evaluation.splits import Split, Splitter, at_most
+from xlnn.evaluation.verdict import Standing, compare
 from xlnn.network.activations import Output
 from xlnn.predictor import Predictor
 
@@ -22,6 +24,7 @@ OUTPUT_FOR = {
 _CHUNK_CELLS = 2**21
 _LINEAR_CELLS = 6_000_000
 _LINEAR_ROWS = 50_000
+_MUCH_WORSE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +61,18 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
         linear_sample=len(sample) if len(sample) < len(split.train) else None,
         shuffling_losses=shuffling_losses(predictor, dataset, split.test),
     )
+
+
+def does_much_worse(refitted: Predictor, splitter: Splitter, trial: Trial) -> bool:
+    """Whether a network that trained on a trial's rows still misses them by far more than the trial did."""
+    outputs = refitted.network.forward(coded_inputs(refitted.coding, splitter.dataset, trial.rows))
+    each = (outcomes_of(refitted, trial.answers, one) for one in (outputs, trial.network, trial.simple))
+    comparisons = (
+        compare("the tested network", ours, tested, simple, splitter.copies[trial.rows[ours.rows]])
+        for ours, tested, simple in zip(*each, strict=True)
+        if len(ours.rows)
+    )
+    return any(one.standing is Standing.WORSE and one.error_ratio > _MUCH_WORSE for one in comparisons)
 
 
 def coded_inputs(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:

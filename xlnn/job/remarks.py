@@ -15,6 +15,7 @@ from xlnn.job.scheme import Scheme
 from xlnn.tables.wording import counted
 
 STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
+REFIT_FAILED = "Refitting on all rows gave a much worse network, so the tested one was kept."
 
 _MOST_GIVEAWAYS = 3
 _MOST_VERDICTS = 3

@@ -11,7 +11,7 @@ from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
 from xlnn.evaluation.leaks import find_giveaways
 from xlnn.evaluation.splits import Split, Splitter
-from xlnn.evaluation.trial import OUTPUT_FOR, Trial, coded_inputs, coded_targets, run_trial
+from xlnn.evaluation.trial import OUTPUT_FOR, Trial, coded_inputs, coded_targets, does_much_worse, run_trial
 from xlnn.job import remarks
 from xlnn.job.scheme import Scheme, choose_scheme
 from xlnn.job.seen import UNKNOWN, seen_text
@@ -61,9 +61,18 @@ class _Job:
         fitted, trials = self._test(each)
         if refits and not self.control.finishing:
             self.control.begin_stage("Training on all rows", each * len(trials), 1)
-            refitted = self._fit(self.splitter.whole(), fitted.fit.plan)
-            fitted = fitted if self.control.finishing else refitted
+            fitted = self._refit(fitted, trials[-1])
         return self._finish(fitted, trials)
+
+    def _refit(self, tested: _Fitted, trial: Trial) -> _Fitted:
+        refitted = self._fit(self.splitter.whole(), tested.fit.plan)
+        if self.control.finishing:
+            return tested
+        if does_much_worse(refitted.predictor, self.splitter, trial):  # the scores would flatter it
+            return replace(
+                tested, fit=replace(tested.fit, remarks=(*tested.fit.remarks, remarks.REFIT_FAILED))
+            )
+        return refitted
 
     def _test(self, share_each: float) -> tuple[_Fitted, list[Trial]]:
         splits = self.scheme.splits

@@ -35,9 +35,8 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -
     if reason := _why_no_test_is_wanted(options):
         return Scheme((), reason)
     dataset, groups = splitter.dataset, count_distinct(splitter.groups)
-    if not (options.holdout or dataset.holdout_by) and (
-        reason := _why_rows_are_too_few(len(dataset), groups)
-    ):
+    is_asked_for = options.holdout or dataset.holdout_by
+    if not is_asked_for and (reason := _why_rows_are_too_few(len(dataset), groups)):
         return Scheme((), reason)
     if groups < 2:
         raise DataError(_nothing_to_hold_out(dataset))
@@ -61,7 +60,7 @@ def _why_rows_are_too_few(rows: int, different: int) -> str:
     if rows < FEWEST_ROWS:
         shortfall = f"{rows}, where a test needs {FEWEST_ROWS}"
     elif different < FEWEST_PATTERNS:
-        shortfall = f"apart from copies {different}, where a test needs {FEWEST_PATTERNS}"
+        shortfall = f"{different} apart from copies, where a test needs {FEWEST_PATTERNS}"
     else:
         return ""
     return f"there are too few rows to test on: {shortfall}."
@@ -117,8 +116,5 @@ def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
         held_out[added] = Splitter(dataset.take(added)).held_out(cuts[-1])
     split = splitter.split(held_out, cuts)
     if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else FEWEST_PATTERNS):
-        return Scheme(
-            (),
-            "the resumed network has seen all or nearly all of these rows. Train afresh to test it.",
-        )
+        return Scheme((), "the resumed network has seen all or most of these rows. Train afresh to test it.")
     return Scheme((split,), "new to the resumed network")

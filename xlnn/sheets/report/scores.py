@@ -1,7 +1,7 @@
 """The tables of scores: the network beside its baselines."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from xlnn.evaluation.assessment import Findings, Tested
 from xlnn.evaluation.outcomes import Amounts, Scores
@@ -12,7 +12,7 @@ from xlnn.sheets.report.figure import number_cell
 from xlnn.sheets.report.page import Page, Table
 from xlnn.values import Value
 
-UNDEFINED = "n/a"
+_UNDEFINED = "n/a"
 PERCENT, COUNT = "0.0%", "#,##0"
 
 _MEANINGS = {
@@ -27,19 +27,12 @@ _MEANINGS = {
 
 
 def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
-    titles = titles_for(tested)
-    baselines = (tested.linear, tested.simple)
+    titles = _titles_for(tested)
     lines: list[list[Value]] = [["This network", *score_cells(tested.scores, titles)]]
-    lines += [
-        [
-            baseline.name.removeprefix("guessing ").capitalize(),
-            *score_cells(baseline.scores, titles),
-            None,
-            baseline.standing.value,
-        ]
-        for baseline in baselines
-    ]
-    formats = [score_format(name, [line[column] for line in lines]) for column, name in enumerate(titles, 1)]
+    for baseline in (tested.linear, tested.simple):
+        name = baseline.name.removeprefix("guessing ").capitalize()
+        lines.append([name, *score_cells(baseline.scores, titles), None, baseline.standing.value])
+    formats = [_score_format(name, [line[column] for line in lines]) for column, name in enumerate(titles, 1)]
     body = page.table(Table(["On held-out rows", *titles.values(), None, "Network is"], lines, formats))
     page.sheet.styles.append((Area(body.row, 0, 1, body.columns), Style(bold=True)))
     is_amount = isinstance(tested.outcomes, Amounts)
@@ -54,48 +47,32 @@ def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
 def add_overview(page: Page, targets: Sequence[Findings]) -> None:
     """A line for each of several targets."""
     tests = {findings.name: findings.tested for findings in targets if findings.tested}
-    first = next(iter(tests.values()))
-    titles = titles_for(first)
+    titles = _titles_for(next(iter(tests.values())))
     header = ["On held-out rows", "Rows", *titles.values(), None, "Against linear", None, "Against guessing"]
-    lines: list[list[Value]] = [
-        [
-            name,
-            float(len(tested.rows)),
-            *score_cells(tested.scores, titles),
-            None,
-            tested.linear.standing.value,
-            None,
-            tested.simple.standing.value,
-        ]
-        for name, tested in tests.items()
-    ]
-    page.table(
-        Table(
-            header,
-            rounded_lines(lines),
-            [COUNT, *(PERCENT if name == "accuracy" else "General" for name in titles)],
-        )
-    )
+    lines: list[list[Value]] = []
+    for name, tested in tests.items():
+        scores = map(_four_digits, score_cells(tested.scores, titles))
+        standings = [None, tested.linear.standing.value, None, tested.simple.standing.value]
+        lines.append([name, float(len(tested.rows)), *scores, *standings])
+    formats = [COUNT, *(PERCENT if name == "accuracy" else "General" for name in titles)]
+    page.table(Table(header, lines, formats))
 
 
-def titles_for(tested: Tested) -> dict[str, str]:
+def _titles_for(tested: Tested) -> dict[str, str]:
     titles = score_titles("regression" if isinstance(tested.outcomes, Amounts) else "classification")
     return {name: title for name, title in titles.items() if name in tested.scores}
 
 
-def score_cells(scores: Scores, names: Sequence[str] | dict[str, str]) -> list[Value]:
-    return [UNDEFINED if scores.get(name) is None else number_cell(scores[name]) for name in names]
+def score_cells(scores: Scores, names: Iterable[str]) -> list[Value]:
+    return [_UNDEFINED if scores.get(name) is None else number_cell(scores[name]) for name in names]
 
 
-def rounded_lines(lines: Sequence[Sequence[Value]]) -> list[list[Value]]:
-    """For columns whose numbers differ too much in size to share a format."""
-    return [
-        [float(f"{cell:.4g}") if isinstance(cell, float) and not cell.is_integer() else cell for cell in line]
-        for line in lines
-    ]
+def _four_digits(cell: Value) -> Value:
+    """Targets differ too much in size to share a number format."""
+    return float(f"{cell:.4g}") if isinstance(cell, float) else cell
 
 
-def score_format(name: str, values: Sequence[Value]) -> str:
+def _score_format(name: str, values: Sequence[Value]) -> str:
     if name == "accuracy":
         return PERCENT
     sizes = [abs(value) for value in values if isinstance(value, float) and value]
