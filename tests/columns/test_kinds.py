@@ -32,6 +32,7 @@ def series_from(cells, **options):
         (["NA", "None", "red", "-", ""], "category", ["NA", "None", "red", "-", None]),
         (["Yes", "yes", " YES ", "Yes", "no"], "category", [*["Yes"] * 4, "no"]),
         (["Café A", "Café A", "Cafe\u0301\u00a0A"], "category", ["Café A"] * 3),
+        (["St John's", "St John’s", "St John's"], "category", ["St John's"] * 3),
         (["007", "012", "130"], "category", ["007", "012", 130]),
         (["a", "b", "c", "1.10", "1.1", "true"], "category", ["a", "b", "c", "1.10", 1.1, True]),
         ([0, 1, 2, "3+"], "category", [0, 1, 2, "3+"]),
@@ -89,6 +90,13 @@ def test_refusals_name_the_cell(cells, message):
 )
 def test_options_settle_what_the_file_cannot(cells, options, values):
     assert values_of(series_from(cells, **options)) == values
+
+
+def test_a_unit_is_read_only_where_the_name_confirms_it():
+    cells, target = [f"{row}.5 kg" for row in range(30)], range(30)
+    assert values_of(dataset_of({"Weight (kg)": cells, "y": target}).inputs[0])[:2] == [0.5, 1.5]
+    assert 'name the column "Weight (kg)"' in refusal({"Weight": cells, "y": target})
+    assert 'holds "3 lb"' in refusal({"Weight (kg)": [*cells[1:], "3 lb"], "y": target})
 
 
 def test_a_cell_against_the_option_is_refused():

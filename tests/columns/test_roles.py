@@ -72,6 +72,17 @@ def test_tiny_and_designed_tables_keep_their_inputs():
     assert inputs_of({"n": COUNT, "y": COUNT**2}) == ["n"]
 
 
+def test_rows_with_no_target_hide_no_row_number_and_bring_no_problem():
+    data = {
+        "Lfd": COUNT,
+        "width": ["#DIV/0!", *NOISE[0, 1:]],
+        "y": np.where(COUNT % 3 == 1, np.nan, NOISE[1]),
+    }
+    assert inputs_of(data) == ["width"]
+    findings = survey(read_table(data), TrainOptions())
+    assert [(each.role, each.problem) for each in findings] == [("ignore", ""), ("input", ""), ("target", "")]
+
+
 def test_the_output_of_predict_trains_like_its_input():
     notes = ["late", "early"] * (ROWS // 2)
     data = {"note": notes, **BASE, "predicted y": NOISE[1], "note (2)": notes}

@@ -10,7 +10,7 @@ from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import as_category, category_of, label_in
 from xlnn.columns.reading import LARGEST_NUMBER, Reading
 from xlnn.tables.meaning import Sort
-from xlnn.tables.number_text import PADDED_CODE
+from xlnn.tables.number_text import PADDED_CODE, unit_in
 
 _OPEN_ENDED = re.compile(r"[0-9]+ ?\+")
 _FEW = 10
@@ -23,7 +23,7 @@ def kind_of(reading: Reading) -> Kind:
         return Kind.NUMBER
     numbers, dates, truths = map(reading.count, (Sort.NUMBER, Sort.DATE, Sort.LOGICAL))
     words = reading.count(Sort.WORD)
-    if words and _is_text(reading, numbers + dates, words):
+    if words and _is_text(reading, numbers + dates, words) and not _are_measurements(reading):
         return Kind.CATEGORY
     if truths > numbers + dates or (truths and not dates and _has_only_bits(reading)):
         return Kind.LOGICAL
@@ -84,6 +84,15 @@ def _is_text(reading: Reading, amounts: int, words: int) -> bool:
         return distinct_amounts <= max(_FEW, len(distinct_words))
     are_codes = len(distinct_words) > max(_FEW, distinct_amounts / 5)  # ticket or part numbers
     return are_codes or (distinct_amounts <= _FEW and all(map(_OPEN_ENDED.fullmatch, distinct_words)))
+
+
+def _are_measurements(reading: Reading) -> bool:
+    """Whether the words are like "16.5 kg", which as labels would be lost or learned by heart."""
+    words = reading.texts(Sort.WORD)
+    if len(words) <= 2 * _FEW or not unit_in(words[0]):
+        return False
+    units = set(map(unit_in, words))
+    return None not in units and len(units) <= 3
 
 
 def _has_only_bits(reading: Reading) -> bool:

@@ -6,16 +6,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Mask
 from xlnn.columns import rules
-from xlnn.columns.dataset import Dataset, Kind, Series
-from xlnn.columns.kinds import kind_of
-from xlnn.columns.reading import Reading
-from xlnn.columns.roles import EMPTY, GROUPS, IGNORED, NOT_CHOSEN, Finding, Role, survey, target_columns
+from xlnn.columns.dataset import Dataset, Series
+from xlnn.columns.roles import (
+    EMPTY,
+    GROUPS,
+    IGNORED,
+    NOT_CHOSEN,
+    Finding,
+    Role,
+    rows_with_targets,
+    survey_rows,
+    target_columns,
+)
 from xlnn.columns.targets import decide_task, target_notes
 from xlnn.errors import DataError
 from xlnn.options import TrainOptions
-from xlnn.tables.meaning import Sort
 from xlnn.tables.table import Table
 from xlnn.tables.wording import counted, listed
 
@@ -26,10 +32,9 @@ MOST_CODED_CELLS = 500_000_000
 
 def prepare(table: Table, options: TrainOptions) -> Dataset:
     """Apply the roles and the data rules."""
-    readings = [Reading(table, column) for column in target_columns(table, options)]
-    target_names = [reading.column.name for reading in readings]
-    whole, table = table, rules.with_targets_only(table, list(map(_blanks, readings)), target_names)
-    findings = {finding.name: finding for finding in survey(table, options)}
+    target_names = [column.name for column in target_columns(table, options)]
+    whole, table = table, rows_with_targets(table, options)
+    findings = {finding.name: finding for finding in survey_rows(table, whole, options)}
     input_names = [name for name, finding in findings.items() if finding.role is Role.INPUT]
     for name in (*input_names, *target_names):
         _check_name(table, name)
@@ -50,10 +55,6 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     return replace(
         dataset, notes=(*dataset.notes, *_value_notes(dataset), *target_notes(dataset.targets, options))
     )
-
-
-def _blanks(reading: Reading) -> Mask:
-    return reading.where(Sort.BLANK) if kind_of(reading) is Kind.CATEGORY else reading.missing()
 
 
 def _series(finding: Finding) -> Series:

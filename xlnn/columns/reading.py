@@ -10,12 +10,13 @@ import numpy as np
 
 from xlnn.arrays import Floats, Mask
 from xlnn.errors import DataError
-from xlnn.tables.cells import Column
+from xlnn.tables.cells import Cell, Column
 from xlnn.tables.date_text import DAYS_BEFORE_1904
 from xlnn.tables.meaning import Meaning, Sort, meaning_of, proven_styles
 from xlnn.tables.table import Table
 
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
+_UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]]+)[)\]]$")
 _DOTTED_DATE = re.compile(r"\d\.\d+\.\d")
 
 
@@ -28,7 +29,8 @@ class Reading:
     @cached_property
     def meanings(self) -> list[Meaning]:
         """One for each of the column's `others`."""
-        return [meaning_of(cell) for cell in self.column.others]
+        unit = _UNIT_IN_NAME.search(self.column.name)
+        return [_meaning_in(unit[1], cell) if unit else meaning_of(cell) for cell in self.column.others]
 
     def where(self, *sorts: Sort) -> Mask:
         """(rows,). Whether each cell is of one of these sorts."""
@@ -120,6 +122,15 @@ class Reading:
         thousands = np.array([max(abs(each.american), abs(each.european)) for each in ambiguous])
         is_nearer = np.median(others) > thousands.min() / math.sqrt(1000)
         return bool(is_nearer or ((others % 1 == 0).all() and (thousands % 10 == 0).any()))
+
+
+def _meaning_in(unit: str, cell: Cell) -> Meaning:
+    """Under the name "Weight (kg)", the text "16 kg" is a number."""
+    meaning = meaning_of(cell)
+    if meaning.sort is Sort.WORD and isinstance(cell, str):
+        bare = meaning_of(cell.strip().removesuffix(unit))
+        return bare if bare.sort is Sort.NUMBER else meaning
+    return meaning
 
 
 def _ambiguity(meaning: Meaning) -> str:

@@ -8,7 +8,7 @@ from xlnn.arrays import Floats, Mask
 from xlnn.columns.dataset import Kind
 from xlnn.columns.reading import Reading
 from xlnn.tables.meaning import Sort, proven_styles
-from xlnn.tables.number_text import CURRENCY
+from xlnn.tables.number_text import CURRENCY, unit_in
 
 _HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.LOGICAL: "TRUE and FALSE"}
 _FEWEST_TO_SUSPECT = 6
@@ -30,8 +30,16 @@ def refuse_strays(reading: Reading, kind: Kind, strays: Mask) -> None:
             strays,
             f"which in column {name} could be 0 or a blank. Say which with --dash zero or --dash blank.",
         )
-    remedy = "Correct or clear the cell"
-    if (count := int(strays.sum())) > 1:
+    remedy, count = "Correct or clear the cell", int(strays.sum())
+    if (
+        count > 1
+        and kind is Kind.NUMBER
+        and (unit := unit_in(str(reading.column.cell(int(strays.argmax())))))
+    ):
+        remedy = (
+            f'Remove the unit, or name the column "{name} ({unit})", or use --category if these are labels'
+        )
+    elif count > 1:
         remedy += f" and {count - 1:,} more like it, or use --category if the values are labels"
     raise reading.refusal(strays, f"but {name} is a column of {_HOLDS[kind]}. {remedy}.")
 

@@ -8,6 +8,7 @@ import numpy as np
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of
 from xlnn.columns.reading import Reading
+from xlnn.columns.rules import with_targets_only
 from xlnn.columns.unsuitable import ROW_NUMBER, is_named_like_an_id, prediction_columns, why_unsuitable
 from xlnn.errors import DataError, OptionError
 from xlnn.options import TrainOptions
@@ -42,6 +43,23 @@ class Finding:
 
 def survey(table: Table, options: TrainOptions) -> tuple[Finding, ...]:
     """A finding for each named column, in order. A bad cell gives its column a `problem`."""
+    try:
+        used = rows_with_targets(table, options)
+    except DataError:  # the target is blank throughout, and the user has yet to choose another
+        used = table
+    return survey_rows(used, table, options)
+
+
+def rows_with_targets(table: Table, options: TrainOptions) -> Table:
+    readings = [Reading(table, column) for column in target_columns(table, options)]
+    blanks = [
+        each.where(Sort.BLANK) if kind_of(each) is Kind.CATEGORY else each.missing() for each in readings
+    ]
+    return with_targets_only(table, blanks, [each.column.name for each in readings])
+
+
+def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Finding, ...]:
+    """As `survey`, where `table` has the rows of `whole` that have a target."""
     targets = {column.name for column in target_columns(table, options)}
     chosen, ignored, labelled, groups = (
         {table.column(name).name for name in names}
@@ -63,7 +81,7 @@ def survey(table: Table, options: TrainOptions) -> tuple[Finding, ...]:
         elif not chosen and name in groups and finding.kind is not Kind.DATE:
             finding = _left_out(finding, GROUPS)
         elif not chosen and name not in labelled and finding.series:
-            finding = _left_out(finding, why_unsuitable(finding.series, column is table.columns[0]))
+            finding = _left_out(finding, why_unsuitable(finding.series, whole))
         findings.append(finding)
     return _with_some_input(findings)
 

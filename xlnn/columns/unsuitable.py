@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
 from xlnn.tables.table import Table
@@ -45,22 +46,26 @@ def prediction_columns(table: Table) -> set[str]:
     return found
 
 
-def why_unsuitable(series: Series, is_first: bool) -> str | None:
-    """What the column is, if a network could learn nothing from it that holds for new rows."""
-    if len(series.numbers) < _FEWEST_ROWS:
+def why_unsuitable(series: Series, whole: Table) -> str | None:
+    """What the column is, if a network could learn nothing from it that holds for new rows.
+
+    `whole` also has the rows with no target, without which a count would show gaps.
+    """
+    if len(series.numbers) < _FEWEST_ROWS or series.kind in (Kind.DATE, Kind.LOGICAL):
         return None
-    words = _words_in(series.name)
     if series.kind is Kind.CATEGORY:
         return _why_labels_are_unsuitable(series)
-    if series.kind is not Kind.NUMBER:
-        return None
+    column, words = whole.column(series.name), _words_in(series.name)
+    numbers = series.numbers if column.others else column.numbers
     if is_named_like_an_id(series.name):
-        return ROW_NUMBER if _counts_rows(series) else IDENTIFIER if _is_nearly_unique(series) else None
-    if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(series):
+        return ROW_NUMBER if _counts_rows(numbers) else IDENTIFIER if _is_nearly_unique(series) else None
+    if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(numbers):
         return IDENTIFIER
-    is_long_enough = len(series.numbers) >= (8 if is_first else 30)
+    is_long_enough = len(numbers) >= (8 if column is whole.columns[0] else 30)
     return (
-        ROW_NUMBER if is_long_enough and _counts_rows(series) and not _MEASURE_NAME.fullmatch(words) else None
+        ROW_NUMBER
+        if is_long_enough and _counts_rows(numbers) and not _MEASURE_NAME.fullmatch(words)
+        else None
     )
 
 
@@ -84,13 +89,13 @@ def _why_labels_are_unsuitable(series: Series) -> str | None:
     return (FREE_TEXT if is_wordy else IDENTIFIER) if never_repeats or seldom_repeats else None
 
 
-def _counts_rows(series: Series) -> bool:
-    return series.numbers[0] in (0, 1, 2) and _counts_up(series)
+def _counts_rows(numbers: Floats) -> bool:
+    return numbers[0] in (0, 1, 2) and _counts_up(numbers)
 
 
-def _counts_up(series: Series) -> bool:
+def _counts_up(numbers: Floats) -> bool:
     """Whether the numbers rise by one, with at most the few gaps that deleted rows leave."""
-    steps = np.diff(series.numbers)
+    steps = np.diff(numbers.clip(-1e15, 1e15))
     return bool((steps >= 1).all() and (steps == np.floor(steps)).all() and (steps == 1).mean() >= 0.9)
 
 

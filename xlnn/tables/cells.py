@@ -18,6 +18,12 @@ Moment = dt.datetime | dt.date | dt.time | dt.timedelta
 Cell = Value | Moment
 
 
+PLAIN_PUNCTUATION = {
+    **str.maketrans(
+        "‘’“”\u2212\u2013\u2014", "''\"\"---", "\u200b\u200e\u200f\ufeff"
+    ),  # the last are invisible
+    **{code + 0xFEE0: code for code in range(ord("!"), ord("~"))},  # full-width forms
+}
 UNCALCULATED = ErrorValue("a formula with no stored result")
 
 
@@ -37,9 +43,11 @@ def shown(cell: Cell) -> str:
 
 
 def loose_key(value: Value) -> str:
-    """As `match_key`, but also equal for any kind of space, and for é in one piece or two."""
+    """As `match_key`, but also equal for any kind of space or quote, and for é in one piece or two."""
     key = match_key(value)
-    return key if key.isascii() and key.isprintable() else " ".join(unicodedata.normalize("NFC", key).split())
+    if key.isascii() and key.isprintable():
+        return key
+    return " ".join(unicodedata.normalize("NFC", key).translate(PLAIN_PUNCTUATION).split())
 
 
 @dataclass(frozen=True, eq=False)

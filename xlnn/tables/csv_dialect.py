@@ -39,7 +39,9 @@ class TextFile:
             raise unreadable(path)
         with path.open(encoding=encoding) as file:
             start = file.read(_SAMPLE_CHARACTERS)
-        if "\0" in start or _NOT_A_TABLE.match(start):
+        if "\0" in start:
+            raise unreadable(path, ", as it holds NUL characters")
+        if _NOT_A_TABLE.match(start):
             raise unreadable(path)
         declared = _DECLARATION.match(start)
         text = _QUOTED.sub("text", start[declared.end() if declared else 0 :])
@@ -54,9 +56,9 @@ class TextFile:
         return self.path.open(encoding=self.encoding)
 
 
-def unreadable(path: Path) -> DataError:
+def unreadable(path: Path, why: str = "") -> DataError:
     return DataError(
-        f"{path.name} is neither a workbook nor a table in UTF-8, UTF-16 or Windows-1252 text. "
+        f"{path.name} is neither a workbook nor a table in UTF-8, UTF-16 or Windows-1252 text{why}. "
         'Open it in Excel and save it as .xlsx or as "CSV UTF-8".'
     )
 
