@@ -13,6 +13,7 @@ from xlnn.values import Value
 
 FOLDER = Path(__file__).parents[1] / "workbook_templates"
 TEXT_WIDTH = 96
+LETTERS_A_LINE = 104  # most letters are narrower than the digit that a column's width counts
 LINE_HEIGHT = 15
 CREATED = datetime(2026, 1, 1)  # fixed, so that the same data give the same file
 
@@ -75,8 +76,7 @@ def blank() -> Template:
         "Numbers, dates, categories, TRUE/FALSE and blanks can all be used as they are.",
         header,
         [[None] * len(header)] * 10,
-        first_step="Go to the Data sheet and paste your table at A1, headers included. "
-        "The table grows to fit. Click any cell of it.",
+        first_step="On the Data sheet, paste your table at A1, headers included. Click any cell of it.",
     )
 
 
@@ -84,7 +84,7 @@ def steps(template: Template) -> list[str]:
     last_input = xl_col_to_name(len(template.header) - 2)
     return [
         template.first_step,
-        "On the xlnn tab of the ribbon, click Train. Start the training, and click Finish when it is done.",
+        "On the xlnn tab of the ribbon, click Train. In the window, click Train, and then Finish.",
         "Read the new Report sheet. It says how far to trust the network.",
         f"Select some rows and click Predict, or type =NNPREDICT(net, A2:{last_input}2) beside the table.",
     ]
@@ -114,7 +114,7 @@ def write_instructions(book: xlsxwriter.Workbook, template: Template) -> None:
     for row, (number, text, look) in enumerate(lines, 1):
         sheet.write(row, 0, number, number_format)
         sheet.write_string(row, 1, text, book.add_format(look))
-        sheet.set_row(row, LINE_HEIGHT * (len(text) // TEXT_WIDTH + 1) + 5 if "text_wrap" in look else 30)
+        sheet.set_row(row, LINE_HEIGHT * (len(text) // LETTERS_A_LINE + 1) + 5 if "text_wrap" in look else 30)
     sheet.ignore_errors({"number_stored_as_text": "A:A"})
 
 
