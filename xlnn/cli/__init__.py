@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 
 from xlnn import __version__
+from xlnn.cli.addin import addin
 from xlnn.cli.train import train, window
 from xlnn.cli.use import evaluate, export, predict
 from xlnn.errors import XlnnError
@@ -19,7 +20,7 @@ def xlnn() -> None:
     """Train a neural network on a table, and get a workbook that predicts by itself."""
 
 
-for _command in (train, predict, evaluate, export, window):
+for _command in (train, predict, evaluate, export, window, addin):
     xlnn.add_command(_command)
 
 

@@ -1,0 +1,57 @@
+Attribute VB_Name = "XlnnRibbon"
+' The ribbon's callbacks. Each argument is optional, so that the Macro dialog can run them too.
+Option Explicit
+Option Private Module
+
+Private Link As New XlnnLink
+
+Public Sub XlnnLoad(Optional ByVal ribbon As IRibbonUI)
+    XlnnDescribeFunctions
+End Sub
+
+Public Sub XlnnTrain(Optional ByVal control As IRibbonControl)
+    Link.Press "train"
+End Sub
+
+Public Sub XlnnPredict(Optional ByVal control As IRibbonControl)
+    Link.Press "predict"
+End Sub
+
+Public Sub XlnnPredictValues(Optional ByVal control As IRibbonControl)
+    Link.Press "predict_values"
+End Sub
+
+Public Sub XlnnExport(Optional ByVal control As IRibbonControl)
+    Link.Press "export"
+End Sub
+
+Public Sub XlnnImport(Optional ByVal control As IRibbonControl)
+    Link.Press "import"
+End Sub
+
+Public Sub XlnnConcrete(Optional ByVal control As IRibbonControl)
+    Link.Press "concrete"
+End Sub
+
+Public Sub XlnnPenguins(Optional ByVal control As IRibbonControl)
+    Link.Press "penguins"
+End Sub
+
+Public Sub XlnnBlank(Optional ByVal control As IRibbonControl)
+    Link.Press "blank"
+End Sub
+
+Public Sub XlnnSelfTest(Optional ByVal control As IRibbonControl)
+    Link.Press "self_test"
+End Sub
+
+Public Sub XlnnHelp(Optional ByVal control As IRibbonControl)
+    Link.Press "help"
+End Sub
+
+#If Mac Then
+' xlwings runs the macro of this name when Python exits, to show any failure and reset the status bar.
+Public Sub CleanUp()
+    Link.CleanUp
+End Sub
+#End If

@@ -1,0 +1,1 @@
+"""Building xlnn.xlam, putting it where Excel loads it, and checking that it can work."""

@@ -1,0 +1,197 @@
+"""The calls that xlwings has no word for, spelled for COM on Windows and for AppleScript on a Mac.
+
+This is the only module that reaches under xlwings. Each Mac term is in xlwings' own `mac_dict`.
+"""
+
+import atexit
+import re
+import sys
+from contextlib import suppress
+from typing import Any
+
+import xlwings
+
+ON_MAC = sys.platform == "darwin"
+
+_ATTEMPTS = 5000
+_US_ENGLISH, _PROPERTY_PUT = 1033, 4
+_LOGARITHMIC, _LINE_DASH, _MANUAL_BREAK, _VISIBLE = -4133, 4, -4135, 12
+_LAMBDA_PROBE = "LAMBDA(7)()"  # no separator, so it reads the same under any regional settings
+
+_windows: Any = sys.modules.get("xlwings._xlwindows")
+if _windows:
+    # Left alone, it waits for a busy Excel forever, and at exit kills any Excel that has no window.
+    _windows.N_COM_ATTEMPTS = _ATTEMPTS
+    atexit.unregister(_windows.cleanup)
+
+
+def refusals() -> tuple[type[Exception], ...]:
+    """What a call raises when Excel is busy, has gone, or will not do it."""
+    if ON_MAC:
+        from appscript.reference import CommandError
+
+        return CommandError, xlwings.XlwingsError
+    return _windows.pywintypes.com_error, _windows.ExcelBusyError, xlwings.XlwingsError
+
+
+def calling_app() -> xlwings.App:
+    """The Excel whose ribbon started this process. A Mac does not list the add-in among its workbooks."""
+    return next(iter(xlwings.apps)) if ON_MAC else xlwings.Book.caller().app
+
+
+def full_name(book: xlwings.Book) -> str:
+    """A path or a web address. xlwings' own `fullname` fails where it finds no synchronised folder."""
+    return str(book.api.full_name.get() if ON_MAC else book.api.FullName)
+
+
+def counts_from_1904(book: xlwings.Book) -> bool:
+    return bool(book.api.date_1904.get() if ON_MAC else book.api.Date1904)
+
+
+def structure_is_protected(book: xlwings.Book) -> bool:
+    return bool(book.api.protect_structure.get() if ON_MAC else book.api.ProtectStructure)
+
+
+def is_protected(sheet: xlwings.Sheet) -> bool:
+    return bool(sheet.api.protect_contents.get() if ON_MAC else sheet.api.ProtectContents)
+
+
+def has_lambda(app: xlwings.App) -> bool:
+    try:
+        result = app.api.evaluate(name=_LAMBDA_PROBE) if ON_MAC else app.api.Evaluate(_LAMBDA_PROBE)
+    except refusals():
+        return False
+    return bool(result == 7)
+
+
+def addresses(cells: xlwings.Range) -> list[str]:
+    """An address for each of the range's areas."""
+    return _addresses(cells.api)
+
+
+def selected_addresses(app: xlwings.App) -> list[str]:
+    """The selected cells, even while a chart has the focus."""
+    return _addresses(
+        app.api.active_window.range_selection if ON_MAC else app.api.ActiveWindow.RangeSelection
+    )
+
+
+def visible_addresses(cells: xlwings.Range) -> list[str]:
+    try:
+        if ON_MAC:
+            return _addresses(cells.api.special_cells(type=_keyword("cell_type_visible")))
+        return _addresses(cells.api.SpecialCells(_VISIBLE))
+    except refusals():  # its way of saying that there are none; it also refuses on a protected sheet
+        return [cells.address] if is_protected(cells.sheet) else []
+
+
+def plain_values(cells: xlwings.Range) -> Any:
+    """Dates and currency as the numbers they are: the usual value cuts currency to four places."""
+    return cells.api.value2.get() if ON_MAC else cells.api.Value2
+
+
+def shown_texts(cells: xlwings.Range) -> Any:
+    """The cells as they look. On Windows, only for a single cell."""
+    return cells.api.string_value.get() if ON_MAC else cells.api.Text
+
+
+def local_formula(cell: xlwings.Range) -> str:
+    return str(cell.api.formula2_local.get() if ON_MAC else cell.api.Formula2Local)
+
+
+def set_array_formula(cells: xlwings.Range, formula: str) -> None:
+    """Only Windows needs it, for NNPREDICT_PY in an Excel that cannot spill."""
+    _put_in_english(cells.api, "FormulaArray", formula)
+
+
+def set_number_format(cells: xlwings.Range, code: str) -> None:
+    if ON_MAC:
+        with suppress(*refusals()):  # a translated Excel may not know the code
+            cells.number_format = code
+    else:
+        _put_in_english(cells.api, "NumberFormat", code)
+
+
+def set_axis_format(axis: Any, code: str) -> None:
+    if ON_MAC:
+        axis.number_format = code
+    else:
+        _put_in_english(axis.api.TickLabels, "NumberFormat", code)
+
+
+def set_comment(name: xlwings.Name, comment: str) -> None:
+    """AppleScript has no term for a name's comment."""
+    if not ON_MAC:
+        name.api.Comment = comment
+
+
+def calculate(sheet: xlwings.Sheet) -> None:
+    if ON_MAC:
+        sheet.api.calculate()
+    else:
+        sheet.api.Calculate()
+
+
+def fit_one_page_wide(sheet: xlwings.Sheet, breaks: list[xlwings.Range]) -> None:
+    setup = sheet.page_setup.api
+    if ON_MAC:
+        setup.zoom.set(False)
+        setup.fit_to_pages_wide.set(1)
+        setup.fit_to_pages_tall.set(False)
+        for row in breaks:
+            row.api.entire_row.page_break.set(_keyword("page_break_manual"))
+    else:
+        setup.Zoom, setup.FitToPagesWide, setup.FitToPagesTall = False, 1, False
+        for row in breaks:
+            row.api.EntireRow.PageBreak = _MANUAL_BREAK
+
+
+def add_series(chart: xlwings.Chart, x: xlwings.Range, y: xlwings.Range) -> None:
+    _, drawing = chart.api
+    if ON_MAC:
+        series = drawing.make(new=_keyword("series"), at=drawing.end)
+        series.series_values.set(y.api)
+        series.xvalues.set(x.api)
+    else:
+        series = drawing.SeriesCollection().NewSeries()
+        series.Values, series.XValues = y.api, x.api
+
+
+def make_dashed(series: xlwings.ChartSeries) -> None:
+    if ON_MAC:
+        series.api.chart_format.line_format.dash_style.set(_keyword("line_dash_style_dash"))
+    else:
+        series.api.Format.Line.DashStyle = _LINE_DASH
+
+
+def make_logarithmic(axis: Any) -> None:
+    if ON_MAC:
+        axis.api.scale_type.set(_keyword("scale_logarithmic"))
+    else:
+        axis.api.ScaleType = _LOGARITHMIC
+
+
+def set_font_sizes(chart: xlwings.Chart, text: int, title: int) -> None:
+    _, drawing = chart.api
+    if ON_MAC:
+        drawing.chart_area_object.font_object.font_size.set(text)
+        drawing.chart_title.font_object.font_size.set(title)
+    else:
+        drawing.ChartArea.Format.TextFrame2.TextRange.Font.Size = text
+        drawing.ChartTitle.Format.TextFrame2.TextRange.Font.Size = title
+
+
+def _addresses(cells: Any) -> list[str]:
+    return re.split("[,;]", cells.get_address()) if ON_MAC else [area.Address for area in cells.Areas]
+
+
+def _keyword(name: str) -> Any:
+    from appscript import k
+
+    return getattr(k, name)
+
+
+def _put_in_english(target: Any, member: str, text: str) -> None:
+    """Called as VBA calls it. Otherwise Excel reads `0.00` by the regional settings of the user."""
+    dispatch = target._oleobj_
+    dispatch.Invoke(dispatch.GetIDsOfNames(0, member), _US_ENGLISH, _PROPERTY_PUT, False, text)
