@@ -1,0 +1,196 @@
+import io
+import re
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from tests.excel.com import ComError, to_vba
+from tests.excel.samples import model, sales
+from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
+from tests.support.engines import IronCalc
+from tests.support.networks import ROWS, random_network
+from xlnn import api
+from xlnn.errors import ExcelError
+from xlnn.excel.networks import Networks
+from xlnn.excel.store import store
+from xlnn.files.network_file import network_bytes
+from xlnn.sheets.lambdas import LAMBDAS
+from xlnn.sheets.report.sheet import report_sheet
+
+
+@pytest.fixture(scope="module")
+def tested():
+    """A network with held-out rows, and so with every part of the Report."""
+    return api.train(sales(150), hidden=3, epochs=10, holdout=0.3, history=True).trained
+
+
+def saved(excel, folder):
+    excel.memory.save(folder / "saved.xlsx")
+    return folder / "saved.xlsx"
+
+
+def looks(page):
+    def look(cell):
+        font, fill, place = cell.font, cell.fill.fgColor.rgb, cell.alignment
+        colour = font.color.rgb[2:] if font.color and font.color.type == "rgb" else None
+        style = font.b, font.i, font.sz, colour, cell.fill.fill_type and fill[2:], cell.number_format
+        value = cell.value
+        if cell.data_type == "f":  # Excel spells small numbers its own way
+            value = re.sub(r"\d[\d.]*(E[-+]\d+)?", lambda number: repr(float(number[0])), value)
+        return value, *style, place.horizontal, place.vertical or "bottom", bool(place.wrap_text)
+
+    return {cell.coordinate: look(cell) for row in page.iter_rows() for cell in row if cell.value is not None}
+
+
+def names(book):
+    return {name.name: name.refers_to for name in book.names if not name.name.startswith("NN")}
+
+
+def test_cells_and_styles_equal_the_network_files(excel, workbook, tested, tmp_path):
+    stored = store(workbook(sales()), tested, None)
+    live, file = map(openpyxl.load_workbook, (saved(excel, tmp_path), io.BytesIO(network_bytes(tested))))
+    assert (stored.sheets, stored.refused, live.sheetnames) == (
+        ["Report", "Network"],
+        [],
+        ["Data", *stored.sheets],
+    )
+    for name in stored.sheets:
+        assert looks(live[name]) == looks(file[name])
+        assert set(live[name].merged_cells.ranges) == set(file[name].merged_cells.ranges)
+    assert live.defined_names["net"].value == file.defined_names["net"].value
+    assert not live["Report"].sheet_view.showGridLines
+    for row, height in report_sheet(tested).heights.items():
+        assert live["Report"].row_dimensions[row + 1].height == pytest.approx(height, abs=0.75)
+
+
+def test_the_report_has_native_charts_on_its_own_cells_and_prints_one_page_wide(excel, workbook, tested):
+    store(workbook(sales()), tested, None)
+    report, [drawings], [setup] = report_sheet(tested), excel.charts.values(), excel.setups.values()
+    assert len(drawings.items) == len(report.charts) > 2
+    for drawing, chart in zip(drawings.items, report.charts, strict=True):
+        parts = drawing.Chart.members
+        titles = [parts["ChartTitle"].Text, parts["axis 1"].AxisTitle.Text, parts["axis 2"].AxisTitle.Text]
+        assert titles == [chart.title, chart.x_title, chart.y_title]
+        series = [(each.Name, each.XValues.Address, each.Values.Address) for each in parts["series"].items]
+        assert series == [
+            (plot.name, plot.x.a1(absolute=True), plot.y.a1(absolute=True)) for plot in chart.plots
+        ]
+    assert (setup.Zoom, setup.FitToPagesWide, setup.FitToPagesTall) == (False, 1, False)
+    assert excel.page_breaks == [row + 1 for row in report.page_breaks]
+
+
+@pytest.mark.parametrize(("targets", "is_german"), [("two amounts", False), ("many classes", True)])
+def test_what_was_written_calculates_rightly_in_ironcalc(excel, workbook, tmp_path, targets, is_german):
+    excel.is_german, trained = is_german, random_network(targets, hidden=(3, 2))
+    book = workbook(sales(0))
+    store(book, trained, None)
+    assert [page.name for page in book.sheets] == ["Data", "Network"]
+    assert [book.names[each.name].api.Comment for each in LAMBDAS] == [each.comment for each in LAMBDAS]
+    engine = IronCalc(saved(excel, tmp_path))
+    engine.put("Network", 4, 2, ROWS[:1])
+    assert_functions_agree(engine, trained.predictor, ROWS)
+    [expected] = python_predictions(trained.predictor, ROWS[:1]).values
+    assert_cells_agree(engine.get("Network", 7, 2, 1, len(expected)), [expected])
+
+
+def test_number_formats_mean_the_same_with_a_decimal_comma(excel, workbook):
+    excel.is_german, book = True, workbook(sales(0))
+    store(book, random_network("two classes"), None)
+    page = book.sheets["Network"]
+    row = [label for [label] in excel.values("A1:A20", "Network")].index("Probability")
+    assert page[row, 1].number_format == "0.0%"
+
+
+def test_calls_do_not_grow_with_the_weights(excel, workbook):
+    counts = []
+    for hidden in ((32, 2), (90, 40)):
+        book = workbook(sales(0), name=f"{hidden[0]}.xlsx")
+        excel.calls.clear()
+        store(book, random_network(hidden=hidden), None)
+        counts.append(excel.calls.copy())
+    assert counts[0] == counts[1]
+
+
+def test_dates_are_the_same_days_in_a_1904_workbook(excel, workbook):
+    rows = [
+        ["Size", "Day", "Price"],
+        *([size, day, (day - datetime(2026, 3, 1)).days] for size, day, *_ in sales(90)[1:]),
+    ]
+    trained = api.train(rows, hidden=3, epochs=30, holdout=0.3).trained
+    seen = []
+    for name, from_1904 in (("1900.xlsx", False), ("1904.xlsx", True)):
+        store(workbook(rows, name=name, from_1904=from_1904), trained, None)
+        charts = [drawing.Chart.members for drawing in list(excel.charts.values())[-1].items]
+        [by_day] = [parts for parts in charts if parts["axis 1"].AxisTitle.Text == "Day"]
+        days = [excel.values("C4", "Network")[0][0], by_day["axis 1"].MinimumScale]
+        days.append(by_day["series"].items[0].XValues.Value2[0][0])
+        seen.append([*(day + 1462 * from_1904 for day in days), excel.values("B7", "Network")[0][0]])
+    assert seen[1] == pytest.approx(seen[0], rel=1e-12)
+
+
+def test_the_users_sheets_names_and_tables_keep_their_names(excel, workbook):
+    def finish(file, _):
+        file.add_worksheet("report").write("A1", "mine")
+        file.define_name("net", "=Data!$D$2:$D$21")
+
+    book = workbook(sales(), table={"name": "net_2"}, finish=finish)
+    stored = store(book, model().trained, None)
+    assert (stored.name, stored.sheets) == ("net_3", ["Report 2", "Network 2"])
+    assert (names(book)["net"], excel.values("A1", "report")) == ("=Data!$D$2:$D$21", [["mine"]])
+    assert Networks.of(book).sound["net_3"].record.options.name == "net_3"
+
+
+def test_a_name_whose_sheet_was_deleted_is_used_again(workbook):
+    book = workbook(sales(0))
+    book.names.add("net", "=#REF!$A$28:$O$95")
+    assert store(book, random_network(), None).name == "net"
+
+
+@pytest.mark.parametrize("step", ["Value", "Formula", "Bold", "Comment", "net"])
+def test_a_failure_at_any_step_leaves_the_old_network_in_charge(excel, workbook, step):
+    book = workbook(sales(0))
+    store(book, random_network(seed=1), None)
+    before = names(book)["net"]
+    excel.refuses = lambda name, value: value is not None and step in (name, value)
+    with pytest.raises(ComError):
+        store(book, random_network(seed=2), "net")
+    assert (names(book)["net"], [page.name for page in book.sheets][-2:]) == (before, ["Data", "Network"])
+
+
+def test_a_workbook_that_rounds_what_is_written_is_found_out(excel, workbook, monkeypatch):
+    def round_as_displayed(target, name, value, language):
+        if name == "Value":
+            target.vba_set(
+                name, to_vba([[round(c, 2) if type(c) is float else c for c in row] for row in value])
+            )
+        return name == "Value"
+
+    book = workbook(sales(0))
+    monkeypatch.setattr(excel, "intercept", round_as_displayed)
+    with pytest.raises(ExcelError, match="precision as displayed"):
+        store(book, random_network(), None)
+    assert (names(book), len(book.sheets)) == ({}, 1)
+
+
+def test_refused_charts_and_page_layout_cost_no_network(excel, workbook, tested):
+    excel.refuses = lambda name, _: name in ("NewSeries", "Zoom")
+    book = workbook(sales())
+    message = store(book, tested, None).describe()
+    assert "would not finish the chart" in message
+    assert "the page layout" in message
+    assert list(Networks.of(book).sound) == ["net"]
+
+
+def test_a_protected_workbook_is_refused(workbook):
+    book = workbook(sales(0))
+    book.api.Protect(Structure=True)
+    with pytest.raises(ExcelError, match="Review > Protect Workbook"):
+        store(book, random_network(), None)
+
+
+def test_an_excel_without_lambda_gets_the_network_and_its_calculator(excel, workbook):
+    excel.has_lambda, book = False, workbook(sales(0))
+    assert "no LAMBDA" in store(book, random_network(), None).describe()
+    assert [name.name for name in book.names] == ["net"]
+    assert isinstance(excel.values("B7", "Network")[0][0], float)

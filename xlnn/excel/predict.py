@@ -1,0 +1,206 @@
+"""The Predict button: predictions in empty cells beside the selected rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import xlwings
+
+from xlnn.columns.known import converted_cells
+from xlnn.errors import DataError, ExcelError
+from xlnn.excel import native
+from xlnn.excel.dates import as_formulas_give
+from xlnn.excel.link import ask, choose
+from xlnn.excel.networks import Networks, inputs_of
+from xlnn.excel.ranges import cells_at, hidden_rows, read_formulas, read_values, write_cells
+from xlnn.excel.selection import Selection
+from xlnn.excel.store import define_functions
+from xlnn.excel.writer import apply_style
+from xlnn.predictor import Predictor
+from xlnn.sheets.cells import Area, Content, Formula, Style
+from xlnn.sheets.examples import target_style
+from xlnn.sheets.prediction_columns import prediction_headers
+from xlnn.sheets.styles import width_for
+from xlnn.tables.table import Table
+from xlnn.tables.wording import counted, listed
+
+_PLAIN = Style(number_format="General")  # a cell formatted as Text would keep a formula as text
+
+
+def predict(app: xlwings.App, as_values: bool = False) -> None:
+    networks = Networks.of(app.books.active)
+    networks.require()
+    predict_rows(Selection.current(app), networks, as_values)
+
+
+def predict_rows(selection: Selection, networks: Networks, as_values: bool = False) -> None:
+    app, region = selection.sheet.book.app, _region_around(selection)
+    table = _selected_rows(region.read(), selection)
+    if not (name := _choose_network(networks, table)):
+        return
+    job = Filling(region, table, name, networks.sound[name].predictor)
+    has_lambda = native.has_lambda(app)
+    if as_values or (native.ON_MAC and not has_lambda) or job.user_prefers_values():
+        job.fill(function=None)
+    else:
+        job.fill("NNPREDICT" if has_lambda else "NNPREDICT_PY")
+
+
+@dataclass(frozen=True)
+class Filling:
+    region: Selection
+    """The whole table on its sheet."""
+    table: Table
+    """Its rows to predict."""
+    name: str
+    predictor: Predictor
+
+    def user_prefers_values(self) -> bool:
+        """Formulas cannot read text such as $1,200, though Python can."""
+        addresses = converted_cells(self.table, self.predictor.coding)
+        return bool(addresses) and ask(
+            self.region.sheet.book.app,
+            f"xlnn can read the text in {listed(addresses)}, but formulas cannot and would give #N/A. "
+            "Write the predictions as values instead?",
+        )
+
+    def fill(self, function: str | None) -> None:
+        """Write formulas that call `function`, or else values."""
+        sheet, in_table = self.region.sheet, self.region.excel_table is not None
+        spills = function == "NNPREDICT" and not in_table
+        area, headers = self._place()
+        self._check(area, has_new_headers=bool(headers), needs_every_row=not spills)
+        if function == "NNPREDICT" and function not in sheet.book.names:
+            define_functions(sheet.book)
+            sheet.activate()
+        if headers:
+            self._add_columns(area, headers)
+        for place in range(area.columns):
+            style = target_style(self.predictor, place) or _PLAIN
+            apply_style(cells_at(sheet, replace(area, column=area.column + place, columns=1)), style)
+        if function is None:
+            write_cells(sheet, area, self._values(area))
+        elif in_table:
+            write_cells(sheet, area, self._formula_for_each_cell(function, area))
+        elif spills:
+            write_cells(sheet, area, [[Formula(self._call(function, area), None, is_array=True)]])
+        else:
+            native.set_array_formula(cells_at(sheet, area), f"={self._call(function, area)}")
+
+    def _add_columns(self, area: Area, headers: list[str]) -> None:
+        sheet, top = self.region.sheet, replace(area, row=self.table.header_number - 1, rows=1)
+        if excel_table := self.region.excel_table:
+            for header in headers:
+                excel_table.columns.add(header)
+        else:
+            write_cells(sheet, top, [headers])
+        for place, header in enumerate(headers):
+            cell = cells_at(sheet, top.cell(place))
+            cell.column_width = max(cell.column_width or 0, width_for([header]))
+
+    def _place(self) -> tuple[Area, list[str]]:
+        """The cells to fill, and their headers if these are new. Earlier predictions' columns are reused."""
+        first, last = self.table.row_numbers[[0, -1]].tolist()
+        count = len(self.predictor.coding.targets)
+        area = Area(first - 1, self.region.bounds.last_column + 1, last - first + 1, count)
+        earlier = [self.table.find(header) for header in prediction_headers(self.predictor)[:count]]
+        numbers = [column.number for column in earlier if column]
+        if numbers and numbers == list(range(numbers[0], numbers[0] + count)):
+            reused = replace(area, column=numbers[0] - 1)
+            if not self._first_filled(reused):
+                return reused, []
+        return area, prediction_headers(self.predictor, self.table.names)[:count]
+
+    def _check(self, area: Area, has_new_headers: bool, needs_every_row: bool) -> None:
+        sheet = self.region.sheet
+        if native.is_protected(sheet):
+            raise ExcelError(
+                f"Sheet {sheet.name} is protected. Click Review > Unprotect Sheet, and try again."
+            )
+        beside = replace(self.region.bounds, column=area.column, columns=area.columns)
+        if has_new_headers and (filled := self._first_filled(beside)):
+            raise ExcelError(
+                f"{sheet.name}!{filled.a1()} is in the way of the predictions. "
+                f"Insert {counted(area.columns, 'empty column')} to the right of the table, and try again."
+            )
+        # Excel repeats a block's first value when it is written across rows that a filter hides.
+        if needs_every_row and (hidden := hidden_rows(sheet, area)):
+            raise ExcelError(
+                f"Row {min(hidden)} of sheet {sheet.name} is hidden, and Excel cannot fill across it. "
+                "Clear the filter, or show the rows, and try again."
+            )
+
+    def _first_filled(self, area: Area) -> Area | None:
+        sheet = self.region.sheet
+        for row, lines in enumerate(zip(read_values(sheet, area), read_formulas(sheet, area), strict=True)):
+            for column, (value, entry) in enumerate(zip(*lines, strict=True)):
+                if value is not None or entry != "":
+                    return area.cell(column, row)
+        return None
+
+    def _values(self, area: Area) -> list[list[Content]]:
+        rows: list[list[Content]] = [[None] * area.columns for _ in range(area.rows)]
+        results = as_formulas_give(
+            self.predictor, self.predictor.predict(self.table), self.table.origin.from_1904
+        )
+        for number, cells in zip(self.table.row_numbers, results, strict=True):
+            rows[number - 1 - area.row] = [*cells]
+        return rows
+
+    def _formula_for_each_cell(self, function: str, area: Area) -> list[list[Content]]:
+        calls = (self._call(function, Area(row, 0)) for row in range(area.row, area.last_row + 1))
+        return [
+            [
+                Formula(f"INDEX({call},1,{place + 1})", None, function == "NNPREDICT")
+                for place in range(area.columns)
+            ]
+            for call in calls
+        ]
+
+    def _call(self, function: str, rows: Area) -> str:
+        left, right = self._input_columns
+        inputs = replace(rows, column=left - 1, columns=right - left + 1)
+        headers = replace(inputs, row=self.table.header_number - 1, rows=1)
+        return f"{function}({self.name},{inputs.a1()},{headers.a1(absolute=True)})"
+
+    @cached_property
+    def _input_columns(self) -> tuple[int, int]:
+        numbers = [self.table.column(column.name).number for column in self.predictor.coding.inputs]
+        return min(numbers), max(numbers)
+
+
+def _region_around(selection: Selection) -> Selection:
+    """The table of the selected rows. Only a selection that includes the header can make it wider."""
+    region = selection.surroundings()
+    if selection.excel_table:
+        return region
+    both = replace(region, areas=[*region.areas, *selection.areas]).bounds
+    has_header = selection.bounds.row <= region.bounds.row
+    return replace(region, areas=[both if has_header else replace(region.bounds, rows=both.rows)])
+
+
+def _selected_rows(table: Table, selection: Selection) -> Table:
+    """From the first selected row to the last. The header alone stands for every row."""
+    bounds, numbers = selection.bounds, table.row_numbers
+    if (bounds.row + 1, bounds.rows) == (table.header_number, 1):
+        return table
+    rows = np.flatnonzero((numbers > bounds.row) & (numbers <= bounds.last_row + 1))
+    if not len(rows):
+        raise DataError(f"{selection.place} holds no rows of data. Select the rows to predict.")
+    return table.take(rows)
+
+
+def _choose_network(networks: Networks, table: Table) -> str | None:
+    missing = {
+        name: [c for c in inputs_of(old) if not table.find(c)] for name, old in networks.current.items()
+    }
+    fitting = [name for name, columns in missing.items() if not columns]
+    if fitting:
+        return choose("Predict with which network?", networks.described(fitting))
+    if networks.damaged:
+        raise next(iter(networks.damaged.values()))
+    nearest = min(missing, key=lambda name: len(missing[name]))
+    raise DataError(
+        f"{table.origin.line(table.header_number)} lacks {listed(missing[nearest])}, which {nearest} needs. "
+        "Select rows in a table whose header names every input."
+    )

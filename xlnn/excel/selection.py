@@ -1,0 +1,137 @@
+"""What the user has selected, and the table that it stands for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from typing import Self
+
+import numpy as np
+import xlwings
+
+from xlnn.arrays import Mask
+from xlnn.errors import DataError
+from xlnn.excel import native
+from xlnn.excel.ranges import (
+    area_of,
+    cells_at,
+    hidden_rows,
+    read_cells,
+    read_formulas,
+    read_values,
+    used_part,
+)
+from xlnn.options import ReadOptions
+from xlnn.sheets.cells import Area
+from xlnn.tables.grid import table_from_cells
+from xlnn.tables.limits import check_size
+from xlnn.tables.sheet_xml import NN_FORMULA
+from xlnn.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Selection:
+    sheet: xlwings.Sheet
+    areas: Sequence[Area]
+    """Whole rows and columns are cut down to their used part."""
+
+    @classmethod
+    def of(cls, sheet: xlwings.Sheet, addresses: Sequence[str]) -> Self:
+        return cls(sheet, [used_part(sheet, area_of(address)) for address in addresses])
+
+    @classmethod
+    def current(cls, app: xlwings.App) -> Self:
+        """One selected cell means its table."""
+        sheet, addresses = app.books.active.sheets.active, native.selected_addresses(app)
+        selection = cls.of(sheet, addresses)
+        first = sheet.range(selection.areas[0].cell(0).a1())
+        return selection.surroundings() if addresses == [first.merge_area.address] else selection
+
+    @property
+    def bounds(self) -> Area:
+        top, left = min(area.row for area in self.areas), min(area.column for area in self.areas)
+        bottom, right = max(area.last_row for area in self.areas), max(a.last_column for a in self.areas)
+        return Area(top, left, bottom - top + 1, right - left + 1)
+
+    @property
+    def place(self) -> str:
+        return f"{self.sheet.name}!{','.join(area.a1() for area in self.areas)}"
+
+    @cached_property
+    def excel_table(self) -> xlwings.main.Table | None:
+        """The Excel Table that the selection starts in."""
+        return self._start.table
+
+    @cached_property
+    def _start(self) -> xlwings.Range:
+        """The first filled cell of the first row, as a whole row can begin left of its table."""
+        [values] = read_values(self.sheet, replace(self.areas[0], rows=1))
+        place = next((place for place, value in enumerate(values) if value is not None), 0)
+        return cells_at(self.sheet, self.areas[0].cell(place))
+
+    def surroundings(self) -> Self:
+        """The Excel Table, or else the block of filled cells, that the selection starts in."""
+        if table := self.excel_table:
+            return replace(self, areas=[area_of(table.range.address)])
+        return replace(self, areas=[area_of(self._start.current_region.address)])
+
+    def read(self, options: ReadOptions | None = None, in_formula: bool = False) -> Table:
+        """The table in the selected cells. While a formula calculates, Excel will not say what is hidden."""
+        bounds, (rows, columns) = self.bounds, self._lines()
+        has_header, totals_row = self._table_parts()
+        row_numbers = bounds.row + 1 + np.arange(bounds.rows)
+        is_totals = rows & (row_numbers == totals_row)
+        rows &= ~is_totals
+        table = table_from_cells(
+            (list(compress(cells, columns)) for cells in compress(read_cells(self.sheet, bounds), rows)),
+            sheet=self.sheet.name,
+            row_numbers=row_numbers[rows].tolist(),
+            column_numbers=(bounds.column + 1 + np.flatnonzero(columns)).tolist(),
+            hidden_rows=() if in_formula else hidden_rows(self.sheet, bounds),
+            formula_columns=self._prediction_columns(),
+            from_1904=native.counts_from_1904(self.sheet.book),
+            header_is_first=has_header,
+            options=options,
+        )
+        return table.noting("Left out 1 row with totals under the table.") if is_totals.any() else table
+
+    def _lines(self) -> tuple[Mask, Mask]:
+        """Which rows and which columns of the bounds are selected."""
+        bounds = self.bounds
+        check_size(self.place, bounds.rows - 1, bounds.columns)
+        selected = np.zeros((bounds.rows, bounds.columns), bool)
+        for area in self.areas:
+            selected[area.row - bounds.row :, area.column - bounds.column :][: area.rows, : area.columns] = (
+                True
+            )
+        rows, columns = np.logical_or.reduce(selected, axis=1), np.logical_or.reduce(selected, axis=0)
+        if selected.sum() != rows.sum() * columns.sum():
+            raise DataError(
+                f"The parts of {self.place} do not line up. Select the same rows in every column."
+            )
+        return rows, columns
+
+    def _table_parts(self) -> tuple[bool, int | None]:
+        """Whether the selection starts at an Excel Table's header, and the number of its totals row."""
+        if not (table := self.excel_table):
+            return False, None
+        area = area_of(table.range.address)
+        return (
+            table.show_headers and area.row == self.bounds.row,
+            area.last_row + 1 if table.show_totals else None,
+        )
+
+    def _prediction_columns(self) -> set[int]:
+        """The numbers of the columns that hold an NN formula, or that one spills into."""
+        bounds = self.bounds
+        first_of: dict[int, tuple[int, Sequence[object]]] = {}
+        for row, entries in enumerate(read_formulas(self.sheet, bounds), bounds.row):
+            for place, entry in enumerate(entries):
+                if isinstance(entry, str) and entry.startswith("=") and NN_FORMULA.search(entry):
+                    first_of.setdefault(place, (row, entries))
+        places = set(first_of)
+        for place, (row, entries) in first_of.items():
+            [values] = read_values(self.sheet, replace(bounds, row=row, rows=1))
+            while (place := place + 1) < len(values) and entries[place] == "" and values[place] is not None:
+                places.add(place)
+        return {bounds.column + 1 + place for place in places}
