@@ -30,5 +30,6 @@ def stored_options(earlier: Trained, table: Table) -> TrainOptions:
         ignore=present(*options.ignore),
         category=present(*options.category),
         holdout_by=next(iter(present(options.holdout_by)), None),
+        show_rows=False,  # it puts single rows in the Report, so it is asked for each time
         positive=as_text(coding.targets[0].labels[-1]) if has_one_positive else options.positive,
     )

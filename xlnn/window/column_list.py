@@ -3,7 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from functools import partial
-from tkinter import ttk
+from tkinter import font, ttk
 
 from xlnn.values import match_key
 from xlnn.window.roles import Line, Use
@@ -57,9 +57,11 @@ class ColumnList(ttk.Frame):
     def _build_buttons(self) -> ttk.Frame:
         row = ttk.Frame(self)
         ttk.Label(row, text="Set role").pack(side="left", padx=(0, em(0.2)))
+        self.menu = tk.Menu(self, tearoff=False)
         self.buttons: dict[Use, ttk.Button] = {}
         for key, use in _KEYS.items():
             command = partial(self._assign, use)
+            self.menu.add_command(label=use, command=command)
             self.buttons[use] = ttk.Button(row, text=use, underline=use.lower().index(key), command=command)
             self.buttons[use].pack(side="left", fill="x", expand=True, padx=(em(0.3), 0))
         return row
@@ -83,6 +85,8 @@ class ColumnList(ttk.Frame):
         for key in ("<Return>", "<Down>"):
             bind_shortcut(self.filter, key, self._select_matches)
         bind_shortcut(self.filter, "<Escape>", lambda: self._wanted.set(""))
+        for click in ("<<ContextMenu>>", "<Double-ButtonRelease-1>"):
+            self.tree.bind(click, self._offer_roles)
         self.tree.bind("<<TreeviewSelect>>", lambda _: self._show_selection())
 
     def show(self, lines: Sequence[Line]) -> None:
@@ -93,8 +97,14 @@ class ColumnList(ttk.Frame):
                 continue
             cells = [" ".join(cell.split()) for cell in (line.name, line.use, line.kind, line.note)]
             self.tree.item(str(place), values=cells, tags="problem" if line.problem else line.use)
+        if not self._lines:
+            self._fit_names(lines)
         self._lines = lines
         self._show_selection()
+
+    def _fit_names(self, lines: Sequence[Line]) -> None:
+        longest = font.nametofont(BOLD, self).measure(max((line.name for line in lines), key=len))
+        self.tree.column("Column", width=min(max(longest + em(1), em(6)), em(14)))
 
     def enable(self, enabled: bool) -> None:
         self._enabled = enabled
@@ -111,6 +121,13 @@ class ColumnList(ttk.Frame):
     def _assign(self, use: Use) -> None:
         if self._enabled and (selected := self.tree.selection()):
             self._on_assign([self._lines[int(item)].name for item in selected], use)
+            self.tree.focus_set()
+
+    def _offer_roles(self, event: "tk.Event[ttk.Treeview]") -> None:
+        if self._enabled and (item := self.tree.identify_row(event.y)):
+            if item not in self.tree.selection():
+                self._select([item])
+            self.menu.tk_popup(event.x_root, event.y_root)
 
     def _apply_filter(self) -> None:
         """Columns that go out of sight lose their selection, or a role would reach them unseen."""

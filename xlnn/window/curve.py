@@ -36,15 +36,16 @@ def _finite(points: Iterable[tuple[int, float | None]]) -> list[Point]:
 
 @dataclass(frozen=True)
 class Axis:
-    """It runs from its first tick to its last. These are round, so it seldom moves while the curve grows."""
+    """Its ends are round numbers, so that it seldom moves while the curve grows."""
 
+    low: float
+    high: float
     ticks: tuple[float, ...]
     logarithmic: bool = False
 
     def share(self, value: float) -> float:
         """How far along the axis the value lies, from 0 to 1."""
-        low, high = self.ticks[0], self.ticks[-1]
-        value = min(max(value, low), high)
+        low, high, value = self.low, self.high, min(max(value, self.low), self.high)
         if self.logarithmic:
             low, high, value = map(math.log, (low, high, value))
         return (value - low) / (high - low)
@@ -56,20 +57,29 @@ def epoch_axis(last: int) -> Axis:
 
 def cost_axis(costs: Iterable[float]) -> Axis:
     """Logarithmic once costs have fallen far, or the late progress would lie flat on the floor."""
-    positive = [min(max(cost, 1e-30), 1e30) for cost in costs if cost > 0] or [1.0]
-    low, high = min(positive), max(positive)
-    if high < _LOG_FROM_RATIO * low:
-        return _axis_from_zero(high)
-    first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
-    stride = math.ceil((last - first) / _MOST_TICKS)
-    return Axis(tuple(10.0**power for power in range(first, last + stride, stride)), logarithmic=True)
+    positive = [cost for cost in costs if cost > 0] or [1.0]
+    least, most = (min(max(cost, 1e-30), 1e30) for cost in (min(positive), max(positive)))
+    if most < _LOG_FROM_RATIO * least:
+        return _axis_from_zero(most)
+    low = max(number for number in _round_numbers_near(least) if number <= least)
+    high = min(number for number in _round_numbers_near(most) if number >= most)
+    powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+    ticks = [10.0**power for power in powers[:: math.ceil(len(powers) / _MOST_TICKS)]]
+    if len(ticks) < 3:
+        ticks = sorted({low, *ticks, high})
+    return Axis(low, high, tuple(ticks), logarithmic=True)
 
 
-def _axis_from_zero(high: float) -> Axis:
-    least_step = high / (_MOST_TICKS - 1)
-    unit = 10.0 ** math.floor(math.log10(least_step))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least_step)
-    return Axis(tuple(step * count for count in range(math.ceil(high / step) + 1)))
+def _axis_from_zero(most: float) -> Axis:
+    least_step = most / (_MOST_TICKS - 1)
+    step = min(number for number in _round_numbers_near(least_step) if number >= least_step)
+    ticks = tuple(step * count for count in range(math.ceil(most / step) + 1))
+    return Axis(0, ticks[-1], ticks)
+
+
+def _round_numbers_near(number: float) -> list[float]:
+    power = math.floor(math.log10(number))
+    return [factor * 10.0**power for factor in (0.5, 1, 2, 5, 10)]
 
 
 def tick_text(tick: float) -> str:

@@ -10,8 +10,14 @@ from xlnn.window.theme import BOLD, palette
 from xlnn.window.toolkit import bind_shortcut, em
 
 _WELCOME = (
-    "Check that the target is the column to predict, and click Train. The rest can stay as it is.",
-    "You will see how well the network does before anything is saved.",
+    "Check that the target is the column to predict, and click Train. The rest can stay as it is.\n"
+    "You will see how well the network does before anything is saved."
+)
+_ABOUT_THE_CURVE = (
+    "The cost is the network's error, so lower is better. An epoch is one pass over the rows.\n"
+    "Validation rows are ones that it does not learn from. If their cost rises while the training cost "
+    "falls, it is memorising its rows.\n"
+    "The curve starts again for each network that is tried or tested."
 )
 
 
@@ -21,7 +27,7 @@ class Findings(ttk.Frame):
         self._reword = reword
         colours = palette(self)
         self.text = text = tk.Text(
-            self, width=1, height=11, wrap="word", font="TkDefaultFont", state="disabled"
+            self, width=1, height=8, wrap="word", font="TkDefaultFont", state="disabled"
         )
         text.configure(background=colours.paper, foreground=colours.ink, padx=em(0.6), pady=em(0.2))
         text.configure(borderwidth=0, highlightthickness=1, highlightbackground=colours.rule)
@@ -33,14 +39,15 @@ class Findings(ttk.Frame):
         text.tag_configure("verdict", font=BOLD)
         text.tag_configure("warning", foreground=colours.bad)
         text.tag_configure("aside", foreground=colours.muted)
-        stops = [part for place in (12, 18, 24) for part in (em(place), "right")]
+        stops = [part for place in (12, 17, 24) for part in (em(place), "right")]
         text.tag_configure("table", tabs=stops, spacing1=em(0.1))
+        text.tag_configure("first", spacing1=em(0.4))
+        text.tag_configure("last", spacing3=em(0.3))
         bind_shortcut(text, "<Up>", lambda: text.yview_scroll(-1, "units"))
         bind_shortcut(text, "<Down>", lambda: text.yview_scroll(1, "units"))
 
     def show(self, new: Trained | None, last_try: Trained | None, earlier: Trained | None) -> None:
-        self.text.configure(state="normal")
-        self.text.delete("1.0", "end")
+        self._clear()
         stored = {f"Stored ({earlier.record.options.name})": earlier} if earlier else {}
         if new:
             self._write(new.record.verdict or new.record.testing, "verdict")
@@ -53,8 +60,20 @@ class Findings(ttk.Frame):
             self._write("Click Train. You can compare the scores before it is replaced.")
             self._write_table(score_table(stored))
         else:
-            for paragraph in _WELCOME:
-                self._write(paragraph)
+            self._write(_WELCOME)
+
+    def explain_curve(self) -> None:
+        self._clear()
+        self._write(_ABOUT_THE_CURVE, "aside")
+
+    def _clear(self) -> None:
+        self.text.configure(state="normal")
+        self.text.delete("1.0", "end")
+        self.text.configure(state="disabled")
+
+    def _append(self, line: str, tags: tuple[str, ...]) -> None:
+        self.text.configure(state="normal")
+        self.text.insert("end", line + "\n", tags)
         self.text.configure(state="disabled")
 
     def _write_remarks(self, trained: Trained) -> None:
@@ -69,7 +88,8 @@ class Findings(ttk.Frame):
 
     def _write_table(self, rows: list[list[str]]) -> None:
         for place, row in enumerate(rows):
-            self.text.insert("end", "\t".join(row) + "\n", ("table",) if place else ("table", "aside"))
+            tags = ("table", *["aside", "first"] * (place == 0), *["last"] * (row is rows[-1]))
+            self._append("\t".join(row), tags)
 
     def _write(self, paragraph: str, *tags: str) -> None:
-        self.text.insert("end", self._reword(paragraph) + "\n", tags)
+        self._append(self._reword(paragraph), tags)

@@ -16,7 +16,7 @@ CHANGEABLE = tuple(name for name, spec in SPECS.items() if spec.changeable)
 ROLE_OPTIONS = ("target", "input", "ignore", "category")
 
 _TRAINING = ("recipe", "hidden", *CHANGEABLE, "seed")
-_RESULT = ("name", "unknown", "threshold", "history", "show_rows")
+_OUTPUT = ("name", "unknown", "threshold", "history", "show_rows")
 _QUOTATION_OR_FLAG = re.compile(r'"[^"]*"|(?<![\w-])--[\w-]+')
 
 
@@ -26,9 +26,9 @@ class Form:
     def __init__(self, table: Table) -> None:
         self._table = table
         settled = ["sheet", "range", *["decimal"] * (table.origin.medium == "text")]
-        data = tuple(name for name in SPECS if name not in (*ROLE_OPTIONS, *_TRAINING, *_RESULT, *settled))
-        self.pages = {"Training": _TRAINING, "Data": data, "Result": _RESULT}
-        self.fields = (*_TRAINING, *data, *_RESULT)
+        data = tuple(name for name in SPECS if name not in (*ROLE_OPTIONS, *_TRAINING, *_OUTPUT, *settled))
+        self.pages = {"Training": _TRAINING, "Data": data, "Output": _OUTPUT}
+        self.fields = (*_TRAINING, *data, *_OUTPUT)
         self._option_of = {flag_of(name): name for name in (*self.fields, *ROLE_OPTIONS)}
 
     def usable(self, recipe: str) -> list[str]:
@@ -61,9 +61,9 @@ class Form:
             name = self._option_of.get(match[0])
             if not name:
                 return match[0]
-            return f"the role “{label_of(name)}”" if name in ROLE_OPTIONS else f"“{label_of(name)}”"
+            return f"the role {label_of(name)}" if name in ROLE_OPTIONS else label_of(name)
 
-        return re.sub(r"(^|\. )the role “", r"\1The role “", _QUOTATION_OR_FLAG.sub(words_for, message))
+        return re.sub(r"(^|\. )the role ", r"\1The role ", _QUOTATION_OR_FLAG.sub(words_for, message))
 
     def first_option_in(self, message: str) -> str | None:
         return next(filter(None, map(self._option_of.get, _QUOTATION_OR_FLAG.findall(message))), None)
@@ -71,6 +71,11 @@ class Form:
 
 def label_of(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def help_of(name: str) -> str:
+    """Without the default, where the field shows it."""
+    return SPECS[name].help.removesuffix(f" Default: {text_of(DEFAULTS[name])}.")
 
 
 def text_of(value: Any) -> str:

@@ -31,7 +31,7 @@ class Layout:
         self.plot.grid(sticky="nsew")
         self.findings.grid(sticky="nsew", pady=(em(0.5), 0))
         right.columnconfigure(0, weight=1)
-        right.rowconfigure([2, 3], weight=1)
+        right.rowconfigure([2, 3], weight=1, uniform="halves")
 
         bottom = ttk.Frame(body)
         bottom.grid(row=2, column=0, columnspan=2, sticky="ew", pady=(em(0.5), 0))
@@ -42,5 +42,6 @@ class Layout:
         bottom.columnconfigure(0, weight=1)
         bottom.rowconfigure(0, minsize=em(2.4))
 
-        body.columnconfigure([0, 1], weight=1)
+        body.columnconfigure(0, weight=9, uniform="halves")
+        body.columnconfigure(1, weight=8, uniform="halves")
         body.rowconfigure(1, weight=1)

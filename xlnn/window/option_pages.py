@@ -7,7 +7,7 @@ from tkinter import ttk
 from typing import Any
 
 from xlnn.window.fields import AUTOMATIC, Field, field_for
-from xlnn.window.form import DEFAULTS, SPECS, Form, label_of, text_of
+from xlnn.window.form import DEFAULTS, Form, help_of, label_of, text_of
 from xlnn.window.toolkit import WrappingLabel, em, raise_page
 
 _SEEDS = 1_000_000
@@ -32,11 +32,11 @@ class OptionPages:
         self._pages[name] = page
         self._labels[name] = ttk.Label(page, text=label_of(name))
         self.fields[name] = field_for(name, page, columns)
-        self._helps[name] = WrappingLabel(page, text=SPECS[name].help, style="Muted.TLabel")
+        self._helps[name] = WrappingLabel(page, text=help_of(name), style="Muted.TLabel")
         self._labels[name].grid(row=row, column=0, sticky="w")
         self.fields[name].widget.grid(row=row, column=1, sticky="ew", padx=em(0.6))
         self._helps[name].grid(row=row, column=2, columnspan=2, sticky="ew")
-        page.rowconfigure(row, minsize=em(2.2))
+        page.rowconfigure(row, minsize=em(2.2), pad=em(0.1))
 
     def _add_seed_button(self) -> ttk.Button:
         button = ttk.Button(self._pages["seed"], text="New seed", command=self._draw_seed)

@@ -9,10 +9,13 @@ import numpy as np
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.roles import EMPTY, Finding, Role, survey, target_columns
 from xlnn.errors import OptionError
+from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.tables.wording import counted, listed
 from xlnn.values import as_text
+
+_SHORT = 16
 
 
 class Use(StrEnum):
@@ -39,7 +42,8 @@ class Line:
 class Roles:
     """The user's own choices, laid over what the survey finds."""
 
-    def __init__(self, table: Table, options: TrainOptions) -> None:
+    def __init__(self, table: Table, options: TrainOptions, earlier: Trained | None = None) -> None:
+        """The inputs of an `earlier` network stay inputs, even if the survey would now leave them out."""
         self._table, self._holdout_by = table, options.holdout_by
         self.targets = tuple(column.name for column in target_columns(table, options))
         self._labelled = self._spelled(options.category)
@@ -47,6 +51,10 @@ class Roles:
         self._survey()
         if self._wanted:
             self._ignored |= {line.name for line in self._found if line.use is Use.INPUT} - self._wanted
+        if earlier:
+            self._wanted |= self._spelled(
+                each.name for each in earlier.predictor.coding.inputs if table.find(each.name)
+            )
 
     def assign(self, names: Collection[str], use: Use) -> None:
         """New targets take the place of the old, as few want to predict both."""
@@ -124,10 +132,9 @@ def _contents(series: Series) -> str:
     """Enough to see at a glance whether the column was read rightly."""
     blanks = int(np.isnan(series.numbers).sum())
     parts = [f"{blanks:,} blank"] if blanks else []
-    if len(series.labels) > 3:
-        parts.insert(0, counted(len(series.labels), "label"))
-    elif series.labels:
-        parts.insert(0, ", ".join(map(as_text, series.labels)))
+    if series.labels:
+        labels = ", ".join(map(as_text, series.labels[:_SHORT]))
+        parts.insert(0, labels if len(labels) <= _SHORT else counted(len(series.labels), "label"))
     elif series.kind is Kind.NUMBER and blanks < len(series.numbers):
         parts.insert(0, f"{np.nanmin(series.numbers):,.7g} to {np.nanmax(series.numbers):,.7g}")
     return "; ".join(parts)

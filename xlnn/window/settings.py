@@ -3,6 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from tkinter import ttk
 
 from xlnn.job.trained import Trained
@@ -15,7 +16,9 @@ from xlnn.window.destination import Destination
 from xlnn.window.form import ROLE_OPTIONS, Form
 from xlnn.window.option_pages import OptionPages
 from xlnn.window.roles import Roles, Use
-from xlnn.window.toolkit import raise_page
+from xlnn.window.toolkit import bind_shortcut, raise_page
+
+_PAGE_KEYS = {"<Control-Tab>": 1, "<Control-Next>": 1, "<Control-Shift-Tab>": -1, "<Control-Prior>": -1}
 
 
 class Settings(ttk.Notebook):
@@ -39,7 +42,8 @@ class Settings(ttk.Notebook):
         self._start_from(table, replace(stored, **given.given()))
         self._is_filling = False
         self.pages.watch(self._take_edit)
-        self.enable_traversal()
+        for keys, steps in _PAGE_KEYS.items():  # Tk's own work only while the focus is in the notebook
+            bind_shortcut(self.winfo_toplevel(), keys, partial(self._turn_page, steps))
 
     def table(self) -> Table:
         return self.form.table(self.pages.texts)
@@ -71,12 +75,19 @@ class Settings(ttk.Notebook):
         if faulty:
             self.columns.reveal(faulty)
 
+    def _turn_page(self, steps: int) -> None:
+        pages = list(self.children.values())
+        current = self.tk.call(self, "index", "current")
+        raise_page(pages[(current + steps) % len(pages)])
+        self.focus_set()
+
     def _start_from(self, table: Table, options: TrainOptions) -> None:
-        self.roles = Roles(table, options)
+        self.roles = Roles(table, options, self.earlier)
+        if options.holdout_by:
+            options = replace(options, holdout_by=table.column(options.holdout_by).name)
         self._fill(self.form.texts(options))
         self.columns.show(self.roles.lines)
-        if self.roles.targets:
-            self.columns.reveal(self.roles.targets[0])
+        self.columns.reveal(self.roles.targets[0])
 
     def _fill(self, texts: Mapping[str, str]) -> None:
         """Set several fields, without reacting to the states in between."""
@@ -93,9 +104,11 @@ class Settings(ttk.Notebook):
     def _assign(self, names: list[str], use: Use) -> None:
         targets = self.roles.targets
         self.roles.assign(names, use)
-        if self.roles.targets != targets:
-            self._change_target()
-        self._take_edit()
+        try:
+            if self.roles.targets != targets:
+                self._change_target()
+        finally:
+            self._take_edit()
 
     def _change_target(self) -> None:
         targets, had_earlier = self.roles.targets, self.earlier is not None

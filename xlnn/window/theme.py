@@ -61,12 +61,22 @@ def apply_theme(root: tk.Tk) -> None:
         font.Font(root, name=name, **look).delete_font = False
     if style.theme_use() == "default":  # Tk found no native theme
         _flatten(style, colours, line)
+        _flatten_classic_widgets(root, colours)
     style.configure("Treeview", rowheight=round(line * 1.35))  # Tk's is in pixels, whatever the screen
     style.configure("Heading.TLabel", font=HEADING)
     style.configure("Muted.TLabel", foreground=colours.muted)
     style.configure("Good.TLabel", foreground=colours.good)
     style.configure("Bad.TLabel", foreground=colours.bad)
     style.configure("Hint.TLabel", foreground=colours.muted, background=colours.paper)
+
+
+def _flatten_classic_widgets(root: tk.Tk, colours: Palette) -> None:
+    """Menus and message boxes, which Tk draws itself on Linux."""
+    root.option_add("*Dialog.msg.font", "TkDefaultFont")
+    root.option_add("*Dialog.msg.wrapLength", "4.5i")
+    root.option_add("*Menu.background", colours.paper)
+    root.option_add("*Menu.relief", "solid")
+    root.option_add("*Menu.activeBorderWidth", 0)
 
 
 def _flatten(style: ttk.Style, colours: Palette, line: int) -> None:
@@ -106,7 +116,7 @@ def _flatten(style: ttk.Style, colours: Palette, line: int) -> None:
             bordercolor=[("focus", colours.accent), ("disabled", colours.rule)],
         )
     style.configure("TCheckbutton", indicatorsize=round(line * 0.75))
-    style.map("TCheckbutton", background=[])
+    style.map("TCheckbutton", background=[], indicatorbackground=[("disabled", face)])
     style.configure("TNotebook.Tab", background=colours.rule, padding=(line, line // 5))
     style.map("TNotebook.Tab", background=[("selected", face)], lightcolor=[], padding=[])
     style.configure("Heading", background=face, font="TkDefaultFont", relief="flat")

@@ -9,7 +9,7 @@ from tkinter import font, ttk
 from typing import Any
 
 from xlnn.errors import XlnnError
-from xlnn.window.theme import apply_theme, is_mac
+from xlnn.window.theme import apply_theme, is_mac, palette
 
 
 @functools.cache
@@ -25,7 +25,18 @@ def hidden_root() -> tk.Tk:
         ) from None
     root.withdraw()
     apply_theme(root)
+    if not is_mac(root):  # there it would replace the icon in the Dock
+        root.iconphoto(True, _icon(root))
     return root
+
+
+def _icon(root: tk.Tk) -> tk.PhotoImage:
+    """Three layers of neurons, as cells."""
+    icon, colours = tk.PhotoImage(master=root, width=32, height=32), palette(root)
+    icon.put(colours.accent, to=(0, 0, 32, 32))
+    for x, y in ((4, 8), (4, 18), (13, 4), (13, 13), (13, 22), (22, 13)):
+        icon.put(colours.paper, to=(x, y, x + 6, y + 6))
+    return icon
 
 
 def em(count: float) -> int:
@@ -46,11 +57,12 @@ def new_window(title: str) -> tk.Toplevel:
     return window
 
 
-def present(window: tk.Toplevel, focus: tk.Misc) -> None:
+def present(window: tk.Toplevel, focus: tk.Misc, size: tuple[int, int] | None = None) -> None:
     """Show the window mid-screen and in front of Excel, which would otherwise cover another process's."""
     window.update_idletasks()
-    room_across, room_down = window.winfo_screenwidth(), window.winfo_screenheight() - em(5)  # for the bars
-    width, height = min(window.winfo_reqwidth(), room_across), min(window.winfo_reqheight(), room_down)
+    room_across, room_down = window.winfo_screenwidth(), window.winfo_screenheight() - em(4.5)  # for its bars
+    width, height = size or (window.winfo_reqwidth(), window.winfo_reqheight())
+    width, height = min(width, room_across), min(height, room_down)
     window.geometry(f"{width}x{height}+{(room_across - width) // 2}+{(room_down - height) // 2}")
     window.attributes("-topmost", True)
     window.deiconify()

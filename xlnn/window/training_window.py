@@ -46,11 +46,12 @@ class TrainingWindow:
         }
         self.layout = Layout(body, self.settings, actions)
         self._opened_with = self._training_with = self._trained_with = self.settings.snapshot()
-        self._timer = ""
+        self._is_asking = False
+        self._timer = self.window.after(_POLL_MS, self._tick)
         self._bind_keys()
         self._show_phase()
-        self.window.minsize(em(46), em(28))
-        present(self.window, self.layout.buttons.main)
+        self.window.minsize(em(50), em(30))
+        present(self.window, self.layout.buttons.main, size=(em(64), em(36)))
 
     def _bind_keys(self) -> None:
         window = self.window
@@ -66,7 +67,6 @@ class TrainingWindow:
         self.session.train(table, options)
         self._training_with = self.settings.snapshot()
         self._enter_phase()
-        self._poll()
 
     def _pause_or_continue(self) -> None:
         if self.session.phase is Phase.TRAINING:
@@ -129,29 +129,25 @@ class TrainingWindow:
         if self.session.phase is Phase.READY and self.settings.snapshot() != self._opened_with:
             question = "Close the window, and discard the roles and options that you have set?"
         if not question or self._agrees(question):
-            self._stop_polling()
+            self.window.after_cancel(self._timer)
             self.window.destroy()
 
     def _agrees(self, question: str) -> bool:
         """The window stands still meanwhile, so that the question is still true when it is answered."""
-        self._stop_polling()
+        if self._is_asking:  # on Linux the title bar's close button works even behind a dialog
+            return False
+        self._is_asking = True
         try:
             return dialogs.ask_yes_no(question, self.window)
         finally:
-            self._poll_soon()
+            self._is_asking = False
 
-    def _poll_soon(self) -> None:
-        self._stop_polling()
-        self._timer = self.window.after(_POLL_MS, self._poll)
-
-    def _stop_polling(self) -> None:
-        if self._timer:
-            self.window.after_cancel(self._timer)
+    def _tick(self) -> None:
+        self._timer = self.window.after(_POLL_MS, self._tick)
+        if self.session.run and not self._is_asking:
+            self._poll()
 
     def _poll(self) -> None:
-        if not self.session.run:
-            return
-        self._poll_soon()
         was_finishing = self.session.phase is Phase.FINISHING
         if not self.session.poll():
             self._show_progress()
@@ -176,7 +172,10 @@ class TrainingWindow:
         layout.heading.configure(text=settings.roles.summary())
         self._show_progress()
         new, last_try = (model.trained if model else None for model in (session.model, session.last_try))
-        layout.findings.show(new, last_try, settings.earlier)
+        if session.run:
+            layout.findings.explain_curve()
+        else:
+            layout.findings.show(new, last_try, settings.earlier)
         problem = next((line.problem for line in settings.roles.lines if line.problem), None)
         self._say(problem or _GUIDANCE.get(session.phase, ""), "Bad" if problem else "Muted")
 

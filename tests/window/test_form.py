@@ -1,0 +1,36 @@
+import pytest
+
+from xlnn.options import TrainOptions
+from xlnn.tables.read import read_table
+from xlnn.window.form import Form
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [("step", " 0,01 ", 0.01), ("hidden", "16,8", (16, 8)), ("hidden", "0", ()), ("epochs", " ", None)],
+)
+def test_typed_text_becomes_an_option(table, name, typed, value):
+    form = Form(table)
+    options = form.options(form.texts(TrainOptions()) | {name: typed}, {})
+    assert getattr(options, name) == value
+
+
+@pytest.mark.parametrize(
+    ("message", "reworded", "option"),
+    [
+        ("Train again with a smaller --step.", "Train again with a smaller Step.", "step"),
+        ("--holdout-by needs --holdout.", "Holdout by needs Holdout.", "holdout_by"),
+        ("Left out ID. --input brings it back.", "Left out ID. The role Input brings it back.", "input"),
+        ('A1 holds "--step". Use --ignore.', 'A1 holds "--step". Use the role Ignore.', "ignore"),
+        ("Name it with --sheet.", "Name it with --sheet.", None),
+    ],
+)
+def test_messages_name_fields_and_roles_but_leave_the_users_text_alone(table, message, reworded, option):
+    form = Form(table)
+    assert (form.reword(message), form.first_option_in(message)) == (reworded, option)
+
+
+def test_a_text_files_decimal_mark_cannot_be_changed_once_its_numbers_are_read(table, tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("x,y\n1.234,2\n3,4\n")
+    assert set(Form(table).fields) - set(Form(read_table(path)).fields) == {"decimal"}
