@@ -26,7 +26,9 @@ def photograph(user: User, name: str) -> None:
     user.window.update()
     path = PICTURES / f"window-{name}.png"
     few_colours = ["+dither", "-colors", "96", "-strip"]
-    subprocess.run(["import", "-window", str(user.window.winfo_id()), *few_colours, f"PNG8:{path}"], check=True)
+    subprocess.run(
+        ["import", "-window", str(user.window.winfo_id()), *few_colours, f"PNG8:{path}"], check=True
+    )
 
 
 def trained() -> None:

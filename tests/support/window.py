@@ -64,8 +64,9 @@ class User:
         buttons = [*self.layout.buttons.named.values(), *self.columns.buttons.values()]
         [button] = [each for each in buttons if each["text"] == label]
         assert button.winfo_viewable() and button.instate(["!disabled"]), f"{label} cannot be clicked"
-        for event in ("<Enter>", "<Button-1>", "<ButtonRelease-1>"):
-            button.event_generate(event, x=5, y=5)
+        for event in ("<Enter>", "<Button-1>", "<ButtonRelease-1>", "<Leave>"):
+            if button.winfo_exists():
+                button.event_generate(event, x=5, y=5)
         self.window.update()
 
     def fill(self, **texts):

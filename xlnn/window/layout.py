@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from tkinter import ttk
 
+from xlnn.tables.wording import counted
 from xlnn.window.buttons import Buttons
 from xlnn.window.findings import Findings
 from xlnn.window.plot import CostPlot
@@ -14,10 +15,11 @@ class Layout:
     """Settings on the left, training on the right, the message and buttons below. Tab goes the same way."""
 
     def __init__(
-        self, body: ttk.Frame, settings: Settings, actions: Mapping[str, Callable[[], None]]
+        self, body: ttk.Frame, settings: Settings, actions: Mapping[str, Callable[[], None]], rows: int
     ) -> None:
         self.heading = ttk.Label(body, style="Heading.TLabel", width=1)
         self.heading.grid(row=0, column=0, columnspan=2, sticky="ew", pady=(0, em(0.5)))
+        ttk.Label(body, text=counted(rows, "row"), style="Muted.TLabel").grid(row=0, column=1, sticky="ne")
         settings.grid(row=1, column=0, sticky="nsew", padx=(0, em(0.8)))
 
         right = ttk.Frame(body)

@@ -139,7 +139,7 @@ class Session:
 
     def status(self) -> str:
         if not self.run:
-            return ""
+            return "Training is done" if self.model else "Ready to train"
         if self.phase is Phase.FINISHING:
             return "Finishing with the best network so far…"
         progress, curve = self.run.progress, self.run.curve

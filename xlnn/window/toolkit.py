@@ -76,7 +76,7 @@ class WrappingLabel(ttk.Label):
 
     def __init__(self, parent: tk.Misc, **options: Any) -> None:
         super().__init__(parent, width=1, wraplength=em(16), **options)
-        self.bind("<Configure>", lambda event: self.configure(wraplength=max(event.width, em(6))))
+        self.bind("<Configure>", lambda event: self.configure(wraplength=max(event.width - em(0.3), em(6))))
 
 
 def command_key(widget: tk.Misc) -> str:

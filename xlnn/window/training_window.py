@@ -10,7 +10,6 @@ from xlnn.errors import XlnnError
 from xlnn.files.paths import next_free_path
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted
 from xlnn.window import dialogs
 from xlnn.window.destination import Destination
 from xlnn.window.form import CHANGEABLE, SPECS
@@ -31,7 +30,7 @@ _GUIDANCE = {
 
 class TrainingWindow:
     def __init__(self, table: Table, options: TrainOptions, destination: Destination) -> None:
-        self._table, self._destination = table, destination
+        self._destination = destination
         self.session = Session()
         self.window = new_window(f"xlnn: {destination.title}")
         body = ttk.Frame(self.window, padding=em(0.8))
@@ -44,7 +43,7 @@ class TrainingWindow:
             "save": self._save_as,
             "cancel": self._cancel,
         }
-        self.layout = Layout(body, self.settings, actions)
+        self.layout = Layout(body, self.settings, actions, len(table))
         self._opened_with = self._training_with = self._trained_with = self.settings.snapshot()
         self._is_asking = False
         self._timer = self.window.after(_POLL_MS, self._tick)
@@ -181,7 +180,7 @@ class TrainingWindow:
 
     def _show_progress(self) -> None:
         session, layout = self.session, self.layout
-        layout.status.configure(text=session.status() or counted(len(self._table), "row"))
+        layout.status.configure(text=session.status())
         layout.progress.configure(value=session.run.progress.share if session.run else bool(session.model))
         layout.plot.show(session.curve)
 
