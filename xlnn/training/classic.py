@@ -24,7 +24,15 @@ from xlnn.training.scalings import absmax_scaling, varying
 from xlnn.training.settings import Settings
 from xlnn.training.stack import Array, Stack
 
-DEFAULTS: dict[str, Any] = {"hidden": (8,), "step": 5.0, "batch": 1024, "momentum": 0.99}
+DEFAULTS: dict[str, Any] = {
+    "hidden": (8,),
+    "step": 5.0,
+    "batch": 1024,
+    "momentum": 0.99,
+    "dropout": 0.0,
+    "l1": 0.0,
+    "l2": 0.0,
+}
 _DEFAULT_UPDATES = 30_000
 _MANY_INPUTS = 100
 

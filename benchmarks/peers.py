@@ -1,0 +1,56 @@
+"""The models that a data scientist would try first, with their defaults, on one thread."""
+
+import numpy as np
+from catboost import CatBoostClassifier, CatBoostRegressor
+from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+EVERYDAY = ("Linear", "MLP", "MLP, early", "Boosting")
+_QUIET = {"thread_count": 1, "verbose": False, "allow_writing_files": False}
+
+
+def peers(classes, seed):
+    """Each peer by name, as a pipeline that takes a DataFrame."""
+    mlp = MLPClassifier if classes else MLPRegressor
+    boosting = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
+    models = {
+        "Linear": LogisticRegression() if classes else RidgeCV(),
+        "MLP": mlp(random_state=seed),
+        "MLP, early": mlp(random_state=seed, early_stopping=True),
+        "Boosting": boosting(random_state=seed),
+        "CatBoost": (CatBoostClassifier if classes else CatBoostRegressor)(random_seed=seed, **_QUIET),
+    }
+    return {
+        name: make_pipeline(
+            _coding(), model if classes else TransformedTargetRegressor(model, transformer=StandardScaler())
+        )
+        for name, model in models.items()
+    }
+
+
+def _coding():
+    numbers = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), StandardScaler())
+    labels = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    return make_column_transformer((numbers, make_column_selector(dtype_include="number")), remainder=labels)
+
+
+def rmse(predicted, actual):
+    return float(np.sqrt(np.mean((np.ravel(predicted) - np.ravel(actual)) ** 2)))
+
+
+def root_brier(chances, labels, actual):
+    """The root of the Brier score summed over classes, those that training never saw included."""
+    truth = np.asarray(actual, str)[:, None] == np.asarray(labels, str)
+    return float(np.sqrt(np.mean(((chances - truth) ** 2).sum(axis=1) + ~truth.any(axis=1))))
+
+
+def error_of(peer, test, target, classes):
+    inputs = test.drop(columns=target)
+    if classes:
+        return root_brier(peer.predict_proba(inputs), peer.classes_, test[target])
+    return rmse(peer.predict(inputs), test[target])
