@@ -16,7 +16,7 @@ KEYWORDS = {name for name, *_ in (*mac_dict.enums, *mac_dict.classes)}
 COMMANDS = {name: {parameter for parameter, _ in parameters} for name, _, parameters in mac_dict.commands}
 COMMANDS |= {"get": set(), "set": set(), "make": {"new", "at"}}
 WINDOWS_ONLY = {"set_array_formula", "set_comment"}
-THROUGH_XLWINGS = {"calling_app", "refusals", "set_number_format", "set_axis_format"}
+NOT_PLAIN_CALLS = {"calling_app", "count_hidden_rows", "refusals", "set_number_format", "set_axis_format"}
 
 
 class Reference:
@@ -51,7 +51,7 @@ def on_mac(monkeypatch):
 
 def test_every_mac_call_is_in_excels_dictionary(on_mac):
     functions = dict(inspect.getmembers(native, inspect.isfunction))
-    for name in functions.keys() - WINDOWS_ONLY - THROUGH_XLWINGS:
+    for name in functions.keys() - WINDOWS_ONLY - NOT_PLAIN_CALLS:
         if not name.startswith("_"):
             sent = []
             thing = SimpleNamespace(api=Reference(sent), page_setup=SimpleNamespace(api=Reference(sent)))
@@ -62,6 +62,11 @@ def test_every_mac_call_is_in_excels_dictionary(on_mac):
 
 def test_a_macs_areas_may_be_separated_by_semicolons(on_mac):
     assert native.selected_addresses(SimpleNamespace(api=Reference([]))) == ["$A$1:$A$9", "$C$1:$D$9"]
+
+
+def test_a_mac_counts_hidden_rows_once_however_many_columns_are_hidden(on_mac):
+    sheet = SimpleNamespace(range=lambda _: SimpleNamespace(api=Reference([])))
+    assert native.count_hidden_rows(sheet, 1, 12) == 3
 
 
 def test_a_macs_errors_are_told_from_blanks_in_two_dimensions(on_mac, monkeypatch):

@@ -122,7 +122,7 @@ def test_with_two_of_five_rows_hidden_each_row_gets_its_own_prediction(excel, re
 def test_a_block_is_never_written_over_hidden_rows(excel, ready, button, table):
     ready(table=table, finish=hiding_two_rows)
     excel.click(button)
-    assert "Row 3 of sheet Data is hidden" in excel.messages[0]
+    assert "Data!E2:E6 has hidden rows" in excel.messages[0]
     assert excel.values("E1:E6") == [[None]] * 6
 
 

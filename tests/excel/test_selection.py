@@ -76,6 +76,7 @@ def test_columns_selected_together_leave_out_the_one_between(excel, workbook):
 def test_rows_hidden_by_a_filter_are_used_and_said_as_in_the_file(excel, workbook, tmp_path):
     def finish(_, sheet):
         sheet.autofilter("A1:D21")
+        sheet.set_column("A:A", options={"hidden": True})
         for row in (3, 4, 9):
             sheet.set_row(row, options={"hidden": True})
 

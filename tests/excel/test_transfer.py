@@ -81,7 +81,7 @@ def test_import_asks_before_changing_what_net_means(excel, workbook, picks, tmp_
     book = workbook(sales())
     store(book, model().trained, None)
     book.sheets["Network"].activate()  # its own block is not offered
-    model(input=("Size",)).save(tmp_path / "fewer.xlsx")
+    model(input=("Size",), name="net_7").save(tmp_path / "fewer.xlsx")
     picks(tmp_path / "fewer.xlsx")
     excel.answers = [replaces]
     excel.click("Import")

@@ -76,13 +76,20 @@ def selected_addresses(app: xlwings.App) -> list[str]:
     )
 
 
-def visible_addresses(cells: xlwings.Range) -> list[str]:
+def count_hidden_rows(sheet: xlwings.Sheet, first: int, last: int) -> int:
+    """How many of the rows with these numbers a filter or the user has hidden."""
+    # Whole rows, because Excel takes a single cell to mean the whole sheet, and columns can be hidden too.
+    rows, count = sheet.range(f"{first}:{last}").api, last - first + 1
     try:
         if ON_MAC:
-            return _addresses(cells.api.special_cells(type=_keyword("cell_type_visible")))
-        return _addresses(cells.api.SpecialCells(_VISIBLE))
-    except refusals():  # its way of saying that there are none; it also refuses on a protected sheet
-        return [cells.address] if is_protected(cells.sheet) else []
+            areas = _addresses(rows.special_cells(type=_keyword("cell_type_visible")))
+            runs = {tuple(map(int, re.findall(r"\d+", area))) for area in areas}
+            return count - sum(run[-1] - run[0] + 1 for run in runs)
+        column = rows.SpecialCells(_VISIBLE).Column
+        cells = sheet.range((first, column), (last, column)).api
+        return count - int(cells.SpecialCells(_VISIBLE).Count) if count > 1 else 0
+    except refusals():  # its way of saying that none is visible; it also refuses on a protected sheet
+        return 0 if is_protected(sheet) else count
 
 
 def plain_values(cells: xlwings.Range) -> Any:

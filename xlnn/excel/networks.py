@@ -93,6 +93,12 @@ def inputs_of(trained: Trained) -> list[str]:
     return [column.name for column in trained.predictor.coding.inputs]
 
 
+def renamed(trained: Trained, name: str) -> Trained:
+    return replace(
+        trained, record=replace(trained.record, options=replace(trained.record.options, name=name))
+    )
+
+
 def changes(old: Trained, new: Trained) -> list[str]:
     """What formulas rely on that is no longer the same."""
     before, after = _meaning(old), _meaning(new)

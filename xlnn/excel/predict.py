@@ -12,7 +12,7 @@ from xlnn.excel import native
 from xlnn.excel.dates import as_formulas_give
 from xlnn.excel.link import ask, choose
 from xlnn.excel.networks import Networks, inputs_of
-from xlnn.excel.ranges import cells_at, hidden_rows, read_formulas, read_values, write_cells
+from xlnn.excel.ranges import cells_at, read_formulas, read_values, write_cells
 from xlnn.excel.selection import Selection
 from xlnn.excel.store import define_functions
 from xlnn.excel.writer import apply_style
@@ -124,9 +124,9 @@ class Filling:
                 f"Insert {counted(area.columns, 'empty column')} to the right of the table, and try again."
             )
         # Excel repeats a block's first value when it is written across rows that a filter hides.
-        if needs_every_row and (hidden := hidden_rows(sheet, area)):
+        if needs_every_row and native.count_hidden_rows(sheet, area.row + 1, area.last_row + 1):
             raise ExcelError(
-                f"Row {min(hidden)} of sheet {sheet.name} is hidden, and Excel cannot fill across it. "
+                f"{sheet.name}!{area.a1()} has hidden rows, and Excel cannot fill across them. "
                 "Clear the filter, or show the rows, and try again."
             )
 

@@ -91,16 +91,6 @@ def read_formulas(sheet: xlwings.Sheet, area: Area) -> Iterator[Sequence[Any]]:
         yield from as_rows(cells_at(sheet, chunk).formula)
 
 
-def hidden_rows(sheet: xlwings.Sheet, area: Area) -> set[int]:
-    """The numbers, from 1, of the area's rows that a filter or the user has hidden."""
-    hidden = set(range(area.row + 1, area.last_row + 2))
-    # Whole rows, because Excel takes a single cell to mean the whole sheet, and columns can be hidden too.
-    for address in native.visible_addresses(sheet.range(f"{area.row + 1}:{area.last_row + 1}")):
-        visible = area_of(address)
-        hidden.difference_update(range(visible.row + 1, visible.last_row + 2))
-    return hidden
-
-
 def write_cells(sheet: xlwings.Sheet, corner: Area, rows: Sequence[Sequence[Content]]) -> None:
     """Fill a rectangle from ragged rows. Values go first, so that each formula is calculated once."""
     whole = replace(corner, rows=len(rows), columns=max(map(len, rows)))

@@ -15,7 +15,6 @@ from xlnn.excel import native
 from xlnn.excel.ranges import (
     area_of,
     cells_at,
-    hidden_rows,
     read_cells,
     read_formulas,
     read_values,
@@ -27,6 +26,7 @@ from xlnn.tables.grid import table_from_cells
 from xlnn.tables.limits import check_size
 from xlnn.tables.sheet_xml import NN_FORMULA
 from xlnn.tables.table import Table
+from xlnn.tables.wording import counted
 
 
 @dataclass(frozen=True)
@@ -87,13 +87,21 @@ class Selection:
             sheet=self.sheet.name,
             row_numbers=row_numbers[rows].tolist(),
             column_numbers=(bounds.column + 1 + np.flatnonzero(columns)).tolist(),
-            hidden_rows=() if in_formula else hidden_rows(self.sheet, bounds),
             formula_columns=self._prediction_columns(),
             from_1904=native.counts_from_1904(self.sheet.book),
             header_is_first=has_header,
             options=options,
         )
-        return table.noting("Left out 1 row with totals under the table.") if is_totals.any() else table
+        if is_totals.any():
+            table = table.noting("Left out 1 row with totals under the table.")
+        hidden = 0 if in_formula else self._count_hidden(table, rows)
+        return table.noting(f"Used {counted(hidden, 'hidden row')} like any other.") if hidden else table
+
+    def _count_hidden(self, table: Table, rows: Mask) -> int:
+        """With gaps between the selected rows, as after selecting only visible cells, nothing is counted."""
+        first, last = table.row_numbers[[0, -1]].tolist()
+        has_gaps = not rows[first - 1 - self.bounds.row : last - self.bounds.row].all()
+        return 0 if has_gaps else native.count_hidden_rows(self.sheet, first, last)
 
     def _lines(self) -> tuple[Mask, Mask]:
         """Which rows and which columns of the bounds are selected."""

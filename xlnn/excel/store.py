@@ -4,14 +4,14 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import xlwings
 
 from xlnn.errors import ExcelError
 from xlnn.excel import native
 from xlnn.excel.dates import in_1904
-from xlnn.excel.networks import PREVIOUS, Networks
+from xlnn.excel.networks import PREVIOUS, Networks, renamed
 from xlnn.excel.ranges import cells_at, read_values
 from xlnn.excel.writer import finish_sheet, write_sheet
 from xlnn.job.trained import Trained
@@ -53,9 +53,7 @@ def store(book: xlwings.Book, trained: Trained, replacing: str | None) -> Stored
     """Add the network under the name of the one that it replaces, or else under a free name."""
     require_open_structure(book)
     name = replacing or _free_name(book, trained.record.options.name)
-    trained = replace(
-        trained, record=replace(trained.record, options=replace(trained.record.options, name=name))
-    )
+    trained = renamed(trained, name)
     network, block = network_sheet(trained)
     sheets = [report_sheet(trained), network] if trained.assessment else [network]
     if native.counts_from_1904(book):

@@ -1,5 +1,6 @@
 """The Export, Import and Example buttons: networks and workbooks to and from files."""
 
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,11 +11,12 @@ from xlnn import api
 from xlnn.errors import OutputError
 from xlnn.excel import native
 from xlnn.excel.link import ask, choose, tell
-from xlnn.excel.networks import Networks
+from xlnn.excel.networks import Networks, renamed
 from xlnn.excel.ranges import area_of, read_values
 from xlnn.excel.store import require_open_structure, store
 from xlnn.files.paths import Output, next_free_path
 from xlnn.job.trained import Trained
+from xlnn.options import TrainOptions
 from xlnn.sheets.block import find_blocks, read_block
 from xlnn.sheets.cells import Area
 
@@ -46,6 +48,8 @@ def import_network(app: xlwings.App) -> None:
     networks = Networks.of(book)
     if not (trained := _from_sheet(app, networks) or _from_file()):
         return
+    if re.fullmatch(rf"{TrainOptions.name}_\d+", trained.record.options.name):
+        trained = renamed(trained, TrainOptions.name)  # the number only told it apart where it came from
     question = networks.question(trained)
     replacing = networks.replaced_by(trained)
     if question and not ask(app, f"{question} No stores the new one under another name."):
