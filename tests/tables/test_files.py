@@ -53,6 +53,12 @@ def test_a_cut_off_sheet_is_not_read_in_part(tmp_path):
     assert "cut off or damaged" in refusal(path)
 
 
+def test_rows_out_of_order(tmp_path):
+    path = workbook_file(tmp_path, A=ROWS)
+    rewrite_part(path, SHEET_PART, lambda xml: xml.replace('<row r="3"', '<row r="2"'))
+    assert "cut off or damaged" in refusal(path)
+
+
 @pytest.mark.parametrize("part", [SHEET_PART, "xl/workbook.xml", "xl/styles.xml", "[Content_Types].xml"])
 def test_entities(tmp_path, part):
     path = workbook_file(tmp_path, A=ROWS)

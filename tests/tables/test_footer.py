@@ -44,6 +44,18 @@ def test_a_label_that_recurs_is_data():
     assert shops_in([["Total", 1, 2], *SHOPS, ["Total", 3, 4]]) == "TotalabcdefTotal"
 
 
+def test_a_sweep_is_data():
+    assert len(read_table({"x": [1, 2, 3, 4, 5, 15]})) == 6
+    assert (
+        len(read_table({"x": [2**power for power in range(14)], "y": [3 * 2**power for power in range(14)]}))
+        == 14
+    )
+
+
+def test_results_can_line_up_with_the_callers_rows():
+    assert len(read_table([HEADER, *SHOPS, ["Total", 24, 120]], line_up=True)) == 7
+
+
 def test_a_row_of_ones_under_single_ones_is_data():
     rows = [[int(row == column) for column in range(6)] for row in range(6)]
     assert len(read_table([list("abcdef"), *rows, [1] * 6])) == 7

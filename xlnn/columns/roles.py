@@ -99,14 +99,18 @@ def target_columns(table: Table, options: TrainOptions) -> list[Column]:
 
 
 def _examine(reading: Reading, is_labelled: bool) -> Finding:
-    kind = Kind.CATEGORY if is_labelled else kind_of(reading)
-    if is_named_like_an_id(reading.column.name) and reading.count(Sort.WORD):  # 14, 15, 15A
-        kind = Kind.CATEGORY
+    kind = Kind.CATEGORY if is_labelled or _has_lettered_ids(reading) else kind_of(reading)
     try:
         series = labelled_series(reading) if is_labelled else series_of(reading, kind)
     except DataError as error:
         return Finding(reading.column.name, kind, Role.INPUT, problem=str(error))
     return Finding(reading.column.name, kind, Role.INPUT, series=series)
+
+
+def _has_lettered_ids(reading: Reading) -> bool:
+    """Such as 14, 15 and 15A, where 15A is no stray word."""
+    words = reading.texts(Sort.WORD) if is_named_like_an_id(reading.column.name) else []
+    return bool(words) and all(any(map(str.isdigit, word)) for word in words)
 
 
 def _is_empty(finding: Finding) -> bool:

@@ -78,7 +78,7 @@ def _footer(table: Table) -> Indices:
 def _is_footer(table: Table, filled: list[Column], row: int) -> bool:
     first, *rest = filled
     if not _is_word(first.cell(row)):
-        return _are_sums(filled, row)
+        return len(table.columns) > 1 and _are_sums(filled, row)
     if np.count_nonzero(first.codes == first.codes[row]) > 1:  # a label like any other
         return False
     label, is_out_of_place = _key(first.cell(row)), _is_out_of_place(table, first, row)
@@ -107,7 +107,7 @@ def _is_out_of_place(table: Table, column: Column, row: int) -> bool:
 
 
 def _are_sums(columns: list[Column], row: int) -> bool:
-    """One must also be well above any single row, or a row of ones under 0, 1, 0 would be a total."""
+    """One must also be over twice any single row, or the end of 1, 1, 2, 4, 8 would be a total."""
     stands_out = False
     for column in columns:
         if row < _FEWEST_ROWS_TO_SUM or meaning_of(column.cell(row)).sort is not Sort.NUMBER:
@@ -115,7 +115,7 @@ def _are_sums(columns: list[Column], row: int) -> bool:
         amounts = _amounts(column)
         if not _agree(amounts[row], np.nansum(amounts[:row])):
             return False
-        stands_out |= bool(abs(amounts[row]) > 1.25 * np.fmax.reduce(np.abs(amounts[:row])))
+        stands_out |= bool(abs(amounts[row]) > 2.1 * np.fmax.reduce(np.abs(amounts[:row])))
     return stands_out
 
 

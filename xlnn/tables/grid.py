@@ -119,7 +119,8 @@ def assemble(
     table = Table(origin, columns, head.header.number, row_numbers, styles_in(head.rows))
     if head.titles:
         table = table.noting(f"Left out {counted(head.titles, 'row')} above the header.")
-    table = without_extra_rows(table)
+    if not origin.keeps_totals:
+        table = without_extra_rows(table)
     for column in table.columns:
         _check_cells(table, column)
     return table

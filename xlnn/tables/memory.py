@@ -25,10 +25,10 @@ _FORMS = "Give a path, a dict of columns, a DataFrame, or rows with a header fir
 _PANDAS_BLANKS = ("NAType", "NaTType")
 
 
-def read_memory(data: Any, options: ReadOptions) -> Table:
+def read_memory(data: Any, options: ReadOptions, wanted: Sequence[str], line_up: bool) -> Table:
     if options.sheet or options.range:
         raise OptionError("Data in memory has no sheets or ranges. Leave out sheet and range.")
-    origin = Origin(_NAME, "memory", options)
+    origin = Origin(_NAME, "memory", options, wanted=wanted, keeps_totals=line_up)
     if hasattr(data, "items"):  # a dict or a pandas DataFrame
         return _from_columns(origin, list(data.items()))
     if hasattr(data, "columns"):  # other libraries' frames

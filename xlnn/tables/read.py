@@ -12,14 +12,17 @@ from xlnn.tables.table import Table
 from xlnn.tables.xlsx_file import read_xlsx
 
 
-def read_table(data: object, options: ReadOptions | None = None, wanted: Sequence[str] = ()) -> Table:
+def read_table(
+    data: object, options: ReadOptions | None = None, wanted: Sequence[str] = (), *, line_up: bool = False
+) -> Table:
     """`data` is a path, a dict of columns, a DataFrame, or rows with a header first.
 
     `wanted` names columns that help to find the header, and to choose among sheets and Excel Tables.
+    With `line_up`, data in memory keeps even its totals, so that results line up with the caller's rows.
     """
     options = options or ReadOptions()
     if not isinstance(data, str | os.PathLike):
-        return read_memory(data, options)
+        return read_memory(data, options, wanted, line_up)
     path = Path(data)
     if is_workbook(path):
         return read_xlsx(path, options, wanted)

@@ -19,6 +19,7 @@ from xlnn.values import ErrorValue
 _ROW, _CELL, _VALUE, _FORMULA, _INLINE, _STRING, _TEXT, _RUN = (
     f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("row", "c", "v", "f", "is", "si", "t", "r")
 )
+_MOST_LOOSE_ELEMENTS = 3_000_000  # such as links and merged cells, which the parser keeps
 NN_FORMULA = re.compile(r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE)\s*\(", re.IGNORECASE)
 
 
@@ -59,14 +60,19 @@ class SheetParser:
         self._marks = marks
 
     def rows(self, file: IO[bytes]) -> Iterator[Row]:
-        number = cells_in_row = 0
-        for _, element in iterparse(file):
+        number = cells_in_row = row_ended_at = 0
+        for position, (_, element) in enumerate(iterparse(file)):
             if element.tag == _CELL:
                 cells_in_row += 1
                 if cells_in_row > MAX_COLUMN:
                     limits.check_size(self._place, 0, cells_in_row)
+            elif position > row_ended_at + _MOST_LOOSE_ELEMENTS:
+                raise ValueError("too many elements outside the rows")
             elif element.tag == _ROW:
-                number, cells_in_row = int(float(element.get("r") or number + 1)), 0
+                previous, number = number, int(float(element.get("r") or number + 1))
+                cells_in_row, row_ended_at = 0, position
+                if number <= previous:
+                    raise ValueError("rows out of order")
                 limits.check_size(self._place, number, 0)
                 if number > self._bounds.last_row:
                     return

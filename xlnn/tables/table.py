@@ -35,6 +35,7 @@ class Origin:
     delimiter: str = ""
     wanted: Sequence[str] = ()
     """Names that the header is expected to have."""
+    keeps_totals: bool = False
 
     def __str__(self) -> str:
         return f"Sheet {self.name}" if self.medium == "sheet" else self.name
