@@ -34,9 +34,11 @@ def _close_tk():
 
     if hidden_root.cache_info().currsize:
         hidden_root().destroy()
+        hidden_root.cache_clear()
 
 
 @pytest.fixture(scope="session")
 def display():
+    pytest.importorskip("tkinter")
     with virtual_screen() as name:
         yield name

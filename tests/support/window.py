@@ -3,7 +3,6 @@
 import time
 
 from xlnn.errors import ExcelError
-from xlnn.window.toolkit import command_key
 
 
 class Shelf:
@@ -54,7 +53,7 @@ class User:
 
     def press(self, *keys):
         for key in keys:
-            self.window.focus_get().event_generate(f"<{key.replace('Alt', command_key(self.window))}>")
+            self.window.focus_get().event_generate(f"<{key}>")
             self.window.update()
 
     def type(self, text):

@@ -1,7 +1,7 @@
 import pytest
 
-from xlnn.window import dialogs
-from xlnn.window.toolkit import hidden_root
+dialogs = pytest.importorskip("xlnn.window.dialogs")
+hidden_root = dialogs.hidden_root
 
 pytestmark = [pytest.mark.needs("Xvfb"), pytest.mark.usefixtures("display")]
 

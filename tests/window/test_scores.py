@@ -1,5 +1,5 @@
 import xlnn
-from xlnn.window.scores import score_table
+from xlnn.window.scores import side_by_side
 
 
 def trained(sales, target, holdout=0.25, **options):
@@ -15,15 +15,17 @@ def test_only_scores_for_the_same_target_and_task_stand_side_by_side(sales):
         "None": None,
         "Among two": trained(sales, ["Price", "Floor"]),
     }
-    header, *rows = score_table(networks)
+    header, *rows = side_by_side(networks)
     assert header == ["", "New", "Among two"]
     assert [row[0] for row in rows] == ["RMSE", "MAE", "R²"]
 
 
 def test_several_targets_are_named(sales):
-    rows = score_table({"New": trained(sales, ["Price", "Floor"])})
-    assert [row[0] for row in rows[1::3]] == ["RMSE, Price", "RMSE, Floor"]
+    rows = side_by_side({"New": trained(sales, ["Price", "Floor"])})
+    assert rows[1::4] == [["Price:"], ["Floor:"]]
 
 
 def test_an_untested_network_has_no_table(sales):
-    assert score_table({"New": trained(sales, "Price", holdout=0), "Last try": trained(sales, "Price")}) == []
+    assert (
+        side_by_side({"New": trained(sales, "Price", holdout=0), "Last try": trained(sales, "Price")}) == []
+    )

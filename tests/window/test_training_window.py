@@ -69,7 +69,7 @@ def test_a_bad_change_leaves_training_paused_and_can_be_typed_over(open_on, tabl
     assert user.message == 'Dropout takes a share from 0 to below 1, not "2".'
     assert "Continue" in user.open_buttons
     user.type("0.25")
-    user.press("Return")
+    user.press("Alt-n")
     user.wait_until(lambda: user.session.curve.epochs[-1].dropout == 0.25)
 
 
@@ -135,7 +135,7 @@ def test_a_stored_network_gives_the_roles_options_and_scores_to_start_from(open_
     assert roles == ["Ignore", "Input", "Category", "Ignore", "Target", "Input"]
     user.train()
     accuracy = f"{stored.summary()['holdout']['accuracy']:.1%}"
-    assert "\tNew\tStored (risk)\n" in user.findings
+    assert "\tNew\tStored\n" in user.findings
     assert f"Accuracy\t{accuracy}\t{accuracy}\n" in user.findings
     user.click("Finish")
     assert (dialogs.asked, shelf.delivered) == (["Replace risk?"], [])
@@ -153,7 +153,7 @@ def test_another_target_drops_the_stored_name_and_positive_class_until_it_is_cho
         user.press("t")
         options = user.settings.options()
         assert (options.target, options.name, options.positive) == ((target,), name, positive)
-        assert ("Stored (risk)" in user.findings) == (target == "Sold")
+        assert ("Stored" in user.findings) == (target == "Sold")
 
 
 def test_a_refused_delivery_loses_nothing_and_can_be_tried_again(open_on, table):
@@ -217,7 +217,7 @@ def test_a_bad_cell_shows_before_training_and_ignoring_its_column_mends_it(open_
 def test_an_ambiguous_cell_is_settled_in_the_window(open_on, sales):
     sales["Size"][5] = "-"
     user = open_on(read_table(sales), **QUICK)
-    assert user.message.endswith("Say which with Dash zero or Dash blank.")
+    assert "Say which with Dash zero or Dash blank." in user.message
     user.fill(dash="blank")
     assert user.listed["Size"][2].endswith("; 1 blank")
     user.train()

@@ -24,7 +24,7 @@ _RENAMED = {
     Phase.DELIVERED: {"cancel": "Close"},
 }
 _LABELS = {"save": "Save as…", "train": "Train", "pause": "Pause", "finish": "Finish", "cancel": "Cancel"}
-_ALT_KEYS = {"s": "save", "t": "train", "p": "pause", "c": "pause", "f": "finish"}
+_ALT_KEYS = {"Save as…": "s", "Train": "t", "Train again": "t", "Pause": "p", "Continue": "n", "Finish": "f"}
 
 
 class Buttons(ttk.Frame):
@@ -38,17 +38,18 @@ class Buttons(ttk.Frame):
         window = self.winfo_toplevel()
         for key in ("<Return>", "<KP_Enter>"):
             bind_shortcut(window, key, self._press_enter)
-        for key, name in _ALT_KEYS.items():
-            bind_shortcut(window, f"<{command_key(self)}-{key}>", partial(self._press, name))
+        for key in set(_ALT_KEYS.values()):
+            bind_shortcut(window, f"<{command_key(self)}-{key}>", partial(self._press, key))
 
     def show(self, phase: Phase, is_edited: bool) -> None:
         enabled = _ENABLED[phase]
         main = "train" if phase is Phase.TRAINED and is_edited else enabled[0]
         self.main = self.named[main]
         for name, button in self.named.items():
+            label = _RENAMED.get(phase, {}).get(name, _LABELS[name])
             button.configure(
-                text=_RENAMED.get(phase, {}).get(name, _LABELS[name]),
-                underline=0 if name in _ALT_KEYS.values() else -1,
+                text=label,
+                underline=label.lower().index(_ALT_KEYS[label]) if label in _ALT_KEYS else -1,
                 default="active" if name == main else "normal",
             )
             button.state(["!disabled" if name in enabled else "disabled"])
@@ -56,9 +57,10 @@ class Buttons(ttk.Frame):
     def offer_saving(self) -> None:
         self.named["save"].grid()
 
-    def _press(self, name: str) -> None:
-        if self.named[name].winfo_ismapped():
-            self.named[name].invoke()
+    def _press(self, key: str) -> None:
+        for button in self.named.values():
+            if _ALT_KEYS.get(button["text"]) == key and button.winfo_ismapped():
+                button.invoke()
 
     def _press_enter(self) -> None:
         focused = self.focus_lastfor()

@@ -7,10 +7,10 @@ from tkinter import font, ttk
 
 from xlnn.values import match_key
 from xlnn.window.roles import Line, Use
-from xlnn.window.theme import BOLD, palette
+from xlnn.window.theme import BOLD, Tone, palette
 from xlnn.window.toolkit import bind_shortcut, command_key, em
 
-_WIDTHS = {"Column": 10, "Role": 4.8, "Kind": 5.6, "Note": 10}
+_WIDTHS = {"Column": 10, "Role": 4.4, "Kind": 5.6, "Note": 8}
 _KEYS = {"i": Use.INPUT, "c": Use.CATEGORY, "t": Use.TARGET, "g": Use.IGNORE}
 
 
@@ -33,7 +33,7 @@ class ColumnList(ttk.Frame):
         self._wanted = tk.StringVar(self)
         self._wanted.trace_add("write", lambda *_: self._apply_filter())
         self.filter = ttk.Entry(row, textvariable=self._wanted, width=18)
-        self.count = ttk.Label(row, style="Muted.TLabel")
+        self.count = ttk.Label(row, style=Tone.MUTED)
         ttk.Label(row, text="Filter").pack(side="left")
         self.filter.pack(side="left", padx=em(0.5))
         self.count.pack(side="right")
@@ -104,7 +104,7 @@ class ColumnList(ttk.Frame):
 
     def _fit_names(self, lines: Sequence[Line]) -> None:
         longest = font.nametofont(BOLD, self).measure(max((line.name for line in lines), key=len))
-        self.tree.column("Column", width=min(max(longest + em(1), em(6)), em(14)))
+        self.tree.column("Column", width=min(max(longest + em(1), em(6)), em(11.5)))
 
     def enable(self, enabled: bool) -> None:
         self._enabled = enabled

@@ -6,6 +6,7 @@ from tkinter import ttk
 
 from xlnn import option_types
 from xlnn.window.form import DEFAULTS, SPECS, text_of
+from xlnn.window.theme import Tone
 from xlnn.window.toolkit import em
 
 AUTOMATIC = "automatic"
@@ -68,7 +69,7 @@ class TextField(Field):
 
     def enable(self, enabled: bool, hint: str) -> None:
         super().enable(enabled, hint)
-        self.hint.configure(text=hint, style="Hint.TLabel" if enabled else "Muted.TLabel")
+        self.hint.configure(text=hint, style=Tone.HINT if enabled else Tone.MUTED)
         self._place_hint()
 
     def _place_hint(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tkinter import ttk
 
 from xlnn.job.trained import Trained
-from xlnn.window.scores import score_table
+from xlnn.window.scores import side_by_side
 from xlnn.window.theme import BOLD, palette
 from xlnn.window.toolkit import bind_shortcut, em
 
@@ -39,7 +39,7 @@ class Findings(ttk.Frame):
         text.tag_configure("verdict", font=BOLD)
         text.tag_configure("warning", foreground=colours.bad)
         text.tag_configure("aside", foreground=colours.muted)
-        stops = [part for place in (12, 17, 24) for part in (em(place), "right")]
+        stops = [part for place in (11, 17, 23) for part in (em(place), "right")]
         text.tag_configure("table", tabs=stops, spacing1=em(0.1))
         text.tag_configure("first", spacing1=em(0.4))
         text.tag_configure("last", spacing3=em(0.3))
@@ -48,17 +48,16 @@ class Findings(ttk.Frame):
 
     def show(self, new: Trained | None, last_try: Trained | None, earlier: Trained | None) -> None:
         self._clear()
-        stored = {f"Stored ({earlier.record.options.name})": earlier} if earlier else {}
         if new:
             self._write(new.record.verdict or new.record.testing, "verdict")
-            self._write_table(score_table({"New": new, "Last try": last_try, **stored}))
+            self._write_table(side_by_side({"New": new, "Last try": last_try, "Stored": earlier}))
             self._write_remarks(new)
         elif earlier:
             self._write(
                 f"The roles and options start as they were for {earlier.record.options.name}.", "verdict"
             )
             self._write("Click Train. You can compare the scores before it is replaced.")
-            self._write_table(score_table(stored))
+            self._write_table(side_by_side({"Stored": earlier}))
         else:
             self._write(_WELCOME)
 

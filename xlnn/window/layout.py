@@ -8,7 +8,10 @@ from xlnn.window.buttons import Buttons
 from xlnn.window.findings import Findings
 from xlnn.window.plot import CostPlot
 from xlnn.window.settings import Settings
+from xlnn.window.theme import Tone
 from xlnn.window.toolkit import WrappingLabel, em
+
+_SHORT_MESSAGE = 110
 
 
 class Layout:
@@ -17,13 +20,18 @@ class Layout:
     def __init__(
         self, body: ttk.Frame, settings: Settings, actions: Mapping[str, Callable[[], None]], rows: int
     ) -> None:
-        self.heading = ttk.Label(body, style="Heading.TLabel", width=1)
+        self.heading = ttk.Label(body, style=Tone.HEADING, width=1)
         self.heading.grid(row=0, column=0, columnspan=2, sticky="ew", pady=(0, em(0.5)))
-        ttk.Label(body, text=counted(rows, "row"), style="Muted.TLabel").grid(row=0, column=1, sticky="ne")
+        ttk.Label(body, text=counted(rows, "row"), style=Tone.MUTED).grid(row=0, column=1, sticky="ne")
         settings.grid(row=1, column=0, sticky="nsew", padx=(0, em(0.8)))
+        self._build_right(body, settings).grid(row=1, column=1, sticky="nsew")
+        self._build_bottom(body, actions).grid(row=2, column=0, columnspan=2, sticky="ew", pady=(em(0.5), 0))
+        body.columnconfigure(0, weight=9, uniform="halves")
+        body.columnconfigure(1, weight=8, uniform="halves")
+        body.rowconfigure(1, weight=1)
 
+    def _build_right(self, body: ttk.Frame, settings: Settings) -> ttk.Frame:
         right = ttk.Frame(body)
-        right.grid(row=1, column=1, sticky="nsew")
         self.status = ttk.Label(right, width=1)
         self.progress = ttk.Progressbar(right, maximum=1.0)
         self.plot = CostPlot(right)
@@ -34,16 +42,19 @@ class Layout:
         self.findings.grid(sticky="nsew", pady=(em(0.5), 0))
         right.columnconfigure(0, weight=1)
         right.rowconfigure([2, 3], weight=1, uniform="halves")
+        return right
 
+    def _build_bottom(self, body: ttk.Frame, actions: Mapping[str, Callable[[], None]]) -> ttk.Frame:
         bottom = ttk.Frame(body)
-        bottom.grid(row=2, column=0, columnspan=2, sticky="ew", pady=(em(0.5), 0))
         self.message = WrappingLabel(bottom)
         self.buttons = Buttons(bottom, actions)
-        self.message.grid(row=0, column=0, sticky="ew", padx=(0, em(0.5)))
-        self.buttons.grid(row=0, column=1)
+        self.buttons.grid(row=1, column=1)
         bottom.columnconfigure(0, weight=1)
-        bottom.rowconfigure(0, minsize=em(2.4))
+        bottom.rowconfigure(1, minsize=em(2.4))
+        return bottom
 
-        body.columnconfigure(0, weight=9, uniform="halves")
-        body.columnconfigure(1, weight=8, uniform="halves")
-        body.rowconfigure(1, weight=1)
+    def say(self, message: str, tone: Tone) -> None:
+        """Beside the buttons, or right across the window above them if it is long."""
+        is_long = len(message) > _SHORT_MESSAGE
+        self.message.configure(text=message, style=tone)
+        self.message.grid(row=0 if is_long else 1, column=0, columnspan=2 if is_long else 1, sticky="ew")

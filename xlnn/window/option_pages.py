@@ -8,6 +8,7 @@ from typing import Any
 
 from xlnn.window.fields import AUTOMATIC, Field, field_for
 from xlnn.window.form import DEFAULTS, Form, help_of, label_of, text_of
+from xlnn.window.theme import Tone
 from xlnn.window.toolkit import WrappingLabel, em, raise_page
 
 _SEEDS = 1_000_000
@@ -32,7 +33,7 @@ class OptionPages:
         self._pages[name] = page
         self._labels[name] = ttk.Label(page, text=label_of(name))
         self.fields[name] = field_for(name, page, columns)
-        self._helps[name] = WrappingLabel(page, text=help_of(name), style="Muted.TLabel")
+        self._helps[name] = WrappingLabel(page, text=help_of(name), style=Tone.MUTED)
         self._labels[name].grid(row=row, column=0, sticky="w")
         self.fields[name].widget.grid(row=row, column=1, sticky="ew", padx=em(0.6))
         self._helps[name].grid(row=row, column=2, columnspan=2, sticky="ew")
@@ -67,8 +68,8 @@ class OptionPages:
             hint = AUTOMATIC if default is None else text_of(default)
             enabled = name in names and name in usable
             field.enable(enabled, hint if name in usable else "not used")
-            self._labels[name].configure(style="TLabel" if enabled else "Muted.TLabel")
-            self._helps[name].configure(style="Muted.TLabel")
+            self._labels[name].configure(style=Tone.PLAIN if enabled else Tone.MUTED)
+            self._helps[name].configure(style=Tone.MUTED)
         self.new_seed.state(["!disabled" if "seed" in names else "disabled"])
 
     def turn_to(self, name: str) -> tk.Misc:
@@ -78,8 +79,8 @@ class OptionPages:
 
     def blame(self, name: str) -> None:
         """Mark the option that a message is about, ready for typing over."""
-        self._helps[name].configure(style="Bad.TLabel")
-        self._labels[name].configure(style="Bad.TLabel")
+        self._helps[name].configure(style=Tone.BAD)
+        self._labels[name].configure(style=Tone.BAD)
         widget = self.turn_to(name)
         widget.focus_set()
         widget.event_generate("<<TraverseIn>>")

@@ -123,7 +123,7 @@ class Roles:
 
 
 def _as_found(finding: Finding) -> Line:
-    note = finding.reason or (_contents(finding.series) if finding.series else finding.problem)
+    note = finding.reason or (_contents(finding.series) if finding.series else "an unusable cell")
     use = Use.IGNORE if finding.role is Role.IGNORE else Use.INPUT
     return Line(finding.name, use, finding.kind, note, finding.problem)
 
@@ -136,5 +136,9 @@ def _contents(series: Series) -> str:
         labels = ", ".join(map(as_text, series.labels[:_SHORT]))
         parts.insert(0, labels if len(labels) <= _SHORT else counted(len(series.labels), "label"))
     elif series.kind is Kind.NUMBER and blanks < len(series.numbers):
-        parts.insert(0, f"{np.nanmin(series.numbers):,.7g} to {np.nanmax(series.numbers):,.7g}")
+        parts.insert(0, f"{_brief(np.nanmin(series.numbers))} to {_brief(np.nanmax(series.numbers))}")
     return "; ".join(parts)
+
+
+def _brief(number: float) -> str:
+    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e7 else f"{number:.4g}"

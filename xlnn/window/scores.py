@@ -7,32 +7,29 @@ from xlnn.job.summary import stored_scores
 from xlnn.job.trained import Trained
 from xlnn.values import match_key
 
-_MOST_TARGETS = 10
 
-
-def score_table(networks: Mapping[str, Trained | None]) -> list[list[str]]:
+def side_by_side(networks: Mapping[str, Trained | None]) -> list[list[str]]:
     """A header, then a row for each score of the first network; nothing if it has none.
 
     Each network has a column under its title, unless none of its scores are for the same target and task.
     """
-    present = {title: network for title, network in networks.items() if network}
-    if not present:
-        return []
-    first = next(iter(present.values()))
-    task = task_name(first.predictor.coding)
-    scores, titles = stored_scores(first), score_titles(task)
-    lines = [
-        (target, name) for target in list(scores)[:_MOST_TARGETS] for name in titles if name in scores[target]
-    ]
-    columns = [
-        ["", *(titles[name] if len(scores) == 1 else f"{titles[name]}, {target}" for target, name in lines)]
-    ]
-    for title, network in present.items():
-        texts = {
-            (match_key(each.target), each.name): score_text(each.name, each.value)
-            for each in network.record.scores
-        }
-        cells = [texts.get((match_key(target), name), "") for target, name in lines]
-        if any(cells) and task_name(network.predictor.coding) == task:
-            columns.append([title, *cells])
-    return [list(row) for row in zip(*columns, strict=True)] if lines else []
+    first = next(filter(None, networks.values()))
+    task, scores = task_name(first.predictor.coding), stored_scores(first)
+    wanted = {(match_key(target), name) for target in scores for name in scores[target]}
+    columns = {title: _score_texts(network, task) for title, network in networks.items() if network}
+    columns = {title: texts for title, texts in columns.items() if wanted & texts.keys()}
+    rows = [["", *columns]] if scores else []
+    for target in scores:
+        if len(scores) > 1:
+            rows.append([f"{target}:"])
+        for name, title in score_titles(task).items():
+            if name in scores[target]:
+                rows.append(
+                    [title, *(texts.get((match_key(target), name), "") for texts in columns.values())]
+                )
+    return rows
+
+
+def _score_texts(network: Trained, task: str) -> dict[tuple[str, str], str]:
+    scores = network.record.scores if task_name(network.predictor.coding) == task else ()
+    return {(match_key(score.target), score.name): score_text(score.name, score.value) for score in scores}

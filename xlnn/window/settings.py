@@ -18,7 +18,7 @@ from xlnn.window.option_pages import OptionPages
 from xlnn.window.roles import Roles, Use
 from xlnn.window.toolkit import bind_shortcut, raise_page
 
-_PAGE_KEYS = {"<Control-Tab>": 1, "<Control-Next>": 1, "<Control-Shift-Tab>": -1, "<Control-Prior>": -1}
+_PAGE_KEYS = {"<Control-Tab>": 1, "<Control-Shift-Tab>": -1}
 
 
 class Settings(ttk.Notebook):

@@ -2,10 +2,22 @@
 
 import tkinter as tk
 from dataclasses import dataclass
+from enum import StrEnum
 from tkinter import font, ttk
 
 BOLD = "XlnnBoldFont"
 HEADING = "XlnnHeadingFont"
+
+
+class Tone(StrEnum):
+    """The styles of labels."""
+
+    PLAIN = "TLabel"
+    HEADING = "Heading.TLabel"
+    MUTED = "Muted.TLabel"
+    GOOD = "Good.TLabel"
+    BAD = "Bad.TLabel"
+    HINT = "Hint.TLabel"
 
 
 @dataclass(frozen=True)
@@ -63,11 +75,11 @@ def apply_theme(root: tk.Tk) -> None:
         _flatten(style, colours, line)
         _flatten_classic_widgets(root, colours)
     style.configure("Treeview", rowheight=round(line * 1.35))  # Tk's is in pixels, whatever the screen
-    style.configure("Heading.TLabel", font=HEADING)
-    style.configure("Muted.TLabel", foreground=colours.muted)
-    style.configure("Good.TLabel", foreground=colours.good)
-    style.configure("Bad.TLabel", foreground=colours.bad)
-    style.configure("Hint.TLabel", foreground=colours.muted, background=colours.paper)
+    style.configure(Tone.HEADING, font=HEADING)
+    style.configure(Tone.MUTED, foreground=colours.muted)
+    style.configure(Tone.GOOD, foreground=colours.good)
+    style.configure(Tone.BAD, foreground=colours.bad)
+    style.configure(Tone.HINT, foreground=colours.muted, background=colours.paper)
 
 
 def _flatten_classic_widgets(root: tk.Tk, colours: Palette) -> None:

@@ -63,6 +63,7 @@ def present(window: tk.Toplevel, focus: tk.Misc, size: tuple[int, int] | None = 
     room_across, room_down = window.winfo_screenwidth(), window.winfo_screenheight() - em(4.5)  # for its bars
     width, height = size or (window.winfo_reqwidth(), window.winfo_reqheight())
     width, height = min(width, room_across), min(height, room_down)
+    window.minsize(width, height)
     window.geometry(f"{width}x{height}+{(room_across - width) // 2}+{(room_down - height) // 2}")
     window.attributes("-topmost", True)
     window.deiconify()

@@ -6,7 +6,7 @@ from pathlib import Path
 from tkinter import ttk
 from types import TracebackType
 
-from xlnn.errors import XlnnError
+from xlnn.errors import DataError, XlnnError
 from xlnn.files.paths import next_free_path
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
@@ -16,7 +16,7 @@ from xlnn.window.form import CHANGEABLE, SPECS
 from xlnn.window.layout import Layout
 from xlnn.window.session import Phase, Session
 from xlnn.window.settings import Settings
-from xlnn.window.theme import is_mac
+from xlnn.window.theme import Tone, is_mac
 from xlnn.window.toolkit import bind_shortcut, em, hidden_root, new_window, present
 
 _POLL_MS = 80
@@ -49,8 +49,7 @@ class TrainingWindow:
         self._timer = self.window.after(_POLL_MS, self._tick)
         self._bind_keys()
         self._show_phase()
-        self.window.minsize(em(50), em(30))
-        present(self.window, self.layout.buttons.main, size=(em(64), em(36)))
+        present(self.window, self.layout.buttons.main, size=(em(64), em(37)))
 
     def _bind_keys(self) -> None:
         window = self.window
@@ -99,7 +98,7 @@ class TrainingWindow:
             message = self._destination.deliver(model)
         except XlnnError as error:
             self.layout.buttons.offer_saving()
-            self._say(f"{error} Click Finish to try again, or Save as.", "Bad")
+            self._say(f"{error} Click Finish to try again, or Save as.", Tone.BAD)
         else:
             self._confirm(message)
 
@@ -114,7 +113,7 @@ class TrainingWindow:
     def _confirm(self, message: str) -> None:
         self.session.mark_delivered()
         self._enter_phase()
-        self._say(message, "Good")
+        self._say(message, Tone.GOOD)
 
     def _cancel(self) -> None:
         if not self.session.run:
@@ -175,8 +174,10 @@ class TrainingWindow:
             layout.findings.explain_curve()
         else:
             layout.findings.show(new, last_try, settings.earlier)
-        problem = next((line.problem for line in settings.roles.lines if line.problem), None)
-        self._say(problem or _GUIDANCE.get(session.phase, ""), "Bad" if problem else "Muted")
+        if problem := next((line.problem for line in settings.roles.lines if line.problem), None):
+            self._say(explain(DataError(problem)), Tone.BAD)
+        else:
+            self._say(_GUIDANCE.get(session.phase, ""))
 
     def _show_progress(self) -> None:
         session, layout = self.session, self.layout
@@ -192,14 +193,16 @@ class TrainingWindow:
             self.close()
             return
         self._enter_phase()
-        self._say(explain(error), "Bad")
+        self._say(explain(error), Tone.BAD)
         self.settings.point_at_cause(str(error))
 
-    def _say(self, message: str, tone: str = "Muted") -> None:
-        self.layout.message.configure(text=self.settings.form.reword(message), style=f"{tone}.TLabel")
+    def _say(self, message: str, tone: Tone = Tone.MUTED) -> None:
+        self.layout.say(self.settings.form.reword(message), tone)
 
 
 def explain(error: BaseException) -> str:
+    if isinstance(error, DataError):
+        return f"{error} If you change the table, open this window again."
     if isinstance(error, XlnnError):
         return str(error)
     if isinstance(error, MemoryError):
