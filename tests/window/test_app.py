@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -44,6 +45,15 @@ def test_xlnn_window_saves_beside_the_data_and_replaces_nothing(display, data):
     assert result.exit_code == 0
     assert taken.read_text() == "mine"
     assert xlnn.load(data.with_name("sales-network-2.xlsx")).targets == ["Sold"]
+
+
+@pytest.mark.needs("Xvfb")
+def test_ctrl_c_in_the_terminal_closes_the_window_and_saves_nothing(display, data):
+    from xlnn.window.toolkit import hidden_root
+
+    hidden_root().after(20, signal.raise_signal, signal.SIGINT)
+    assert CliRunner().invoke(command_line, ["window", str(data)], catch_exceptions=False).exit_code == 0
+    assert list(data.parent.iterdir()) == [data]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only X11 can be without a screen")

@@ -1,5 +1,6 @@
 """The ways to open the training window."""
 
+import signal
 from pathlib import Path
 
 from xlnn.api import Model
@@ -12,13 +13,16 @@ from xlnn.window.training_window import TrainingWindow
 
 
 def open_window(table: Table, options: TrainOptions, destination: Destination) -> Model | None:
-    """Wait until the window is closed. Gives the network if it was saved, and the user has seen where."""
+    """Wait until the window is closed, and give the network if it was saved. Call it on the main thread."""
     opened = TrainingWindow(table, options, destination)
     session = opened.session
+    # Ctrl-C in the terminal is a request to close. As an exception it would only break Tk's next callback.
+    handler = signal.signal(signal.SIGINT, lambda *_: opened.window.after_idle(opened.close))
     try:
         opened.window.wait_window()
         return session.model if session.phase is Phase.DELIVERED else None
     finally:
+        signal.signal(signal.SIGINT, handler)
         session.close()
 
 

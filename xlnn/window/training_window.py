@@ -189,9 +189,6 @@ class TrainingWindow:
         self, _kind: type[BaseException], error: BaseException, _: TracebackType | None
     ) -> None:
         """Tk sends here whatever a button, a key or the end of training raises."""
-        if isinstance(error, KeyboardInterrupt):  # Ctrl-C in the terminal
-            self.close()
-            return
         self._enter_phase()
         self._say(explain(error), Tone.BAD)
         self.settings.point_at_cause(str(error))
