@@ -70,7 +70,7 @@ class LiveWorkbook:
             for book in app.books:
                 if native.full_name(book) == self._full_name:
                     return book
-        raise ExcelError(f"{self._name} has been closed or renamed. Open it, and click Finish again.")
+        raise ExcelError(f"{self._name} has been closed or renamed. Open it again.")
 
     def _to_replace(self, book: xlwings.Book, new: Trained) -> str | None:
         """The name that the user was asked about, unless it has changed its meaning since the click."""
