@@ -1,6 +1,15 @@
 from dataclasses import replace
 
+import pytest
+from pyopenvba.apps.excel._calc import Calculator
+
 from xlnn.excel import self_checks, store
+
+
+@pytest.fixture(autouse=True)
+def spills_on_demand(monkeypatch):
+    """Otherwise pyopenvba works out every LAMBDA again for each new sheet, which takes seconds."""
+    monkeypatch.setattr(Calculator, "settle_spills", lambda _: None)
 
 
 def outcomes(excel):

@@ -22,7 +22,6 @@ def in_this_process(monkeypatch):
 @pytest.mark.usefixtures("display", "in_this_process")
 def test_from_the_ribbon_through_the_window_to_a_formula_and_again(excel, workbook, monkeypatch, capsys):
     from tests.support.window import User
-
     from xlnn.window import app
 
     def as_a_user(*fields):
