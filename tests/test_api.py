@@ -27,6 +27,19 @@ def test_a_refused_row_is_nan_and_check_says_why(model):
     assert model.check(rows) == ["", "District is blank"]
 
 
+def test_results_line_up_with_the_rows_that_were_given(model):
+    total = [
+        sum(row[0] or 0 for row in ROWS[:5]),
+        "Total",
+        None,
+        None,
+        None,
+        sum(row[-1] for row in ROWS[:5]),
+    ]
+    frame = pd.DataFrame([*ROWS[:2], [None] * 6, *ROWS[2:5], total], columns=HEADER)
+    assert np.isnan(model.predict(frame)).tolist() == [False, False, True, False, False, False, True]
+
+
 def test_several_targets_give_a_column_each():
     assert xlnn.train(TABLE, ["Rent", "Area"], **QUICK).predict(TABLE).shape == (120, 2)
 

@@ -106,7 +106,8 @@ class Model:
         save_network(self.trained, Output(Path(path), force, self.sources))
 
     def _predictions(self, data: object, where: Mapping[str, Any]) -> Predictions:
-        return self.trained.predictor.predict(read_table(data, ReadOptions.parse(where), self.inputs))
+        table = read_table(data, ReadOptions.parse(where), self.inputs, line_up=True)
+        return self.trained.predictor.predict(table)
 
 
 def load(path: FilePath, name: str | None = None) -> Model:

@@ -9,7 +9,7 @@ QUICK_FLAGS = [text for name, value in QUICK.items() for text in (f"--{name}", s
 
 
 def flats(rows=120, seed=0):
-    """Rows with a header first: a number with blanks, a category, a date, TRUE/FALSE, a class and an amount."""
+    """A header, then rows: a number with blanks, a category, a date, TRUE/FALSE, a class and an amount."""
     rng = np.random.default_rng(seed)
     table = [["Area", "District", "Listed", "Balcony", "Band", "Rent"]]
     for row in range(rows):
