@@ -31,9 +31,5 @@ def test_columns_need_not_be_adjacent():
     assert [live().address(1, column) for column in range(3)] == [f"'My data'!{letter}15" for letter in "ACD"]
 
 
-def test_only_hidden_rows_of_data_are_counted():
-    assert live(hidden_rows={11, 14, 15}).notes[-1] == "Used 1 hidden row like any other."
-
-
 def test_a_column_of_formulas_is_not_the_default_target():
     assert prepare(live(formula_columns={4}), TrainOptions()).targets[0].name == "Size"

@@ -90,7 +90,10 @@ class TestChoosingTheCells:
 def test_a_totals_row_is_left_out_whatever_it_holds(tmp_path):
     path = workbook_file(tmp_path, add_table("A", "A1:B5", totalsRowCount=1), A=[*ROWS, (3, 17)])
     assert cells_in(path) == ROWS
-    assert read_table(path).notes == ("Left out the totals row of the Excel Table.",)
+    assert read_table(path).notes == (
+        "Left out the totals row of the Excel Table.",
+        "Read the Excel Table at A!A1:B5.",
+    )
 
 
 def test_hidden_rows_are_used_and_said(tmp_path):

@@ -10,9 +10,9 @@ from xlnn.columns import rules
 from xlnn.columns.coding import Coding, InputColumn, TargetColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.kinds import kind_of, series_of
+from xlnn.columns.known_kinds import lenient_series, strict_series
 from xlnn.columns.reading import Reading
 from xlnn.columns.targets import check_two_class_options
-from xlnn.columns.ways import lenient_series, strict_series
 from xlnn.errors import DataError, OptionError
 from xlnn.options import TrainOptions
 from xlnn.tables.meaning import Sort

@@ -31,11 +31,8 @@ def refuse_strays(reading: Reading, kind: Kind, strays: Mask) -> None:
             f"which in column {name} could be 0 or a blank. Say which with --dash zero or --dash blank.",
         )
     remedy, count = "Correct or clear the cell", int(strays.sum())
-    if (
-        count > 1
-        and kind is Kind.NUMBER
-        and (unit := unit_in(str(reading.column.cell(int(strays.argmax())))))
-    ):
+    unit = unit_in(str(reading.column.cell(int(strays.argmax()))))
+    if unit and kind is Kind.NUMBER and count > reading.count(Sort.NUMBER):
         remedy = (
             f'Remove the unit, or name the column "{name} ({unit})", or use --category if these are labels'
         )

@@ -48,17 +48,15 @@ def _inner_totals(table: Table) -> Indices:
     """Rows labelled like "East Total" that do add up the rows since the last such row, or all the others."""
     for column in table.columns:
         labels = [bool(_PART_TOTAL.fullmatch(_key(cell))) for cell in column.others]
-        if not any(labels):
+        rows = np.flatnonzero(column.where(labels)) if any(labels) else np.arange(0)
+        if not len(rows) or len(table) <= max(_FEWEST_ROWS_TO_SUM, 2 * len(rows)):
             continue
-        rows = np.flatnonzero(column.where(labels))
         starts = np.append(0, rows[:-1] + 1)
         for amounts in map(_amounts, table.columns):
             sums = np.append(0, np.nancumsum(amounts))
             is_part = _agree(amounts[rows], sums[rows] - sums[starts])
             is_whole = _agree(amounts[rows], sums[-1] - np.nansum(amounts[rows]))
-            if ((is_part | is_whole) & (amounts[rows] != 0)).all() and len(table) > max(
-                _FEWEST_ROWS_TO_SUM, 2 * len(rows)
-            ):
+            if ((is_part | is_whole) & (amounts[rows] != 0)).all():
                 return rows
     return np.arange(0)
 
@@ -89,9 +87,9 @@ def _is_footer(table: Table, filled: list[Column], row: int) -> bool:
         return True
     if not rest:
         return is_out_of_place and first is table.columns[0] and len(table.columns) > 1
-    return (
-        all(_is_mean(column, row) for column in rest) if _STATISTIC.fullmatch(label) else _are_sums(rest, row)
-    )
+    if _STATISTIC.fullmatch(label):
+        return all(_is_mean(column, row) for column in rest)
+    return _are_sums(rest, row)
 
 
 def _is_word(cell: Cell) -> bool:

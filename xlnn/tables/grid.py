@@ -50,7 +50,6 @@ def table_from_cells(
     sheet: str,
     row_numbers: Iterable[int],
     column_numbers: Sequence[int],
-    hidden_rows: Collection[int] = (),
     formula_columns: Collection[int] = (),
     from_1904: bool = False,
     header_is_first: bool = False,
@@ -65,7 +64,7 @@ def table_from_cells(
     table = table_from_rows(
         origin, map(Row, row_numbers, rows), column_numbers, header_is_first=header_is_first
     )
-    return with_marks(table, hidden_rows, formula_columns)
+    return with_nn_formulas(table, formula_columns)
 
 
 def table_from_rows(
@@ -130,12 +129,9 @@ def uncalculated(address: str) -> DataError:
     return DataError(f"{address} is {UNCALCULATED}. Open the workbook in Excel and save it first.")
 
 
-def with_marks(table: Table, hidden_rows: Collection[int], formula_columns: Collection[int]) -> Table:
-    """The table with what only a sheet knows about it."""
-    columns = tuple(replace(each, has_nn_formula=each.number in formula_columns) for each in table.columns)
-    table = replace(table, columns=columns)
-    hidden = int(np.isin(table.row_numbers, list(hidden_rows)).sum())
-    return table.noting(f"Used {counted(hidden, 'hidden row')} like any other.") if hidden else table
+def with_nn_formulas(table: Table, column_numbers: Collection[int]) -> Table:
+    columns = tuple(replace(each, has_nn_formula=each.number in column_numbers) for each in table.columns)
+    return replace(table, columns=columns)
 
 
 def _rows_in_memory(origin: Origin, header: Row, rows: Iterable[Row]) -> Iterator[Row]:

@@ -93,11 +93,8 @@ def _outranks(rows: Sequence[Row], shapes: Sequence[_Shape], place: int) -> bool
     """Whether this row is the header, and the rows above it are captions such as "Exported: | Monday"."""
     shape, above = shapes[place], shapes[:place]
     widest = max(map(len, above))
-    if (
-        place == len(shapes) - 1
-        or len(shape) < widest
-        or any(sort is not Sort.WORD for sort in shape.values())
-    ):
+    is_all_words = all(sort is Sort.WORD for sort in shape.values())
+    if not is_all_words or len(shape) < widest or place == len(shapes) - 1:
         return False
     stands_apart = rows[place].number > rows[place - 1].number + 1
     names_amounts = _names_amounts(shape, shapes[place + 1 : place + _ROWS_AS_EVIDENCE])

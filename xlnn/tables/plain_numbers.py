@@ -3,7 +3,6 @@
 Plain means digits, a sign, an exponent and the file's decimal mark. 007 is not plain, as it may be a label.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,18 +12,11 @@ from xlnn.arrays import Floats
 from xlnn.tables.cells import Cell, Column
 from xlnn.tables.meaning import MISSING_WORDS
 
-_PADDED = re.compile(r"[| ]0[0-9]")
-
 
 def plain_lines(lines: list[str], delimiter: str, mark: str) -> Floats | None:
     """(lines, fields), if every field is a plain number."""
     text = "".join(lines)
-    if not text.isascii() or not text.strip() or delimiter == mark:
-        return None
-    raw = text.encode()
-    if raw.translate(None, f"0123456789+-eE \n{mark}{delimiter}".encode()) or _has_padded_number(
-        raw, delimiter
-    ):
+    if not text.strip() or delimiter == mark or not _is_plain(text, mark, delimiter + "\n"):
         return None
     if mark == ",":
         lines = [line.replace(",", ".") for line in lines]
@@ -60,10 +52,7 @@ def with_plain_numbers(column: Column, mark: str) -> Column:
 
 def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:
     """NaN for an empty field."""
-    text = "|" + "|".join(fields)
-    if text.encode(errors="replace").translate(None, f"0123456789+-eE |{mark}".encode()) or _PADDED.search(
-        text
-    ):
+    if not _is_plain("|".join(fields), mark, "|"):
         return None
     if mark == ",":
         fields = [field.replace(",", ".") for field in fields]
@@ -73,8 +62,12 @@ def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:
         return None
 
 
-def _has_padded_number(raw: bytes, delimiter: str) -> bool:
-    letters = np.frombuffer(b"\n" + raw, dtype=np.uint8)
+def _is_plain(text: str, mark: str, separators: str) -> bool:
+    """Whether the text has only the characters of numbers, and none starts with a needless zero."""
+    raw = (" " + text).encode("ascii", errors="replace")
+    if raw.translate(None, f"0123456789+-eE {mark}{separators}".encode()):
+        return False
+    letters = np.frombuffer(raw, dtype=np.uint8)
     before, zero, after = letters[:-2], letters[1:-1], letters[2:]
-    starts_field = (before == ord(delimiter)) | (before <= ord(" "))
-    return bool((starts_field & (zero == ord("0")) & (after - np.uint8(ord("0")) < 10)).any())
+    starts_field = (before == ord(separators[0])) | (before <= ord(" "))
+    return not (starts_field & (zero == ord("0")) & (after - np.uint8(ord("0")) < 10)).any()

@@ -12,11 +12,11 @@ from openpyxl.utils.cell import range_boundaries
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
 from xlnn.tables.cells import Row
-from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_marks
+from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_nn_formulas
 from xlnn.tables.header import ROWS_TO_SEARCH, find_header, has_names
 from xlnn.tables.sheet_xml import Bounds, Marks
 from xlnn.tables.table import Origin, Table
-from xlnn.tables.wording import listed, quoted
+from xlnn.tables.wording import counted, listed, quoted
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
 from xlnn.values import match_key
 
@@ -38,6 +38,8 @@ def read_xlsx(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
         table = _read(
             workbook, region, Origin(region.sheet, "sheet", options, workbook.from_1904, wanted=wanted)
         )
+    if region.table and not options.range:
+        return table.noting(f"Read the Excel Table at {region.sheet}!{region.table.address}.")
     if not (sheet or options.range) and len(workbook.sheet_names) > 1:
         return table.noting(f"Read sheet {region.sheet}.")
     return table
@@ -53,8 +55,10 @@ def _read(workbook: Workbook, region: _Region, origin: Origin) -> Table:
             raise uncalculated(origin.address(used[0], marks.zero_formulas[used[0]]))
     if region.table and region.table.totals_rows:
         table = table.noting("Left out the totals row of the Excel Table.")
+    if hidden := int(np.isin(table.row_numbers, marks.hidden_rows).sum()):
+        table = table.noting(f"Used {counted(hidden, 'hidden row')} like any other.")
     formulas = [column for column, row in marks.last_nn_formula.items() if row >= table.header_number]
-    return with_marks(table, marks.hidden_rows, formulas)
+    return with_nn_formulas(table, formulas)
 
 
 def _sheet_named(workbook: Workbook, name: str) -> str:
