@@ -13,17 +13,19 @@ from xlnn.errors import OutputError
 from xlnn.window.file_destination import FileDestination
 
 
-def press_enter_until_closed():
-    """Enter is Train, then Finish, then Close. While training it would be Pause."""
+def press_enter_on(labels, tries=1500):
+    """On each of these buttons in turn, once it has the focus. Gives up by destroying the window."""
     from xlnn.window.toolkit import hidden_root
 
-    root = hidden_root()
-    focused = root.focus_get()
-    label = focused and focused["text"]
-    if label != "Close":
-        root.after(20, press_enter_until_closed)
-    if label in ("Train", "Finish", "Close"):
+    focused = hidden_root().focus_get()
+    if not tries:
+        hidden_root().winfo_children()[-1].destroy()
+        return
+    if focused and focused.winfo_class() == "TButton" and focused["text"] == labels[0]:
         focused.event_generate("<Return>")
+        labels = labels[1:]
+    if labels:
+        hidden_root().after(20, press_enter_on, labels, tries - 1)
 
 
 @pytest.fixture
@@ -39,7 +41,7 @@ def test_xlnn_window_saves_beside_the_data_and_replaces_nothing(display, data):
 
     taken = data.with_name("sales-network.xlsx")
     taken.write_text("mine")
-    hidden_root().after(20, press_enter_until_closed)
+    hidden_root().after(20, press_enter_on, ["Train", "Finish", "Close"])
     options = ["--target", "Sold", "--hidden", "4", "--epochs", "20", "--holdout", "0"]
     result = CliRunner().invoke(command_line, ["window", str(data), *options], catch_exceptions=False)
     assert result.exit_code == 0

@@ -20,7 +20,9 @@ def session():
 
 def poll_until(session, condition=lambda: False):
     """Or until the run ends."""
+    deadline = time.monotonic() + 60
     while session.run and not condition():
+        assert time.monotonic() < deadline
         session.poll()
         time.sleep(0.005)
 
