@@ -132,7 +132,10 @@ def test_auto_gives_adam_the_gradient_of_each_members_cost(output, outputs, extr
         weights = np.concatenate([layer[..., :-1].ravel() for layer in stack.layers])
         return total / 12 + settings.l1 * abs(weights).sum() + settings.l2 * weights @ weights
 
-    examples, recorder = Examples(problem.inputs, problem.targets, np.copy, np.float64), Recorder(stack)
+    examples, recorder = (
+        Examples(problem.inputs, problem.targets, np.copy, np.float64),
+        Recorder(stack.values, stack.is_weight),
+    )
     list(
         Learner(stack, natural_cost(output), recorder, examples, np.random.default_rng(5)).epoch(1, settings)
     )

@@ -69,3 +69,14 @@ class CrossEntropy:
 def natural_cost(output: Output) -> Cost:
     """Cross-entropy for classes, and squared error for amounts."""
     return CrossEntropy(output) if output in (Output.SIGMOID, Output.SOFTMAX) else SquaredError(output)
+
+
+def constant_sums(targets: Array, output: Output) -> Array:
+    """(outputs,). The sums that predict the mean of the targets, (rows, outputs)."""
+    means: Array = np.nansum(targets, axis=0) / np.isfinite(targets).sum(axis=0).clip(1)
+    shares = means.clip(1e-4, 1 - 1e-4)
+    if output is Output.SOFTMAX:
+        return np.asarray(np.log(shares))
+    if output is Output.SIGMOID:
+        return np.asarray(np.log(shares / (1 - shares)))
+    return means / np.maximum(2 - np.abs(means), 1e-9) if output is Output.SOFTSIGN else means

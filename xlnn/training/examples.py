@@ -1,15 +1,17 @@
 """A problem's rows as a stack takes them."""
 
+import copy
 from collections.abc import Callable, Iterator
+from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, Mask
 from xlnn.training.stack import Array
 
 _CHUNK_NUMBERS = 2**18
-_MOST_KEPT_BYTES = 2**25
+_MOST_KEPT_BYTES = 80_000_000
 
 
 def chunks(rows: int, width: int) -> Iterator[slice]:
@@ -25,8 +27,8 @@ class Examples:
         self, inputs: Floats, targets: Floats, prepare: Callable[[Floats], Array], dtype: DTypeLike
     ) -> None:
         self._inputs, self._prepare = inputs, prepare
-        self.targets: Array = np.ascontiguousarray(targets.T, dtype)
-        """(outputs, rows)"""
+        self.targets: Array = np.ascontiguousarray(targets.T[None], dtype)
+        """(1 or members, outputs, rows)"""
         self.has_blanks = bool(np.isnan(self.targets).any())
         self.width = prepare(inputs[:1]).shape[1]
         self._kept: Array | None = None
@@ -37,12 +39,18 @@ class Examples:
         return len(self._inputs)
 
     def take(self, rows: Indices) -> tuple[Array, Array]:
-        """Inputs, (rows, width + 1) with 1 in the last column, and targets, (1, outputs, rows)."""
+        """Inputs, (rows, width + 1) with 1 in the last column, and targets."""
         inputs = self._prepared(rows) if self._kept is None else self._kept.take(rows, axis=0)
-        return inputs, self.targets.take(rows, axis=1)[None]
+        return inputs, self.targets.take(rows, axis=2)
+
+    def only(self, shown: Mask) -> Self:
+        """The same inputs, with each member given the targets of its own rows, (members, rows)."""
+        examples = copy.copy(self)
+        examples.targets, examples.has_blanks = np.where(shown[:, None], self.targets, np.nan), True
+        return examples
 
     def _prepared(self, rows: Indices) -> Array:
         prepared = np.ones((len(rows), self.width + 1), self.targets.dtype)
-        for chunk in chunks(len(rows), self._inputs.shape[1]):
+        for chunk in chunks(len(rows), max(self.width, self._inputs.shape[1])):
             prepared[chunk, :-1] = self._prepare(self._inputs[rows[chunk]])
         return prepared

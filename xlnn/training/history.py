@@ -1,5 +1,6 @@
 """The record of training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,9 +26,9 @@ class Epoch:
 class History:
     """Epochs at even gaps, which double whenever there are too many, and every change of hyperparameters."""
 
-    def __init__(self) -> None:
+    def __init__(self, gap: int) -> None:
         self.lines: list[Epoch] = []
-        self._gap = 1
+        self._gap = gap
         self._marked: set[int] = set()
 
     def is_due(self, number: int) -> bool:
@@ -43,3 +44,7 @@ class History:
         self.lines.append(epoch)
         if marked:
             self._marked.add(epoch.number)
+
+
+def epochs_in(history: Sequence[Epoch]) -> int:
+    return history[-1].number if history else 0

@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from xlnn.arrays import Indices
 from xlnn.training.backprop import Backprop
 from xlnn.training.costs import Cost
 from xlnn.training.examples import Examples
@@ -26,7 +27,7 @@ class Learner:
         """Rows whose cost is only shown."""
         self.most_measured: int | None = None
         """A limit on the rows that a cost is measured on."""
-        self._optimiser, self._rng = optimiser, rng
+        self.optimiser, self._rng = optimiser, rng
         self._gradient = stack.zeros()
         self._passes: dict[int, Backprop] = {}
         self._at_once = int(np.clip(_WORK_AT_ONCE // stack.values.size, 32, _ROWS_AT_ONCE))
@@ -46,7 +47,7 @@ class Learner:
                 gradient = self.gradient(inputs, targets, settings)
             else:
                 gradient = yield from self._gradient_in_pieces(inputs, targets, settings, share)
-            self._optimiser.update(gradient, factor / rows, settings, share + per_row * rows / 2)
+            self.optimiser.update(gradient, factor / rows, settings, share + per_row * rows / 2)
             share += per_row * rows
             yield share
 
@@ -74,6 +75,11 @@ class Learner:
         """The mean cost on the training rows, and on the watched rows."""
         return self._mean_cost(self.examples), self._mean_cost(self.watched) if self.watched else None
 
+    def sums(self) -> Array:
+        """Each member's output sums on every row, (members, outputs, rows)."""
+        passes = self._passes_over(self.examples, np.arange(len(self.examples)))
+        return np.concatenate([sums.copy() for sums, _ in passes], axis=2)
+
     def _gradient_in_pieces(
         self, inputs: Array, targets: Array, settings: Settings, share: float
     ) -> Generator[float, None, Array]:
@@ -85,13 +91,19 @@ class Learner:
         return total
 
     def _mean_cost(self, examples: Examples) -> float:
-        every = -(-len(examples) // (self.most_measured or len(examples)))
-        rows, total = np.arange(0, len(examples), every), 0.0
+        """Over the targets that are known."""
+        rows = np.arange(0, len(examples), -(-len(examples) // (self.most_measured or len(examples))))
+        total = known = 0.0
+        for sums, targets in self._passes_over(examples, rows):
+            is_known = ~np.isnan(targets)
+            total += float(self.cost.each(sums, targets).sum(where=is_known))
+            known += np.count_nonzero(is_known) * len(sums) / len(targets)
+        return total / max(known, 1) * self.stack.sizes[-1] / self._terms
+
+    def _passes_over(self, examples: Examples, rows: Indices) -> Iterator[tuple[Array, Array]]:
         for start in range(0, len(rows), self._at_once):
             inputs, targets = examples.take(rows[start : start + self._at_once])
-            costs = self.cost.each(self._pass(len(inputs)).forward(inputs), targets)
-            total += float(costs.sum(where=~np.isnan(targets) if examples.has_blanks else True))
-        return total / (len(rows) * self._terms * self.stack.members)
+            yield self._pass(len(inputs)).forward(inputs), targets
 
     def _pass(self, rows: int) -> Backprop:
         if rows not in self._passes:

@@ -3,14 +3,14 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
 
 import numpy as np
 
 from xlnn.errors import TrainingError
 from xlnn.training.control import Control
-from xlnn.training.history import Epoch, History
+from xlnn.training.history import Epoch, History, epochs_in
 from xlnn.training.settings import Settings
 from xlnn.training.stack import Array
 
@@ -39,6 +39,14 @@ class Activity:
     name: str = "Training"
     start: float = 0.0
     end: float = 1.0
+    epochs_before: int = 0
+    """Of earlier runs, whose cost curve this one continues."""
+    gap: int = 1
+    """Epochs from one measurement of the cost to the next."""
+
+    def part(self, place: int, parts: int) -> Self:
+        each = (self.end - self.start) / parts
+        return replace(self, start=self.start + each * place, end=self.start + each * (place + 1))
 
 
 @dataclass(frozen=True)
@@ -52,17 +60,17 @@ class Run:
 
     @property
     def epochs(self) -> int:
-        return self.history[-1].number if self.history else 0
+        return epochs_in(self.history)
 
 
 class Loop:
     def __init__(self, learner: Learning, settings: Settings, control: Control, activity: Activity) -> None:
         self._learner, self._settings, self._control, self._activity = learner, settings, control, activity
-        self._history = History()
+        self._history = History(activity.gap)
         self._best = learner.values.copy()
         with np.errstate(all="ignore"):
             self._first_cost = self._best_cost = self._cost = learner.measure()[0]
-        self._report_due = 0.0
+        self._measured, self._report_due = 0, 0.0
 
     def run(self) -> Run:
         """Train until the last epoch or until told to finish, and leave the learner with its result."""
@@ -73,11 +81,10 @@ class Loop:
             ):
                 number += 1
                 self._learn(number)
-                last = number == self._settings.epochs or self._control.finishing
-                if changed or last or self._history.is_due(number):
+                if changed or self._history.is_due(number):
                     self._record(number, marked=changed or number == 1)
                 changed = self._take_changes()
-            if number and self._history.lines and self._history.lines[-1].number < number:
+            if self._measured < number:
                 self._record(number, marked=False)
         return self._result(number)
 
@@ -95,15 +102,17 @@ class Loop:
                 return
 
     def _record(self, number: int, *, marked: bool) -> None:
-        self._cost, validation_cost = self._learner.measure()
+        self._measured, (self._cost, validation_cost) = number, self._learner.measure()
         if not math.isfinite(self._cost):
             return
         if self._cost < self._best_cost:
             self._best[:], self._best_cost = self._learner.values, self._cost
         if validation_cost is not None and not math.isfinite(validation_cost):
             validation_cost = None
-        in_force = {name: value for name, value in vars(self._settings).items() if name != "epochs"}
-        epoch = Epoch(number, self._cost, validation_cost, **in_force)
+        in_force = {
+            name: value for name, value in vars(self._settings).items() if name in Epoch.__match_args__
+        }
+        epoch = Epoch(self._activity.epochs_before + number, self._cost, validation_cost, **in_force)
         self._history.add(epoch, marked=marked)
         self._report(number / self._settings.epochs, epoch)
 

@@ -17,6 +17,8 @@ class Settings:
     l1: float = 0.0
     l2: float = 0.0
     batch_norm: bool = False
+    decay: float = 0.0
+    """How far Adam shrinks each weight in an update, as a share of its step. No option sets it."""
 
     def obeying(self, given: Mapping[str, Any]) -> Self:
         """These settings, with any that are among the user's options put in their place."""

@@ -35,6 +35,14 @@ class Stack:
             plain[0] = np.column_stack([layer.weights.T * gain, layer.biases])
         return stack
 
+    @classmethod
+    def of(cls, matrices: Sequence[Array]) -> Self:
+        """One network in double precision, from each layer's (neurons, neurons before + 1)."""
+        stack = cls([matrices[0].shape[1] - 1, *map(len, matrices)], dtype=np.float64)
+        for layer, matrix in zip(stack.layers, matrices, strict=True):
+            layer[0] = matrix
+        return stack
+
     def fold(self) -> tuple[Layer, ...]:
         """The first member as layers of the network form."""
         matrices = [layer[0].astype(np.float64) for layer in self.layers]
@@ -46,8 +54,18 @@ class Stack:
         """For each layer, a plain weight over the form's: the form averages its sums and doubles `tanh`."""
         return [(2 if depth else 1) / before for depth, before in enumerate(self.sizes[:-1])]
 
+    @property
+    def is_weight(self) -> Array:
+        """Like `values`: 0 for a bias, and else 1."""
+        return self.spread([1] * len(self.layers), for_biases=0)
+
     def zeros(self) -> Self:
         return type(self)(self.sizes, self.members, self.values.dtype)
+
+    def copy(self) -> Self:
+        twin = self.zeros()
+        twin.values[:] = self.values
+        return twin
 
     def spread(self, for_weights: Sequence[Any], for_biases: float) -> Array:
         """An array like `values`, from what each layer's weights are to hold."""

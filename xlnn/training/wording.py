@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from xlnn.arrays import Floats
 from xlnn.network.activations import Output
 from xlnn.network.form import Network
+from xlnn.training.costs import constant_sums
 from xlnn.training.learner import Learner
 from xlnn.training.loop import Run
 
@@ -30,21 +30,9 @@ def remarks_on(run: Run, learner: Learner, output: Output, remedy: str) -> tuple
     """The run's own remarks, or one on a stall if a whole run did no better than a constant would."""
     if run.remarks or run.epochs < run.settings.epochs:
         return run.remarks
-    targets = learner.examples.targets[None].astype(np.float64)
-    means = np.nansum(targets, axis=2, keepdims=True) / np.isfinite(targets).sum(axis=2, keepdims=True).clip(
-        1
-    )
-    sums = _sums_that_give(means, output)
+    targets = learner.examples.targets.astype(np.float64)
+    sums = constant_sums(targets[0].T, output)[None, :, None]
     constant_cost = np.nansum(learner.cost.each(sums, targets)) / learner.cost.terms(targets.shape[1])
-    if run.cost < _NO_BETTER * constant_cost / targets.shape[2]:
+    if run.cost < _NO_BETTER * constant_cost / np.isfinite(targets).mean() / targets.shape[2]:
         return ()
     return (f"Training stalled or diverged: its cost is no lower than that of a constant guess. {remedy}",)
-
-
-def _sums_that_give(means: Floats, output: Output) -> Floats:
-    shares = means.clip(1e-9, 1 - 1e-9)
-    if output is Output.SOFTMAX:
-        return np.asarray(np.log(shares))
-    if output is Output.SIGMOID:
-        return np.asarray(np.log(shares / (1 - shares)))
-    return means / np.maximum(2 - np.abs(means), 1e-9) if output is Output.SOFTSIGN else means

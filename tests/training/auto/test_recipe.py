@@ -1,6 +1,147 @@
-from tests.training.problems import concrete, fit, rmse
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.training.problems import XOR, concrete, curve, fit, problem_of, rmse
+from xlnn.network.activations import Output
+from xlnn.training.control import Control
+
+INPUTS, AMOUNTS = curve()
+FRESH = curve(seed=1, noise=0)
 
 
-def test_defaults_beat_linear_regression_on_concrete():
+@pytest.fixture(scope="module")
+def searched():
+    return fit(problem_of(INPUTS, AMOUNTS))
+
+
+def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
     problem, inputs, targets, linear_rmse = concrete()
-    assert rmse(fit(problem).network, inputs, targets) < 0.6 * linear_rmse
+    result = fit(problem)
+    assert rmse(result.network, inputs, targets) < 0.45 * linear_rmse
+    assert result.network.weight_count <= 20_000
+    assert len(result.network.hidden) <= 3
+    assert "pruned them to a network with" in result.summary
+    assert [epoch.number for epoch in result.history] == sorted({epoch.number for epoch in result.history})
+
+
+@pytest.mark.parametrize("noise", [0, 0.5])
+def test_linear_data_with_a_collinear_column_get_a_linear_network(noise):
+    inputs = np.c_[INPUTS, 3 * INPUTS[:, 0]]
+    line = inputs @ [1, -2, 0.5, 1] + 7
+    network = fit(problem_of(inputs, line + np.random.default_rng(1).normal(0, noise, 200))).network
+    assert network.hidden == ()
+    assert rmse(network, inputs, line) < 1e-9 + noise / 4
+
+
+def test_pure_noise_gives_nearly_the_mean():
+    result = fit(problem_of(INPUTS, np.random.default_rng(1).normal(size=200)))
+    assert result.network.forward(FRESH[0]).std() < 0.15
+    assert not result.remarks
+
+
+def test_a_noise_free_function_is_fitted_closely():
+    inputs = np.random.default_rng(0).uniform(1, 3, (600, 3))
+    deflections = inputs[:, 0] * inputs[:, 1] ** 3 / inputs[:, 2]
+    result = fit(problem_of(inputs[:300], deflections[:300]))
+    assert rmse(result.network, inputs[300:], deflections[300:]) < 0.001 * deflections.std()
+    assert "Levenberg-Marquardt" in result.summary
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e12, 0), (1, 1e9)])
+def test_units_do_not_matter(scale, shift, searched):
+    network = fit(problem_of(INPUTS * scale + shift, AMOUNTS * scale + shift)).network
+    error = rmse(network, FRESH[0] * scale + shift, FRESH[1] * scale + shift) / scale
+    assert error == pytest.approx(rmse(searched.network, *FRESH), rel=0.15)
+
+
+def test_one_wild_value_does_not_spoil_its_column():
+    inputs = INPUTS.copy()
+    inputs[0, 0] = 1e30
+    assert rmse(fit(problem_of(inputs, AMOUNTS)).network, *FRESH) < 0.3
+
+
+@pytest.mark.parametrize("output", [Output.LINEAR, Output.SIGMOID])
+def test_xor_in_four_rows(output):
+    assert rmse(fit(problem_of(*XOR, output)).network, *XOR) < 0.1
+
+
+def test_ten_rows():
+    inputs = np.arange(10.0)[:, None]
+    assert rmse(fit(problem_of(inputs, inputs**2)).network, inputs, inputs**2) < 4
+
+
+def test_a_class_with_one_row_and_a_class_with_none():
+    labels = np.r_[2, INPUTS[1:, 0] > 0]
+    network = fit(problem_of(INPUTS, np.eye(4)[labels], Output.SOFTMAX)).network
+    assert np.mean(network.forward(INPUTS).argmax(axis=1) == labels) > 0.95
+
+
+def test_blank_targets_still_train_the_others():
+    targets = np.c_[AMOUNTS, 100 * INPUTS[:, 1], np.full(200, np.nan)]
+    targets[::2, 0] = targets[1::2, 1] = np.nan
+    predicted = fit(problem_of(INPUTS, targets)).network.forward(FRESH[0])
+    assert np.std(predicted[:, 0] - FRESH[1]) < 0.4
+    assert np.std(predicted[:, 1] - 100 * FRESH[0][:, 1]) < 10
+    assert np.isfinite(predicted).all()
+
+
+def test_a_constant_input_gets_zero_weight_and_constant_inputs_alone_give_the_mean():
+    assert not fit(problem_of(np.c_[INPUTS, np.full(200, 0.1)], AMOUNTS)).network.layers[0].weights[3].any()
+    network = fit(problem_of(np.ones((50, 1)), AMOUNTS[:50])).network
+    assert network.forward(np.ones((1, 1)))[0, 0] == pytest.approx(AMOUNTS[:50].mean(), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"hidden": (7, 3)},
+        {"epochs": 9},
+        {"step": 0.004, "batch": 50, "momentum": 0.5, "dropout": 0.1, "l1": 1e-5, "l2": 1e-4},
+    ],
+)
+def test_options_are_obeyed(given):
+    result = fit(problem_of(INPUTS, AMOUNTS), **given)
+    used = {**vars(result.history[-1]), "hidden": result.network.hidden, "epochs": result.history[-1].number}
+    assert {name: used[name] for name in given} == given
+
+
+def test_hidden_with_epochs_is_one_fit():
+    reports = []
+    fit(problem_of(INPUTS, AMOUNTS), Control(reports.append), hidden=(4,), epochs=6)
+    assert [report.epoch.number for report in reports if report.epoch] == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("moment", [0.01, 0.3, 0.85])
+def test_finishing_during_the_search_gives_a_network_that_resumes(moment):
+    late = []
+
+    def watch(progress):
+        late.extend([progress] * control.finishing)
+        if progress.share >= moment:
+            control.finish()
+
+    control, problem = Control(watch), problem_of(INPUTS, AMOUNTS)
+    network = fit(problem, control).network
+    assert control.finishing
+    assert len(late) <= 1
+    assert rmse(network, *FRESH) < (1.05 if moment < 0.3 else 0.4) * FRESH[1].std()
+    assert rmse(fit(problem, start=network).network, *FRESH) < 1.2 * rmse(network, *FRESH)
+
+
+def test_resuming_a_searched_network_learns_from_new_rows(searched):
+    inputs, amounts = curve(rows=2000, seed=2)
+    resumed = fit(problem_of(inputs, amounts), start=searched.network).network
+    assert resumed.hidden == searched.network.hidden
+    assert rmse(resumed, *FRESH) < 0.7 * rmse(searched.network, *FRESH)
+
+
+def test_a_plan_spares_the_search_unless_the_rows_differ_in_kind():
+    inputs, amounts = curve(rows=1000, noise=0.4)
+    plan = fit(problem_of(inputs[:800], amounts[:800])).plan
+    whole, reports = problem_of(inputs, amounts), []
+    assert rmse(fit(whole, Control(reports.append), plan=plan).network, *FRESH) < 0.2
+    assert {report.activity for report in reports} == {"Refining the best"}
+    assert not plan.serves(problem_of(np.c_[inputs, amounts], amounts))
+    assert not plan.serves(replace(whole, inputs=inputs + 1))

@@ -1,0 +1,48 @@
+"""What the search compares and blends."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from xlnn.network.activations import Output
+from xlnn.training import wording
+from xlnn.training.auto.joining import Matrices
+from xlnn.training.control import Control
+from xlnn.training.history import Epoch
+from xlnn.training.learner import Learner
+from xlnn.training.loop import Activity, Learning, Loop, Run
+from xlnn.training.problem import Problem
+from xlnn.training.settings import Settings
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Runs the loop as the user asked for it."""
+
+    given: dict[str, Any]
+    control: Control
+    rng: np.random.Generator
+
+    def run(self, learner: Learning, settings: Settings, activity: Activity) -> Run:
+        return Loop(learner, settings.obeying(self.given), self.control, activity).run()
+
+    def remarks_on(self, run: Run, learner: Learner, output: Output) -> tuple[str, ...]:
+        """With xlnn's own step, learning nothing means that there is nothing to learn, not a stall."""
+        if "step" not in {**self.given, **self.control.changes}:
+            return run.remarks
+        return wording.remarks_on(run, learner, output, "Try another --step, or leave it out.")
+
+
+class Candidate(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def history(self) -> tuple[Epoch, ...]: ...
+
+    def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
+        """The candidate after learning from every row."""
+
+    def matrices(self) -> Matrices:
+        """One network on the scaled inputs and the steps."""

@@ -1,0 +1,67 @@
+"""The kinds of network that the search tries. They were picked to be good at different things."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    hidden: tuple[int, ...]
+    step: float
+    """Over the square root of a layer's inputs."""
+    l1: float = 0.0
+    """The strongest penalty on the first layer, over the square root of the rows."""
+    decay: float = 0.0
+    """The strongest weight decay."""
+    amounts: float = 1.0
+    """How large number columns are among the features."""
+    flags: float = 0.6
+    """The same for 0/1 inputs."""
+    steps: float = 0.0
+    """The same for the steps along a number column."""
+    detail: float = 0.0
+    """From 0 to 1: how far the fine shapes that steps can make are raised to the size of the coarse ones."""
+    logarithm: bool = False
+    """Whether a positive, skewed target is learned as its logarithm."""
+    weight_spread: float = 1.0
+    bias_spread: float = 1.0
+    output_rate: float = 0.3
+    """The output layer's step, as a share of the others'."""
+    gate_rate: float = 0.0
+    """The step of the features' gates, as a share of `step`."""
+    epochs: int = 20
+    """For each strength of penalty, on a table of middling size."""
+
+
+LINEAR = Family("linear", (), step=0.2, decay=1.0, weight_spread=0)
+FAMILIES = (
+    Family("sparse", (16,), step=0.2, l1=0.05, steps=1, gate_rate=0.1),
+    Family(
+        "smooth", (24, 12), step=0.15, decay=0.5, flags=1, steps=1, bias_spread=1.5, gate_rate=0.3, epochs=25
+    ),
+    Family(
+        "detailed",
+        (24,),
+        step=0.15,
+        l1=0.025,
+        amounts=0.3,
+        steps=4,
+        detail=0.3,
+        logarithm=True,
+        weight_spread=2,
+        bias_spread=0.3,
+        gate_rate=0.3,
+    ),
+    Family(
+        "rule-like",
+        (24, 12),
+        step=0.4,
+        l1=0.03,
+        amounts=0.3,
+        flags=0.3,
+        steps=2,
+        weight_spread=2,
+        output_rate=1,
+        gate_rate=0.1,
+    ),
+)

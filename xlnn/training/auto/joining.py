@@ -1,0 +1,68 @@
+"""Exact ways to make one network of several. A network is a list of (neurons, neurons before + 1)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.training.auto.features import Steps
+
+Matrices = list[Floats]
+
+_CARRIED = 0.01
+"""A sum made this much smaller passes through tanh all but unchanged."""
+
+
+def output_sums(network: Matrices, values: Floats) -> Floats:
+    """(rows, outputs) from (rows, inputs)."""
+    for layer in network[:-1]:
+        values = np.tanh(values @ layer[:, :-1].T + layer[:, -1])
+    return np.asarray(values @ network[-1][:, :-1].T + network[-1][:, -1])
+
+
+def side_by_side(networks: Sequence[Matrices], shares: Floats) -> Matrices:
+    """The network whose output sums are a weighted sum of theirs."""
+    depth = max(map(len, networks))
+    first, *later = zip(*(_deepened(network, depth) for network in networks), strict=True)
+    layers = [np.vstack(first), *map(_block_diagonal, later)]
+    outputs = len(networks[0][-1])
+    layers[-1] = np.tensordot(shares, layers[-1].reshape(len(networks), outputs, -1), axes=1)
+    return layers
+
+
+def followed_by(network: Matrices, after: Matrices) -> Matrices:
+    """The network that feeds its output sums to another."""
+    joint = after[0][:, :-1] @ network[-1]
+    joint[:, -1] += after[0][:, -1]
+    return [*network[:-1], joint, *after[1:]]
+
+
+def on_inputs(network: Matrices, steps: Steps) -> Matrices:
+    """A network on the scaled inputs and the steps, as one on the scaled inputs alone."""
+    first = network[0]
+    inputs = first.shape[1] - 1 - len(steps)
+    direct, stepped, biases = np.split(first, [inputs, -1], axis=1)
+    if not stepped.any():
+        return [np.hstack([direct, biases]), *network[1:]]
+    sizes = np.linalg.norm(direct, axis=1, keepdims=True).clip(1e-12) / _CARRIED
+    carriers = np.hstack([direct / sizes, np.zeros_like(biases)])
+    second = np.hstack([np.diagflat(sizes), stepped, biases])
+    return [np.vstack([carriers, steps.matrix(inputs)]), second, *network[1:]]
+
+
+def _deepened(network: Matrices, depth: int) -> Matrices:
+    same = np.eye(len(network[-1]), len(network[-1]) + 1)
+    while len(network) < depth:
+        network = followed_by(network, [same * _CARRIED, same / _CARRIED])
+    return network
+
+
+def _block_diagonal(layers: Sequence[Floats]) -> Floats:
+    joined = np.zeros((sum(map(len, layers)), sum(layer.shape[1] - 1 for layer in layers) + 1))
+    row = column = 0
+    for layer in layers:
+        neurons, before = len(layer), layer.shape[1] - 1
+        joined[row : row + neurons, column : column + before] = layer[:, :-1]
+        joined[row : row + neurons, -1] = layer[:, -1]
+        row, column = row + neurons, column + before
+    return joined

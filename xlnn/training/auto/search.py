@@ -1,0 +1,106 @@
+"""The search that runs when the user leaves the layers and the epochs to xlnn."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.network.activations import Output
+from xlnn.network.form import Network
+from xlnn.training import wording
+from xlnn.training.auto import ridge
+from xlnn.training.auto.blend import shares_of
+from xlnn.training.auto.candidate import Candidate, Trainer
+from xlnn.training.auto.committee import Committee
+from xlnn.training.auto.families import FAMILIES, LINEAR
+from xlnn.training.auto.features import Basis
+from xlnn.training.auto.joining import on_inputs, side_by_side
+from xlnn.training.auto.precise import Precise
+from xlnn.training.auto.pruning import probe_rows, pruned
+from xlnn.training.auto.study import FOLDS, Study
+from xlnn.training.loop import Activity
+from xlnn.training.problem import Fit, Problem
+from xlnn.training.stack import Stack
+
+SEARCH_SHARE = 0.8
+_FAMILIES_SHARE = 0.7
+_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
+_PRUNING_COST = 0.01
+"""The share that pruning may add to the squared error."""
+_FEWEST_ROWS_TO_REUSE, _MOST_NEW_ROWS, _MOST_OUTSIDE = 750, 0.5, 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    basis: Basis
+    chosen: tuple[Candidate, ...]
+    """The one with the largest share first."""
+    shares: Floats
+    miss: float
+    """The blend's mean squared error on held-out rows."""
+    rows: int
+
+    def serves(self, problem: Problem) -> bool:
+        """Whether these rows are enough like the ones searched for the chosen networks to learn on."""
+        inputs = problem.inputs[:: -(-len(problem.inputs) // 10_000)]
+        enough = self.rows >= max(
+            _FEWEST_ROWS_TO_REUSE, min(len(problem.inputs), 10_000) / (1 + _MOST_NEW_ROWS)
+        )
+        if not enough or inputs.shape[1] != len(self.basis.low):
+            return False
+        return bool(
+            ((inputs < self.basis.low) | (inputs > self.basis.high)).mean(axis=0).max() <= _MOST_OUTSIDE
+        )
+
+
+def search(study: Study, trainer: Trainer) -> Plan:
+    basis, activity, rows = Basis(study), Activity(end=_FAMILIES_SHARE), len(study.folds)
+    candidates = [_linear(study, basis, trainer)]
+    for place, family in enumerate(FAMILIES):
+        if not trainer.control.finishing:
+            part = replace(activity.part(place, len(FAMILIES)), name=f"Trying {family.name} networks")
+            candidates.append(Committee.search(family, study, basis, trainer, part))
+    held_out = [candidate.held_out for candidate in candidates]
+    shares = shares_of(held_out, study)
+    misses = study.misses(np.tensordot(shares, held_out, axes=1))
+    activity = Activity("Trying a precise fit", _FAMILIES_SHARE, SEARCH_SHARE)
+    if not trainer.given and (precise := Precise.beating(misses, study, basis, trainer, activity)):
+        return Plan(basis, (precise,), np.ones(1), 0, rows)
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    return Plan(basis, tuple(candidates[place] for place in order), shares[order], misses.mean(), rows)
+
+
+def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> Fit:
+    """Let the chosen candidates learn from every row, and make one small network of them."""
+    frame, activity, chosen = plan.basis.frame, Activity("Refining the best", start), list(plan.chosen)
+    for place, candidate in enumerate(chosen):
+        if not trainer.control.finishing:
+            chosen[place] = candidate.refitted(problem, trainer, activity.part(place, len(chosen)))
+    matrices = on_inputs(side_by_side([each.matrices() for each in chosen], plan.shares), plan.basis.steps)
+    if len(matrices) > 1 and not isinstance(chosen[0], Precise):
+        scaled = frame.scaled(probe_rows(problem, trainer.rng))
+        most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(frame.used))
+        matrices = pruned(matrices, scaled, frame.output, _PRUNING_COST * plan.miss, most)
+    network = frame.network(Stack.of(matrices).fold())
+    history = max((each.history for each in chosen), key=bool)
+    remarks = next((each.remarks for each in chosen if isinstance(each, Committee) and each.remarks), ())
+    return Fit(network, history, _summary(chosen, network), remarks, plan)
+
+
+def _linear(study: Study, basis: Basis, trainer: Trainer) -> ridge.Ridge | Committee:
+    problem = study.problem
+    solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= ridge.MOST_INPUTS
+    if solvable and not np.isnan(problem.targets).any() and not trainer.given:
+        return ridge.Ridge.search(study, basis)
+    return Committee.search(LINEAR, study, basis, trainer, Activity("Trying a linear model", end=0))
+
+
+def _summary(chosen: list[Candidate], network: Network) -> str:
+    shape = wording.shape_of(network)
+    if not network.hidden:
+        return f"Recipe auto chose {shape}, as none with hidden layers did clearly better."
+    if isinstance(chosen[0], Precise):
+        return f"Recipe auto found next to no noise, and fitted {shape} closely by Levenberg-Marquardt."
+    networks = FOLDS * sum(each.name != LINEAR.name for each in chosen)
+    linear = " and a linear model" * any(each.name == LINEAR.name for each in chosen)
+    return f"Recipe auto averaged the best {networks} networks it tried{linear}, and pruned them to {shape}."

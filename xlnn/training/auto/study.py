@@ -1,0 +1,80 @@
+"""The rows on which a search compares its candidates."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices, Mask
+from xlnn.network.activations import Output
+from xlnn.network.form import Scaling
+from xlnn.training.frame import Frame
+from xlnn.training.problem import Problem
+from xlnn.training.scalings import standard_scaling, varying
+
+FOLDS = 5
+_MOST_ROWS, _MOST_NUMBERS, _ENOUGH_ROWS = 40_000, 2**24, 5_000
+_FEWEST_ROWS, _FEWEST_GROUPS = 10, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    problem: Problem
+    """All the rows, or a sample of a large table."""
+    frame: Frame
+    folds: Indices
+    """(rows,). The fold in which each row is held out."""
+
+    @classmethod
+    def of(cls, problem: Problem, rng: np.random.Generator, frame: Frame | None = None) -> Self:
+        sample = sample_of(
+            problem, max(_ENOUGH_ROWS, min(_MOST_ROWS, _MOST_NUMBERS // problem.inputs.shape[1])), rng
+        )
+        return cls(sample, frame or _frame(problem, sample), _folds(sample, rng))
+
+    @property
+    def can_validate(self) -> bool:
+        return len(self.folds) >= _FEWEST_ROWS and len(np.unique(self.problem.groups)) >= _FEWEST_GROUPS
+
+    @property
+    def held_out(self) -> Mask:
+        """(folds, rows)"""
+        return np.asarray(self.folds == np.arange(FOLDS)[:, None])
+
+    def own_fold(self, sums: Floats) -> Floats:
+        """(rows, outputs) from (folds, outputs, rows): each row's sums from the member blind to it."""
+        return sums[self.folds, :, np.arange(len(self.folds))].astype(np.float64)
+
+    def misses(self, sums: Floats) -> Floats:
+        """(rows,). The squared error of scaled amounts, or of probabilities, that output sums give."""
+        errors = self.frame.output.apply(sums) - self.frame.outputs.apply(self.problem.targets)
+        return np.asarray(np.nansum(np.square(errors), axis=1))
+
+
+def sample_of(problem: Problem, rows: int, rng: np.random.Generator) -> Problem:
+    if len(problem.inputs) <= rows:
+        return problem
+    return rows_of(problem, np.sort(rng.choice(len(problem.inputs), rows, replace=False)))
+
+
+def rows_of(problem: Problem, rows: Indices | Mask) -> Problem:
+    return replace(
+        problem, inputs=problem.inputs[rows], targets=problem.targets[rows], groups=problem.groups[rows]
+    )
+
+
+def _frame(problem: Problem, sample: Problem) -> Frame:
+    """Inputs are centred on their medians, so that one wild value cannot cost the others their digits."""
+    inputs = Scaling(np.median(sample.inputs, axis=0), standard_scaling(problem.inputs).scale).rounded()
+    is_amount = problem.output is Output.LINEAR
+    outputs = standard_scaling(problem.targets) if is_amount else Scaling.identity(problem.targets.shape[1])
+    return Frame(inputs, varying(problem.inputs), problem.output, outputs)
+
+
+def _folds(problem: Problem, rng: np.random.Generator) -> Indices:
+    """Whole groups are dealt out at random, one class after another."""
+    _, firsts, groups = np.unique(problem.groups, return_index=True, return_inverse=True)
+    order = rng.permutation(len(firsts))
+    if problem.output is not Output.LINEAR:
+        order = order[np.lexsort(problem.targets[firsts[order]].T)]
+    return (np.argsort(order) % FOLDS)[groups]
