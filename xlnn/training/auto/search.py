@@ -64,7 +64,7 @@ def search(study: Study, trainer: Trainer) -> Plan:
     shares = shares_of(held_out, study)
     misses = study.misses(np.tensordot(shares, held_out, axes=1))
     activity = Activity("Trying a precise fit", _FAMILIES_SHARE, SEARCH_SHARE)
-    if not trainer.given and (precise := Precise.beating(misses, study, basis, trainer, activity)):
+    if not trainer.tuned and (precise := Precise.beating(misses, study, basis, trainer, activity)):
         return Plan(basis, (precise,), np.ones(1), 0, rows)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
     return Plan(basis, tuple(candidates[place] for place in order), shares[order], misses.mean(), rows)
@@ -90,7 +90,7 @@ def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> F
 def _linear(study: Study, basis: Basis, trainer: Trainer) -> ridge.Ridge | Committee:
     problem = study.problem
     solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= ridge.MOST_INPUTS
-    if solvable and not np.isnan(problem.targets).any() and not trainer.given:
+    if solvable and not np.isnan(problem.targets).any() and not trainer.tuned:
         return ridge.Ridge.search(study, basis)
     return Committee.search(LINEAR, study, basis, trainer, Activity("Trying a linear model", end=0))
 
