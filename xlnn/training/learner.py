@@ -58,6 +58,8 @@ class Learner:
         order = self._rng.permutation(rows) if batch < rows else np.arange(rows)
         for run in _runs(rows, batch * max(1, self._at_once // batch), batch):
             inputs, targets = self.examples.take(order[run])
+            if settings.masking:
+                self._mask(inputs, settings.masking)
             for part in _runs(len(inputs), batch, batch):
                 yield inputs[part], targets[..., part]
 
@@ -79,6 +81,12 @@ class Learner:
         """Each member's output sums on every row, (members, outputs, rows)."""
         passes = self._passes_over(self.examples, np.arange(len(self.examples)))
         return np.concatenate([sums.copy() for sums, _ in passes], axis=2)
+
+    def _mask(self, inputs: Array, share: float) -> None:
+        lowest = round(256 * share)  # random bytes are several times quicker than random fractions
+        inputs *= np.frombuffer(self._rng.bytes(inputs.size), np.uint8).reshape(inputs.shape) >= lowest
+        inputs *= 256 / (256 - lowest)
+        inputs[:, -1] = 1
 
     def _gradient_in_pieces(
         self, inputs: Array, targets: Array, settings: Settings, share: float

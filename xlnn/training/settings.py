@@ -19,6 +19,8 @@ class Settings:
     batch_norm: bool = False
     decay: float = 0.0
     """How far Adam shrinks each weight in an update, as a share of its step. No option sets it."""
+    masking: float = 0.0
+    """The share of inputs set to 0 at random in each update. No option sets it."""
 
     def obeying(self, given: Mapping[str, Any]) -> Self:
         """These settings, with any that are among the user's options put in their place."""

@@ -114,6 +114,7 @@ class Committee:
             step=float(f"{family.step / math.sqrt(self.features.variance):.2g}"),
             l1=float(f"{self.strength * family.l1 * learner.cost.slope_factor / math.sqrt(rows):.2g}"),
             decay=self.strength * family.decay,
+            masking=self.strength * family.masking,
         )
         gap = math.ceil(settings.epochs / _MEASUREMENTS)
         run = trainer.run(

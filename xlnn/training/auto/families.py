@@ -13,6 +13,8 @@ class Family:
     """The strongest penalty on the first layer, over the square root of the rows."""
     decay: float = 0.0
     """The strongest weight decay."""
+    masking: float = 0.0
+    """The largest share of features that is hidden at random in each update."""
     amounts: float = 1.0
     """How large number columns are among the features."""
     flags: float = 0.6

@@ -24,6 +24,7 @@ from xlnn.training.stack import Stack
 
 SEARCH_SHARE = 0.8
 _FAMILIES_SHARE = 0.7
+_TRYING_LINEAR = Activity("Trying a linear model", end=0)
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _PRUNING_COST = 0.01
 """The share that pruning may add to the squared error."""
@@ -54,6 +55,7 @@ class Plan:
 
 
 def search(study: Study, trainer: Trainer) -> Plan:
+    trainer.control.checkpoint(_TRYING_LINEAR.name, 0)
     basis, activity, rows = Basis(study), Activity(end=_FAMILIES_SHARE), len(study.folds)
     candidates = [_linear(study, basis, trainer)]
     for place, family in enumerate(FAMILIES):
@@ -92,7 +94,7 @@ def _linear(study: Study, basis: Basis, trainer: Trainer) -> ridge.Ridge | Commi
     solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= ridge.MOST_INPUTS
     if solvable and not np.isnan(problem.targets).any() and not trainer.tuned:
         return ridge.Ridge.search(study, basis)
-    return Committee.search(LINEAR, study, basis, trainer, Activity("Trying a linear model", end=0))
+    return Committee.search(LINEAR, study, basis, trainer, _TRYING_LINEAR)
 
 
 def _summary(chosen: list[Candidate], network: Network) -> str:
