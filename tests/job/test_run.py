@@ -158,7 +158,7 @@ def test_finishing_early_keeps_a_tested_network(fits, stage, kept, scored):
 
 def test_a_refit_that_the_scores_would_flatter_is_not_kept(fits):
     control = on_reaching("Training on all rows", lambda control: control.resume(step=1e-9))
-    trained = train(dataset_of(*curved(200)), control, holdout=0.5)
+    trained = train(dataset_of(*curved(200)), control, holdout=0.5, epochs=300)
     assert trained.predictor.network is fits[0][2].network
     assert "not refitted" in trained.record.testing
     assert any("much worse" in warning for warning in trained.warnings)

@@ -89,6 +89,8 @@ def _add_training(page: Page, trained: Trained) -> None:
             "Cost is the error that training lowers. On training rows it is no guide to new ones.",
             styles.REMARK,
         )
+    elif trained.assessment:
+        page.text("There is no cost curve, as training took a single step.", styles.REMARK)
     if trained.assessment is None:
         page.text(
             "This is a short report, made from what the network's cells hold. Training writes the full one.",
