@@ -58,6 +58,21 @@ def test_pause_change_continue_and_finish_by_keyboard(open_on, table):
     assert not user.is_open
 
 
+def test_the_default_search_shows_validation_and_can_be_changed_and_finished_early(open_on, table):
+    shelf = Shelf()
+    user = open_on(table, shelf)
+    user.click("Train")
+    user.wait_until(lambda: user.points("validation"))
+    user.click("Pause")
+    user.fill(l2="0.01")
+    user.click("Continue")
+    user.click("Finish")
+    user.wait_for_end()
+    [model] = shelf.delivered
+    assert model.trained.record.options.l2 == 0.01
+    assert "stopped early" in user.findings
+
+
 def test_a_bad_change_leaves_training_paused_and_can_be_typed_over(open_on, table):
     user = open_on(table, **ENDLESS)
     user.click("Train")
