@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 import pytest
 
+from tests.support.flats import flats, write_csv
 from xlnn.cli import xlnn
 
 ROOT = Path(__file__).parent.parent
@@ -39,7 +40,11 @@ def options(command):
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
+    """The example workbooks, and stand-ins for the user's own files that the docs name."""
     shutil.copytree(ROOT / "workbook_templates", tmp_path / "workbook_templates")
+    header, *rows = flats(40)
+    write_csv(tmp_path / "sales.csv", [[name.replace("Listed", "Date") for name in header], *rows])
+    write_csv(tmp_path / "visits.csv", [[name.replace("District", "Patient") for name in header], *rows])
     monkeypatch.chdir(tmp_path)
 
 

@@ -1,0 +1,45 @@
+"""Make the pictures of the workbook in docs/pictures/. Needs LibreOffice, poppler and ImageMagick.
+
+Run it from the top of the repository: python -m scripts.workbook_pictures
+"""
+
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import xlnn
+from tests.support.engines import render
+from xlnn.files.workbook import write_sheets
+from xlnn.sheets.cells import Area, Formula, Sheet
+from xlnn.sheets.network import network_sheet
+from xlnn.sheets.predict_sheet import predict_sheet
+from xlnn.sheets.report.sheet import report_sheet
+
+ROOT = Path(__file__).parents[1]
+
+
+def photograph(sheet: Sheet, area: Area, name: str, dpi: int) -> None:
+    """Formulas are drawn by their stored results, as LibreOffice has no LAMBDA."""
+    rows = [[cell.result if isinstance(cell, Formula) else cell for cell in row] for row in sheet.rows]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / f"{name}.xlsx"
+        path.write_bytes(write_sheets([replace(sheet, rows=rows, print_area=area)]))
+        page = render(path, folder, dpi)[0]
+        framed = ["-trim", "-bordercolor", "white", "-border", "12", "+dither", "-colors", "128", "-strip"]
+        subprocess.run(
+            ["convert", page, *framed, f"PNG8:{ROOT / 'docs' / 'pictures' / name}.png"], check=True
+        )
+
+
+def main() -> None:
+    trained = xlnn.train(ROOT / "workbook_templates" / "concrete.xlsx").trained
+    report, predict = report_sheet(trained), predict_sheet(trained.predictor, "net")
+    first_charts = report.charts[0].area
+    photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
+    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 1), "predict", 170)
+    photograph(network_sheet(trained)[0], Area(0, 0, 13, 9), "calculator", 150)
+
+
+if __name__ == "__main__":
+    main()
