@@ -27,7 +27,7 @@ def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -
         return f"There are no scores, because {scheme.wording}"
     rows = f"{counted(assessment.rows, 'held-out row')} {scheme.wording}".strip()
     if assessment.folds == 1:
-        source = f"Scores come from {rows} that played no part in fitting or choosing the network."
+        source = f"Scores come from {rows}. They had no part in fitting or choosing the network."
     else:
         source = (
             f"Scores come from cross-validation on {rows}: each of {assessment.folds} parts "
