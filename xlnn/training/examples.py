@@ -1,6 +1,7 @@
 """A problem's rows as a stack takes them."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator
 from typing import Self
 
@@ -18,6 +19,11 @@ def chunks(rows: int, width: int) -> Iterator[slice]:
     """Runs of rows that are small enough to copy freely."""
     size = max(1, _CHUNK_NUMBERS // width)
     return (slice(start, start + size) for start in range(0, rows, size))
+
+
+def spaced(values: Floats, most: int = 4000) -> Floats:
+    """Evenly spaced rows, enough to estimate a quantile or a spread from."""
+    return values[:: math.ceil(len(values) / most)]
 
 
 class Examples:

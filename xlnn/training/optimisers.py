@@ -8,6 +8,10 @@ import numpy as np
 from xlnn.training.settings import Settings
 from xlnn.training.stack import Array, Stack
 
+_MEMORY, _RISE = 0.95, 0.05
+_UPDATES_A_DECAY = 8
+"""Decay is slow, so it can be saved up and applied now and then."""
+
 
 class Optimiser(Protocol):
     def update(self, gradient: Array, scale: float, settings: Settings, share: float) -> None:
@@ -33,18 +37,18 @@ class Descent:
 
 
 class Adam:
-    """Adam, with a step that rises briefly and then falls to zero."""
-
-    _MEMORY = 0.95
-    _RISE = 0.05
+    """Adam with decoupled weight decay, and a step that rises briefly and then falls to zero."""
 
     def __init__(
         self, values: Array, is_weight: Array, rates: Array | None = None, penalised: slice = slice(None)
     ) -> None:
         """`is_weight` is 0 for a bias and else 1, and `rates` multiply each value's step."""
         self._values, self._is_weight, self._rates, self._penalised = values, is_weight, rates, penalised
+        self._decay_rates = is_weight if rates is None else is_weight * rates
         self._mean, self._square, self._scratch = np.zeros((3, values.size), values.dtype)
-        self._updates = 0
+        # numpy takes an array more quickly than it takes a Python number.
+        self._memory, self._tiny, self._number = (np.array(x, values.dtype) for x in (_MEMORY, 1e-8, 0))
+        self._updates, self._decay_due = 0, 0.0
 
     def penalised(self, gradient: Array, scale: float, settings: Settings) -> Array:
         part = self._penalised
@@ -57,23 +61,27 @@ class Adam:
         return gradient
 
     def update(self, gradient: Array, scale: float, settings: Settings, share: float) -> None:
-        gradient, momentum = self.penalised(gradient, scale, settings), settings.momentum
+        if settings.l1 or settings.l2:
+            self.penalised(gradient, scale, settings)
+        mean, square, number, momentum = self._mean, self._square, self._number, settings.momentum
         self._updates += 1
-        self._mean *= momentum
-        self._mean += gradient
-        self._square *= self._MEMORY
-        self._square += np.square(gradient, gradient)
-        # Both are running sums, which this turns into running means.
-        to_means = (1 - momentum) / (1 - momentum**self._updates)
-        to_means *= math.sqrt((1 - self._MEMORY**self._updates) / (1 - self._MEMORY))
-        move = np.sqrt(self._square, gradient)
-        move += 1e-8
-        np.divide(self._mean, move, move)
-        if settings.decay:
-            np.multiply(self._values, self._is_weight, self._scratch)
-            self._scratch *= settings.decay / to_means
-            move += self._scratch
+        number.fill(momentum)
+        mean *= number
+        mean += gradient
+        square *= self._memory
+        square += np.square(gradient, gradient)
+        move = np.sqrt(square, gradient)
+        move += self._tiny
+        np.divide(mean, move, move)
         if self._rates is not None:
             move *= self._rates
-        move *= to_means * settings.step * min(share / self._RISE, (1 - share) / (1 - self._RISE))
+        step = settings.step * min(share / _RISE, (1 - share) / (1 - _RISE))
+        # `mean` and `square` are running sums, which these factors make running means.
+        to_mean = (1 - momentum) / (1 - momentum**self._updates)
+        number.fill(step * to_mean * math.sqrt((1 - _MEMORY**self._updates) / (1 - _MEMORY)))
+        move *= number
         self._values -= move
+        self._decay_due += step * settings.decay
+        if self._decay_due and not self._updates % _UPDATES_A_DECAY:
+            self._values *= np.exp(self._decay_rates * -self._decay_due)
+            self._decay_due = 0.0

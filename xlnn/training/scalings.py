@@ -16,10 +16,14 @@ def absmax_scaling(values: Floats) -> Scaling:
 def standard_scaling(values: Floats) -> Scaling:
     """Each column's mean and standard deviation, leaving out blanks. A constant column scales to 0."""
     first = np.nan_to_num(np.fmin.reduce(values))
-    parts = list(chunks(*values.shape))
-    counts = np.maximum(1, sum(np.isfinite(values[part]).sum(axis=0) for part in parts))
-    mean = first + sum(np.nansum(values[part] - first, axis=0) for part in parts) / counts
-    spread = np.sqrt(sum(np.nansum(np.square(values[part] - mean), axis=0) for part in parts) / counts)
+    counts, sums, squares = np.zeros((3, values.shape[1]))
+    for part in chunks(*values.shape):
+        counts += len(values[part]) - np.isnan(values[part]).sum(axis=0)
+        sums += np.fmax(values[part] - first, 0).sum(axis=0)  # fmax turns a blank into 0
+    mean = first + sums / counts.clip(1)
+    for part in chunks(*values.shape):
+        squares += np.fmax(np.square(values[part] - mean), 0).sum(axis=0)
+    spread = np.sqrt(squares / counts.clip(1))
     return Scaling(mean, np.where(spread > 0, spread, 1.0)).rounded()
 
 

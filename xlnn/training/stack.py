@@ -62,9 +62,11 @@ class Stack:
     def zeros(self) -> Self:
         return type(self)(self.sizes, self.members, self.values.dtype)
 
-    def copy(self) -> Self:
-        twin = self.zeros()
-        twin.values[:] = self.values
+    def copy(self, members: int | None = None) -> Self:
+        """Of all the members, or of the first so many."""
+        twin = type(self)(self.sizes, members or self.members, self.values.dtype)
+        for layer, own in zip(twin.layers, self.layers, strict=True):
+            layer[:] = own[:members]
         return twin
 
     def spread(self, for_weights: Sequence[Any], for_biases: float) -> Array:

@@ -22,7 +22,7 @@ def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
     assert rmse(result.network, inputs, targets) < 0.45 * linear_rmse
     assert result.network.weight_count <= 20_000
     assert len(result.network.hidden) <= 3
-    assert "pruned them to a network with" in result.summary
+    assert "pruned the result to a network with" in result.summary
     assert [epoch.number for epoch in result.history] == sorted({epoch.number for epoch in result.history})
 
 

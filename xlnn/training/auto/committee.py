@@ -25,6 +25,7 @@ from xlnn.training.frame import Frame
 from xlnn.training.history import Epoch, epochs_in
 from xlnn.training.learner import Learner
 from xlnn.training.loop import Activity
+from xlnn.training.optimisers import Adam, Optimiser
 from xlnn.training.problem import Problem
 from xlnn.training.stack import Array, Stack
 
@@ -80,20 +81,21 @@ class Committee:
         return self.family.name
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
-        fresh = self._copy()
+        fresh = self._copy(self.family.kept)
         fresh = fresh._trained(fresh._learner(fresh._examples(problem), trainer), trainer, activity)
         return self if trainer.control.finishing else fresh
 
     def matrices(self) -> Matrices:
         members = [
-            [layer[member].astype(np.float64) for layer in self.stack.layers] for member in range(FOLDS)
+            [layer[member].astype(np.float64) for layer in self.stack.layers]
+            for member in range(self.stack.members)
         ]
-        first, *later = side_by_side(members, np.full(FOLDS, 1 / FOLDS))
+        first, *later = side_by_side(members, np.full(len(members), 1 / len(members)))
         network = [self.features.absorbed(first), *later]
         return followed_by(network, self.logarithm.undoing) if self.logarithm else network
 
-    def _copy(self) -> Self:
-        return replace(self, stack=self.stack.copy(), gates=self.gates.copy())
+    def _copy(self, members: int | None = None) -> Self:
+        return replace(self, stack=self.stack.copy(members), gates=self.gates[:members].copy())
 
     def _examples(self, problem: Problem) -> Examples:
         targets = (self.logarithm or self.frame.outputs).apply(problem.targets)
@@ -102,7 +104,11 @@ class Committee:
     def _learner(self, examples: Examples, trainer: Trainer) -> Learner:
         rates = rates_for(self.stack, self.family, self.features)
         gate_rate = self.family.gate_rate * math.sqrt(self.features.variance)
-        adam = GatedAdam(self.stack, self.gates, rates, gate_rate)
+        adam: Optimiser = (
+            GatedAdam(self.stack, self.gates, rates, gate_rate)
+            if gate_rate
+            else Adam(self.stack.values, self.stack.is_weight, rates, slice(self.stack.layers[0].size))
+        )
         learner = Learner(self.stack, natural_cost(self.frame.output), adam, examples, trainer.rng)
         learner.most_measured = _MEASURED_ROWS
         return learner

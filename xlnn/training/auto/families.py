@@ -15,8 +15,8 @@ class Family:
     """The strongest weight decay."""
     masking: float = 0.0
     """The largest share of features that is hidden at random in each update."""
-    amounts: float = 1.0
-    """How large number columns are among the features."""
+    amounts: float | None = 1.0
+    """How large standardised number columns are among the features. None scales them like flags."""
     flags: float = 0.6
     """The same for 0/1 inputs."""
     steps: float = 0.0
@@ -33,6 +33,8 @@ class Family:
     """The step of the features' gates, as a share of `step`."""
     epochs: int = 20
     """For each strength of penalty, on a table of middling size."""
+    kept: int | None = None
+    """How many members stay after the search, where all would not fit the size limit."""
 
 
 LINEAR = Family("linear", (), step=0.2, decay=1.0, weight_spread=0)
@@ -67,3 +69,18 @@ FAMILIES = (
         gate_rate=0.1,
     ),
 )
+WIDE_FAMILIES = (
+    Family("sparse", (12,), step=0.2, l1=0.08, gate_rate=0.1),
+    Family(
+        "broad",
+        (104, 48),
+        step=0.1,
+        decay=0.05,
+        masking=0.5,
+        amounts=None,
+        bias_spread=1.5,
+        epochs=70,
+        kept=1,
+    ),
+)
+"""For hundreds of number columns, such as pixels or a spectrum."""

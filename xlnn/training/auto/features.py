@@ -11,11 +11,11 @@ import numpy as np
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.study import Study
+from xlnn.training.examples import spaced
 from xlnn.training.frame import Frame
 from xlnn.training.stack import Array
 
 _MOST_STEPS_EACH, _MOST_STEPS, _FEWEST_STEPS_EACH = 16, 200, 2
-_MOST_ROWS = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Basis:
     def __init__(self, study: Study) -> None:
         inputs = study.problem.inputs
         self.frame: Frame = study.frame
-        scaled = self.frame.scaled(inputs[:: -(-len(inputs) // _MOST_ROWS)])
+        scaled = self.frame.scaled(spaced(inputs))
         low, high = scaled.min(axis=0), scaled.max(axis=0)
         self.is_amount: Mask = ((scaled > low) & (scaled < high)).any(axis=0)
         self.low, self.high = inputs.min(axis=0), inputs.max(axis=0)
@@ -75,6 +75,11 @@ class Basis:
         heights -= heights.mean(axis=0)
         self.covariance = heights.T @ heights / len(heights)
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are too many number columns to give each its steps."""
+        return bool(self.is_amount.any()) and not len(self.steps)
+
     def without_steps(self, layer: Floats) -> Floats:
         """A layer on the scaled inputs, as one that also sees the steps."""
         return np.column_stack(
@@ -85,9 +90,9 @@ class Basis:
 class Features:
     def __init__(self, basis: Basis, family: Family) -> None:
         self._basis, inputs = basis, len(basis.spans)
-        # A rare flag is not standardised, as that would make it loud.
+        # A flag is scaled by its range, as its standard deviation would make a rare one loud.
         flags = 2 * family.flags / np.where(basis.spans > 0, basis.spans, np.inf)
-        self._gains = np.where(basis.is_amount, family.amounts, flags)
+        self._gains = flags if family.amounts is None else np.where(basis.is_amount, family.amounts, flags)
         self._mixing = _mixing(basis, family) if family.steps else np.zeros((len(basis.steps), 0))
         self._centres = np.concatenate(
             [basis.means[:inputs] * self._gains, basis.means[inputs:] @ self._mixing]

@@ -9,85 +9,122 @@ from xlnn.arrays import Floats, Indices
 from xlnn.network.activations import Output
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.problem import Problem
+from xlnn.training.stack import weight_count
 
-_REAL_ROWS, _MIXED_ROWS, _SWAPPED = 3000, 1000, 0.25
-_TRIES, _FIRST_JUMP = 6, 30.0
+_REAL_ROWS, _MIXED_ROWS, _SWAPPED = 600, 700, 0.15
+_EARLIER_LAYER = 0.3
+"""A neuron's loss is felt by many later ones at once, so in an earlier layer a smaller gain earns a place."""
+_TRIES, _FINEST, _COARSEST = 7, 1e-5, 1e3
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
 
 def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
-    """Real rows, and rows with some columns taken from another, so that the result holds between them too."""
+    """Real rows, rows with a few columns from another, and rows part of the way to another.
+
+    On real rows alone, pruning would keep whatever happens to fit them and lose what lies between.
+    """
     inputs, rows = problem.inputs, len(problem.inputs)
+    own, other = inputs[rng.integers(rows, size=(2, 2 * _MIXED_ROWS))]
     swapped = (rng.random((_MIXED_ROWS, problem.sources.max() + 1)) < _SWAPPED)[:, problem.sources]
-    mixed = np.where(swapped, *inputs[rng.integers(rows, size=(2, _MIXED_ROWS))])
-    return np.vstack([inputs[rng.permutation(rows)[:_REAL_ROWS]], mixed])
+    shares = np.vstack([swapped, np.broadcast_to(rng.uniform(0, 0.5, (_MIXED_ROWS, 1)), swapped.shape)])
+    real = inputs[rng.choice(rows, min(rows, _REAL_ROWS), replace=False)]
+    return np.vstack([real, own + shares * (other - own)])
 
 
 def pruned(network: Matrices, scaled: Floats, output: Output, allowed: float, most_weights: int) -> Matrices:
     """The smallest network found within `allowed` squared error of this one, or the closest that fits."""
-    layers, wanted = _survey(network, scaled, output)
-    tolerance, jump, found = allowed, _FIRST_JUMP, []
+    layers = _survey(network, scaled)
+    wanted = output.apply(layers[-1].sums_after)
+    low, high = math.log(_FINEST * allowed + 1e-300), math.log(_COARSEST * allowed + 1e-300)
+    found = []
     for _ in range(_TRIES):
-        smaller = _within(tolerance, network, layers)
-        size = sum(layer.size for layer in smaller)
-        error = np.square(output.apply(output_sums(smaller, scaled)) - wanted).sum(axis=1).mean()
-        found.append(((max(size, most_weights), max(error, allowed), size), smaller))
-        tolerance *= jump if size > most_weights or error <= allowed else 1 / jump
-        jump = jump if all(key[0] > most_weights for key, _ in found) else math.sqrt(jump)
+        middle = (low + high) / 2
+        kept = _worth_keeping(math.exp(middle), network, layers)
+        size = weight_count([scaled.shape[1], *map(len, kept), len(network[-1])])
+        if size > most_weights:
+            low = middle
+            continue
+        smaller, sums = _rebuilt(network[0], layers, kept, scaled)
+        error = np.square(output.apply(sums) - wanted).sum(axis=1).mean()
+        found.append(((max(error, allowed), size), smaller))
+        low, high = (middle, high) if error <= allowed else (low, middle)
+    if not found:
+        return _rebuilt(network[0], layers, _worth_keeping(math.inf, network, layers), scaled)[0]
     return min(found, key=lambda each: each[0])[1]
 
 
 @dataclass(frozen=True, eq=False)
-class _Neurons:
-    """A hidden layer's values on the probe rows."""
+class _Layer:
+    """A hidden layer of the wide network, on the probe rows."""
 
-    means: Floats
+    values: Floats
     covariance: Floats
     slopes: Floats
-    """The mean squared slope of tanh."""
+    """Each neuron's mean squared slope."""
+    sums_after: Floats
+    """The next layer's sums."""
 
 
-def _survey(network: Matrices, values: Floats, output: Output) -> tuple[list[_Neurons], Floats]:
-    layers = []
-    for layer in network[:-1]:
-        values = np.tanh(values @ layer[:, :-1].T + layer[:, -1])
-        means = values.mean(axis=0)
-        centred = values - means
+def _survey(network: Matrices, scaled: Floats) -> list[_Layer]:
+    layers, sums = [], output_sums(network[:1], scaled)
+    for after in network[1:]:
+        values = np.tanh(sums)
+        centred, sums = values - values.mean(axis=0), output_sums([after], values)
         slopes = np.square(1 - np.square(values[::4])).mean(axis=0)
-        layers.append(_Neurons(means, centred.T @ centred / len(values), slopes))
-    return layers, output.apply(output_sums(network[-1:], values))
+        layers.append(_Layer(values, centred.T @ centred / len(values), slopes, sums))
+    return layers
 
 
-def _within(tolerance: float, network: Matrices, layers: list[_Neurons]) -> Matrices:
+def _worth_keeping(least_gain: float, network: Matrices, layers: list[_Layer]) -> list[Indices]:
     """From the output back, so that each layer need only serve the neurons kept after it."""
-    after, importance, smaller = network[-1], np.ones(len(network[-1])), []
-    for layer, neurons in zip(reversed(network[:-1]), reversed(layers), strict=True):
-        cross = neurons.covariance @ after[:, :-1].T
-        variance = importance @ np.einsum("sn,ns->s", after[:, :-1], cross)
-        kept = _select(neurons.covariance, cross * np.sqrt(importance), variance - tolerance)
-        gram = neurons.covariance[np.ix_(kept, kept)]
-        weights = np.linalg.solve(gram + np.diag(_RIDGE * gram.diagonal() + 1e-30), cross[kept]).T
-        biases = after[:, -1] + after[:, :-1] @ neurons.means - weights @ neurons.means[kept]
-        smaller.append(np.column_stack([weights, biases]))
-        after, importance = layer[kept], importance @ np.square(weights) * neurons.slopes[kept]
-    return [after, *reversed(smaller)]
+    kept, importance = [np.arange(len(network[-1]))], np.ones(len(network[-1]))
+    for after, layer in zip(reversed(network[1:]), reversed(layers), strict=True):
+        cross = layer.covariance @ after[kept[0], :-1].T
+        chosen = _select(
+            layer.covariance, cross * np.sqrt(importance), least_gain * _EARLIER_LAYER ** (len(kept) - 1)
+        )
+        weights = _solve(layer.covariance[np.ix_(chosen, chosen)], cross[chosen])
+        kept, importance = [chosen, *kept], np.square(weights) @ importance * layer.slopes[chosen]
+    return kept[:-1]
 
 
-def _select(covariance: Floats, cross: Floats, to_explain: float) -> Indices:
+def _rebuilt(
+    first: Floats, layers: list[_Layer], kept: list[Indices], scaled: Floats
+) -> tuple[Matrices, Floats]:
+    """The network of the kept neurons and its output sums. Each layer makes up for the errors before it."""
+    network, values = [first[kept[0]]], layers[0].values[:, kept[0]]
+    for layer, neurons in zip(layers, [*kept[1:], slice(None)], strict=True):
+        wanted, means = layer.sums_after[:, neurons], values.mean(axis=0)
+        centred = values - means
+        weights = _solve(centred.T @ centred, centred.T @ wanted)
+        network.append(np.column_stack([weights.T, wanted.mean(axis=0) - means @ weights]))
+        sums = output_sums(network[-1:], values)
+        values = np.tanh(sums)
+    return network, sums
+
+
+def _solve(gram: Floats, cross: Floats) -> Floats:
+    return np.linalg.solve(gram + np.diag(_RIDGE * gram.diagonal() + 1e-14), cross)
+
+
+def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
     """Forward selection: take the neuron that explains most of what the ones taken do not."""
     unexplained = covariance.diagonal().copy()
     least = _LEAST_NEW_VARIANCE * unexplained + 1e-14
     factors, kept = np.empty_like(covariance), list[int]()
-    while not kept or to_explain > 0:
-        gains = np.einsum("ns,ns->n", cross, cross) / np.where(unexplained > least, unexplained, np.inf)
+    # `factors` is a Cholesky factor in the making, and `explained` the squared length of what remains of `cross`.
+    explained, taken_cross = np.einsum("ns,ns->n", cross, cross), np.empty_like(cross)
+    while True:
+        gains = explained / np.where(unexplained > least, unexplained, np.inf)
         best, taken = int(gains.argmax()), len(kept)
-        if gains[best] <= 0:
-            return np.array(kept or [best])
-        spread = math.sqrt(unexplained[best])
-        factors[taken] = (covariance[best] - factors[:taken, best] @ factors[:taken]) / spread
-        cross = cross - np.outer(factors[taken], cross[best] / spread)
-        unexplained -= np.square(factors[taken])
-        to_explain -= gains[best]
+        if gains[best] <= (least_gain if kept else 0):
+            return np.sort(kept or [best])
+        spread, earlier = math.sqrt(unexplained[best]), factors[:taken]
+        factor = (covariance[best] - earlier[:, best] @ earlier) / spread
+        own = (cross[best] - earlier[:, best] @ taken_cross[:taken]) / spread
+        overlap = cross @ own - (taken_cross[:taken] @ own) @ earlier
+        explained += factor * (factor * (own @ own) - 2 * overlap)
+        unexplained -= np.square(factor)
+        factors[taken], taken_cross[taken] = factor, own
         kept.append(best)
-    return np.sort(kept)

@@ -12,12 +12,13 @@ from xlnn.training.auto import ridge
 from xlnn.training.auto.blend import shares_of
 from xlnn.training.auto.candidate import Candidate, Trainer
 from xlnn.training.auto.committee import Committee
-from xlnn.training.auto.families import FAMILIES, LINEAR
+from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import on_inputs, side_by_side
 from xlnn.training.auto.precise import Precise
 from xlnn.training.auto.pruning import probe_rows, pruned
-from xlnn.training.auto.study import FOLDS, Study
+from xlnn.training.auto.study import Study
+from xlnn.training.examples import spaced
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
 from xlnn.training.stack import Stack
@@ -26,7 +27,7 @@ SEARCH_SHARE = 0.8
 _FAMILIES_SHARE = 0.7
 _TRYING_LINEAR = Activity("Trying a linear model", end=0)
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
-_PRUNING_COST = 0.01
+_PRUNING_COST = 0.006
 """The share that pruning may add to the squared error."""
 _FEWEST_ROWS_TO_REUSE, _MOST_NEW_ROWS, _MOST_OUTSIDE = 750, 0.5, 0.02
 
@@ -43,7 +44,7 @@ class Plan:
 
     def serves(self, problem: Problem) -> bool:
         """Whether these rows are enough like the ones searched for the chosen networks to learn on."""
-        inputs = problem.inputs[:: -(-len(problem.inputs) // 10_000)]
+        inputs = spaced(problem.inputs)
         enough = self.rows >= max(
             _FEWEST_ROWS_TO_REUSE, min(len(problem.inputs), 10_000) / (1 + _MOST_NEW_ROWS)
         )
@@ -58,9 +59,10 @@ def search(study: Study, trainer: Trainer) -> Plan:
     trainer.control.checkpoint(_TRYING_LINEAR.name, 0)
     basis, activity, rows = Basis(study), Activity(end=_FAMILIES_SHARE), len(study.folds)
     candidates = [_linear(study, basis, trainer)]
-    for place, family in enumerate(FAMILIES):
+    families = WIDE_FAMILIES if basis.is_wide else FAMILIES
+    for place, family in enumerate(families):
         if not trainer.control.finishing:
-            part = replace(activity.part(place, len(FAMILIES)), name=f"Trying {family.name} networks")
+            part = replace(activity.part(place, len(families)), name=f"Trying {family.name} networks")
             candidates.append(Committee.search(family, study, basis, trainer, part))
     held_out = [candidate.held_out for candidate in candidates]
     shares = shares_of(held_out, study)
@@ -103,6 +105,9 @@ def _summary(chosen: list[Candidate], network: Network) -> str:
         return f"Recipe auto chose {shape}, as none with hidden layers did clearly better."
     if isinstance(chosen[0], Precise):
         return f"Recipe auto found next to no noise, and fitted {shape} closely by Levenberg-Marquardt."
-    networks = FOLDS * sum(each.name != LINEAR.name for each in chosen)
+    networks = sum(
+        each.stack.members for each in chosen if isinstance(each, Committee) and each.family.hidden
+    )
     linear = " and a linear model" * any(each.name == LINEAR.name for each in chosen)
-    return f"Recipe auto averaged the best {networks} networks it tried{linear}, and pruned them to {shape}."
+    best = f"the best {networks} networks" if networks > 1 else "the best network"
+    return f"Recipe auto blended {best} that it tried{linear}, and pruned the result to {shape}."

@@ -11,6 +11,7 @@ from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.pace import paced
 from xlnn.training.auto.study import Study, rows_of
 from xlnn.training.costs import constant_sums, natural_cost
+from xlnn.training.examples import spaced
 from xlnn.training.frame import Frame
 from xlnn.training.learner import Learner
 from xlnn.training.loop import Activity
@@ -114,6 +115,6 @@ class _Single:
         loudness = [np.linalg.norm(layer[0, :, :-1], axis=0) for layer in stack.layers[1:]]
         for layer, after in zip(rates.layers, [*loudness, np.ones(1)], strict=True):
             layer[0] = 1 / (after.clip(1)[:, None] * math.sqrt(layer.shape[2]))
-        scaled = self.frame.scaled(problem.inputs[:: math.ceil(len(problem.inputs) / _MEASURED_ROWS)])
+        scaled = self.frame.scaled(spaced(problem.inputs))
         rates.layers[0][..., :-1] /= np.sqrt(np.square(scaled).mean(axis=0)).clip(1)
         return rates.values

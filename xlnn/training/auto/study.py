@@ -8,6 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.network.activations import Output
 from xlnn.network.form import Scaling
+from xlnn.training.examples import spaced
 from xlnn.training.frame import Frame
 from xlnn.training.problem import Problem
 from xlnn.training.scalings import standard_scaling, varying
@@ -30,7 +31,7 @@ class Study:
         sample = sample_of(
             problem, max(_ENOUGH_ROWS, min(_MOST_ROWS, _MOST_NUMBERS // problem.inputs.shape[1])), rng
         )
-        return cls(sample, frame or _frame(problem, sample), _folds(sample, rng))
+        return cls(sample, frame or _frame(problem), _folds(sample, rng))
 
     @property
     def can_validate(self) -> bool:
@@ -63,9 +64,11 @@ def rows_of(problem: Problem, rows: Indices | Mask) -> Problem:
     )
 
 
-def _frame(problem: Problem, sample: Problem) -> Frame:
+def _frame(problem: Problem) -> Frame:
     """Inputs are centred on their medians, so that one wild value cannot cost the others their digits."""
-    inputs = Scaling(np.median(sample.inputs, axis=0), standard_scaling(problem.inputs).scale).rounded()
+    inputs = Scaling(
+        np.median(spaced(problem.inputs), axis=0), standard_scaling(problem.inputs).scale
+    ).rounded()
     is_amount = problem.output is Output.LINEAR
     outputs = standard_scaling(problem.targets) if is_amount else Scaling.identity(problem.targets.shape[1])
     return Frame(inputs, varying(problem.inputs), problem.output, outputs)

@@ -1,0 +1,58 @@
+"""Epochs a second beside scikit-learn's MLP, for the same network and batch: python -m benchmarks.speed"""
+
+import time
+import warnings
+from functools import partial
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+from threadpoolctl import threadpool_limits
+
+from benchmarks.printing import print_row, start_table
+from xlnn.network.activations import Output
+from xlnn.options import TrainOptions
+from xlnn.training import recipes
+from xlnn.training.control import Control
+from xlnn.training.problem import Problem
+
+# rows, inputs, hidden layers, batch, epochs
+SIZES = ((1_000, 8, (16,), 32, 400), (10_000, 20, (64, 32), 128, 60), (100_000, 50, (128, 64, 32), 256, 10))
+REPEATS = 3
+
+
+def fit_xlnn(inputs, targets, hidden, batch, epochs):
+    rows, width = inputs.shape
+    problem = Problem(inputs, targets[:, None], Output.LINEAR, np.arange(rows), np.arange(width))
+    recipes.fit(problem, TrainOptions(hidden=hidden, batch=batch, epochs=epochs), Control())
+
+
+def fit_sklearn(dtype, inputs, targets, hidden, batch, epochs):
+    mlp = MLPRegressor(hidden_layer_sizes=hidden, activation="tanh", batch_size=batch, max_iter=epochs, n_iter_no_change=epochs)
+    mlp.fit(inputs.astype(dtype), targets.astype(dtype))
+
+
+def least_seconds(fit, *arguments):
+    seconds = []
+    for _ in range(REPEATS):
+        start = time.process_time()
+        fit(*arguments)
+        seconds.append(time.process_time() - start)
+    return min(seconds)
+
+
+def main():
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    start_table("Rows x inputs", "Hidden", "Batch", "xlnn's epochs a second", "/ scikit-learn's", "/ its float32")
+    for rows, width, hidden, batch, epochs in SIZES:
+        inputs = np.random.default_rng(0).normal(size=(rows, width))
+        targets = np.sin(inputs[:, 0]) + inputs[:, 1] * inputs[:, 2]
+        fits = fit_xlnn, partial(fit_sklearn, np.float64), partial(fit_sklearn, np.float32)
+        ours, *theirs = (least_seconds(fit, inputs, targets, hidden, batch, epochs) for fit in fits)
+        ratios = (f"{seconds / ours:.1f}" for seconds in theirs)
+        print_row(f"{rows:,} x {width}", ", ".join(map(str, hidden)), batch, epochs / ours, *ratios)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()
