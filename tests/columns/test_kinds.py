@@ -36,6 +36,7 @@ def series_from(cells, **options):
         (["007", "012", "130"], "category", ["007", "012", 130]),
         (["a", "b", "c", "1.10", "1.1", "true"], "category", ["a", "b", "c", "1.10", 1.1, True]),
         ([0, 1, 2, "3+"], "category", [0, 1, 2, "3+"]),
+        (["<2", 2, 3, 4, "5 or more"], "category", ["<2", 2, 3, 4, "5 or more"]),
     ],
 )
 def test_kind_and_values(cells, kind, values):

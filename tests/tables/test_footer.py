@@ -18,6 +18,13 @@ def shops_in(rows):
         [["合計", 24, 120]],
         [[None, None, 120]],
         [["Average", 4, 20]],
+        [["All shops", 4, 120]],
+        [[None, 4, 120]],
+        [[6, 24, 120]],
+        [["Min", 3, 10], ["Max", 5, 30], ["Average", 4, 20]],
+        [["Count", 6, 6]],
+        [["Std dev", 0.894, 7.07]],
+        [["All shops", 24, 120], ["Figures are provisional"]],
         [["Total", 24, 120], ["Max", 5, 30], ["Min", 3, 10]],
         [["Total", 24, 120], [], ["Figures are provisional"]],
     ],
@@ -34,7 +41,15 @@ def test_subtotals_and_a_total_on_top():
 
 
 @pytest.mark.parametrize(
-    "row", [["Average", 5, 12], ["Max", 3, 11], ["Total Wine", 4, 18], ["g", None, None]]
+    "row",
+    [
+        ["Average", 5, 12],
+        ["Max", 3, 11],
+        ["Total Wine", 4, 18],
+        ["g", None, None],
+        ["g", 4, 20],
+        ["g", 7, 120],
+    ],
 )
 def test_a_last_row_that_is_data_stays(row):
     assert shops_in([*SHOPS, row]) == "abcdef" + row[0]
@@ -59,3 +74,8 @@ def test_results_can_line_up_with_the_callers_rows():
 def test_a_row_of_ones_under_single_ones_is_data():
     rows = [[int(row == column) for column in range(6)] for row in range(6)]
     assert len(read_table([list("abcdef"), *rows, [1] * 6])) == 7
+
+
+def test_a_constant_column_hides_no_average():
+    rows = [[*row, 0.1] for row in [*SHOPS, ["Average", 4, 20]]]
+    assert len(read_table([[*HEADER, "Rate"], *rows])) == len(SHOPS)

@@ -14,6 +14,7 @@ from xlnn.tables.read import read_table
         "2026-01-05,red\n2026-01-06,blue\n",
         "7,?,3,1\n4,5,6,0\n2,2,2,1\n",
         "007,12\n008,13\n",
+        "red,tall,yes\nblue,tall,no\nred,short,yes\n",
     ],
 )
 def test_a_first_row_of_data_is_never_used_as_names(tmp_path, text):
@@ -28,6 +29,10 @@ def test_a_first_row_of_data_is_never_used_as_names(tmp_path, text):
         ("007,kind\n1,a\n2,b\n", ("007", "kind")),
         (",x\n0,5\n1,7\n", ("", "x")),
         (",a,b\nAnn,red,tall\nBob,blue,short\n", ("", "a", "b")),
+        (",a,b,\nAnn,red,tall,x\nBob,blue,tall,y\nCy,red,short,z\n", ("", "a", "b", "")),
+        ("Email,Post\nEmail,\n,Post\nEmail,\n", ("Email", "Post")),
+        ("Shop,Fraud\na,Fraud\nb,Honest\n", ("Shop", "Fraud")),
+        ("a,b\nx,y\nu,v\na,b\nx,v\n", ("a", "b")),
         ("Made by,Ann\nOn,2026-01-05\n\nx,y\n1,2\n3,4\n", ("x", "y")),
         ("Inputs,,,Price\na,b,c,\n1,2,3,4\n5,6,7,8\n", ("a", "b", "c", "Price")),
         ('" Net\nprice ",b\n1,2\n', ("Net\nprice", "b")),

@@ -12,7 +12,7 @@ from xlnn.columns.reading import LARGEST_NUMBER, Reading
 from xlnn.tables.meaning import Sort
 from xlnn.tables.number_text import PADDED_CODE, unit_in
 
-_OPEN_ENDED = re.compile(r"[0-9]+ ?\+")
+_OPEN_ENDED = re.compile(r"[0-9]+ ?(?:\+|(?:or |and )?(?:more|over|less|fewer))|[<>≤≥]=? ?[0-9]+")
 _FEW = 10
 _TEN_YEARS = 3653
 

@@ -23,9 +23,12 @@ _ID_NAME = re.compile(
 )
 # What people count off from 0 or 1 and still mean as an input.
 _MEASURE_NAME = re.compile(
-    r"[a-hj-mo-z] ?\d*|.*\b(?:(?:second|minute|hour|day|week|month|quarter|year|period|step|cycle|level)s?"
-    r"|age|time|dose|depth|distance|size|length|speed|load|temp|temperature|rank|count|quantity|qty)\b.*"
+    r"[a-hj-mo-z] ?\d*|(?:number|no|num) of .*"
+    r"|.*\b(?:(?:second|minute|hour|day|week|month|quarter|year|period|step|cycle|level)s?"
+    r"|age|time|dose|depth|distance|size|length|width|height|weight|volume|speed|load|force|pressure|voltage"
+    r"|temp|temperature|rank|count|quantity|qty|units|amount|price|cost|spend|experience)\b.*"
 )
+_ENDS_IN_A_UNIT = re.compile(r"[(\[]\D+[)\]]$")
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
@@ -61,12 +64,10 @@ def why_unsuitable(series: Series, whole: Table) -> str | None:
         return ROW_NUMBER if _counts_rows(numbers) else IDENTIFIER if _is_nearly_unique(series) else None
     if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(numbers):
         return IDENTIFIER
+    if _MEASURE_NAME.fullmatch(words) or _ENDS_IN_A_UNIT.search(series.name):
+        return None
     is_long_enough = len(numbers) >= (8 if column is whole.columns[0] else 30)
-    return (
-        ROW_NUMBER
-        if is_long_enough and _counts_rows(numbers) and not _MEASURE_NAME.fullmatch(words)
-        else None
-    )
+    return ROW_NUMBER if is_long_enough and _counts_rows(numbers) else None
 
 
 def is_named_like_an_id(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Rows under or inside a table that are not data: totals, footnotes and the header over again."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,11 +12,20 @@ from xlnn.tables.table import Table
 from xlnn.tables.wording import counted
 from xlnn.values import match_key
 
+_Statistic = Callable[[Floats], float]
+
 _TOTAL = re.compile(
     r"(?:grand |sub-?)?totals?|sum|summe|gesamt(?:summe|ergebnis)?|ergebnis|totaal|totale|total g[eé]n[eé]ral"
 )
-_STATISTIC = re.compile(r"average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|st(?:d|d? ?dev)|mittelwert")
 _PART_TOTAL = re.compile(r"(?:sub-?)?total\b.*|.*\b(?:sub-?)?total|.* ergebnis")
+_STATISTICS: dict[str, _Statistic] = {
+    **dict.fromkeys(("average", "avg", "mean", "mittelwert"), np.mean),
+    **dict.fromkeys(("min", "minimum"), np.min),
+    **dict.fromkeys(("max", "maximum"), np.max),
+    **dict.fromkeys(("sd", "std", "stdev", "st dev", "stddev", "std dev"), lambda each: each.std(ddof=1)),
+    "median": np.median,
+    "count": len,
+}
 _MOST_FOOTER_ROWS = 12
 _FEWEST_ROWS_TO_SUM = 5
 
@@ -62,13 +72,13 @@ def _inner_totals(table: Table) -> Indices:
 
 
 def _footer(table: Table) -> Indices:
-    """From the highest row that is surely no data, if all the rows under it could be statistics."""
+    """From the highest row that is surely no data, if all under it could be statistics or remarks."""
     start = len(table)
     for row in range(len(table) - 1, max(0, len(table) - 1 - _MOST_FOOTER_ROWS), -1):
         filled = [column for column in table.columns if not is_blank(column.cell(row))]
         if filled and _is_footer(table, filled, row):
             start = row
-        elif filled and not _STATISTIC.fullmatch(_key(filled[0].cell(row))):
+        elif filled and not _could_be_footer(table, filled, row):
             break
     return np.arange(start, len(table))
 
@@ -76,20 +86,26 @@ def _footer(table: Table) -> Indices:
 def _is_footer(table: Table, filled: list[Column], row: int) -> bool:
     first, *rest = filled
     if not _is_word(first.cell(row)):
-        return len(table.columns) > 1 and _are_sums(filled, row)
+        return len(table.columns) > 1 and _sum_up(filled, row)
     if np.count_nonzero(first.codes == first.codes[row]) > 1:  # a label like any other
         return False
     label, is_out_of_place = _key(first.cell(row)), _is_out_of_place(table, first, row)
     if _TOTAL.fullmatch(label):  # with other words and no sum, it may be the firm of that name
         has_other_words = any(_is_word(column.cell(row)) for column in rest)
-        return is_out_of_place or not has_other_words or any(_are_sums([column], row) for column in rest)
-    if is_out_of_place and (_STATISTIC.fullmatch(label) or _PART_TOTAL.fullmatch(label)):
+        return is_out_of_place or not has_other_words or any(_sum_up([column], row) for column in rest)
+    if is_out_of_place and (label in _STATISTICS or _PART_TOTAL.fullmatch(label)):
         return True
     if not rest:
         return is_out_of_place and first is table.columns[0] and len(table.columns) > 1
-    if _STATISTIC.fullmatch(label):
-        return all(_is_mean(column, row) for column in rest)
-    return _are_sums(rest, row)
+    if label in _STATISTICS:
+        return all(_holds(_STATISTICS[label], column, row) for column in rest)
+    return _sum_up(rest, row)
+
+
+def _could_be_footer(table: Table, filled: list[Column], row: int) -> bool:
+    first = filled[0].cell(row)
+    is_remark = len(filled) == 1 < len(table.columns) and _is_word(first)
+    return is_remark or _key(first) in _STATISTICS
 
 
 def _is_word(cell: Cell) -> bool:
@@ -104,24 +120,30 @@ def _is_out_of_place(table: Table, column: Column, row: int) -> bool:
     return is_under_gap or 2 * sum(map(_is_word, above)) < len(above)
 
 
-def _are_sums(columns: list[Column], row: int) -> bool:
-    """One must also be over twice any single row, or the end of 1, 1, 2, 4, 8 would be a total."""
+def _sum_up(columns: list[Column], row: int) -> bool:
+    """Whether each cell is the sum, mean or count of those above it.
+
+    One must be a sum of over twice any single row, or the end of 1, 1, 2, 4, 8 would be a total.
+    """
     stands_out = False
     for column in columns:
         if row < _FEWEST_ROWS_TO_SUM or meaning_of(column.cell(row)).sort is not Sort.NUMBER:
             return False
         amounts = _amounts(column)
-        if not _agree(amounts[row], np.nansum(amounts[:row])):
+        if _agree(amounts[row], np.nansum(amounts[:row])):
+            stands_out |= bool(abs(amounts[row]) > 2.1 * np.fmax.reduce(np.abs(amounts[:row])))
+        elif amounts[row] != row and not _holds(np.mean, column, row):
             return False
-        stands_out |= bool(abs(amounts[row]) > 2.1 * np.fmax.reduce(np.abs(amounts[:row])))
     return stands_out
 
 
-def _is_mean(column: Column, row: int) -> bool:
+def _holds(statistic: _Statistic, column: Column, row: int) -> bool:
+    """Whether the cell is this statistic of those above it, as far as a rounded figure can be."""
     amounts = _amounts(column)
     above = amounts[:row][~np.isnan(amounts[:row])]
-    varies = len(above) >= _FEWEST_ROWS_TO_SUM and above.min() < above.max()
-    return bool(varies and abs(amounts[row] - above.mean()) < 0.01 * above.std())
+    if len(above) < _FEWEST_ROWS_TO_SUM:
+        return False
+    return bool(np.isclose(amounts[row], statistic(above), rtol=1e-12, atol=0.01 * above.std()))
 
 
 def _agree(totals: Floats | float, sums: Floats | float) -> Mask:

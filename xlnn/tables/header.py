@@ -1,6 +1,6 @@
 """Finding the row that names the columns."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, zip_longest
 
 from xlnn.errors import DataError
@@ -31,8 +31,9 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     shapes = [_shape(row) for row in rows[:ROWS_TO_SEARCH]]
     width = sorted(map(len, shapes))[len(shapes) * 3 // 4]
     wide = [place for place, shape in enumerate(shapes) if 2 * len(shape) > width]
-    header = next((place for place in reversed(wide[1:]) if _outranks(rows, shapes, place)), wide[0])
-    if header and _is_sparse_header(shapes[header - 1], shapes[header], rows[header - 1 : header + 1]):
+    under_captions = (place for place in reversed(wide[1:]) if _is_under_captions(rows, shapes, place))
+    header = next(under_captions, wide[0])
+    if header and _is_sparse_header(rows, shapes, header - 1):
         header -= 1
     return next((place for place in (header, *wide) if has_names(rows[place], wanted)), header)
 
@@ -47,24 +48,14 @@ def with_merged_names(header: Row, above: Row) -> Row:
 
 def check_header(origin: Origin, rows: Sequence[Row]) -> None:
     """Refuse a first row that is data like the rows under it, rather than use it as names."""
-    header, *body = rows[:_ROWS_AS_EVIDENCE]
-    shape, below = _shape(header), [_shape(row) for row in body]
-    data = [
-        header.cells[place]
-        for place, sort in shape.items()
-        if sort in _DATA and _blends_in(header, body, place)
-    ]
-    words = [place for place, sort in shape.items() if sort is Sort.WORD]
-    amounts = [meaning_of(cell).american for cell in data]
-    steps = [after - before for before, after in pairwise(amounts)]
-    if not data or (_names_amounts(shape, below) and (len(words) >= len(data) or min(steps) > 0)):
-        return
-    recurs = any(_cell(row, place) == header.cells[place] for place in words for row in body)
-    is_a_scale = len(steps) > 1 and 0 < max(steps) < 1.2 * min(steps)  # such as years or wavelengths
-    if words and not recurs and (is_a_scale or (steps == [1] and 1900 < amounts[0] < 2100)):
+    if _are_amounts(rows):
+        found = "numbers or dates"
+    elif _are_labels(rows, _shape(rows[0])):
+        found = "labels like those under it"
+    else:
         return
     raise DataError(
-        f"{origin.line(header.number)} holds numbers or dates where the names of the columns should be. "
+        f"{origin.line(rows[0].number)} holds {found} where the names of the columns should be. "
         "Add a row above the data that names each column in words."
     )
 
@@ -89,7 +80,7 @@ def _cell(row: Row, place: int) -> Cell:
     return row.cells[place] if place < len(row.cells) else None
 
 
-def _outranks(rows: Sequence[Row], shapes: Sequence[_Shape], place: int) -> bool:
+def _is_under_captions(rows: Sequence[Row], shapes: Sequence[_Shape], place: int) -> bool:
     """Whether this row is the header, and the rows above it are captions such as "Exported: | Monday"."""
     shape, above = shapes[place], shapes[:place]
     widest = max(map(len, above))
@@ -104,11 +95,45 @@ def _outranks(rows: Sequence[Row], shapes: Sequence[_Shape], place: int) -> bool
     return widest <= 2 and place <= _MOST_CAPTIONS and are_captions and stands_apart and names_amounts
 
 
-def _is_sparse_header(shape: _Shape, next_shape: _Shape, rows: Sequence[Row]) -> bool:
-    """Whether a row that names only some columns stands right on top of the data."""
-    is_adjacent = rows[1].number == rows[0].number + 1
+def _is_sparse_header(rows: Sequence[Row], shapes: Sequence[_Shape], place: int) -> bool:
+    """Whether this row, which names only some columns, stands right on top of the data."""
+    shape, next_shape = shapes[place : place + 2]
+    is_adjacent = rows[place + 1].number == rows[place].number + 1
     is_title = list(shape) == [min(next_shape)]
-    return is_adjacent and not is_title and _names_amounts(shape, [next_shape])
+    is_over_data = _names_amounts(shape, [next_shape]) or _are_labels(rows[place + 1 :], shape)
+    return is_adjacent and not is_title and is_over_data
+
+
+def _are_labels(rows: Sequence[Row], places: Collection[int]) -> bool:
+    """Whether the first row's cell at each place is one of its column's labels, and so no name."""
+    first, *rest = rows[:ROWS_TO_SEARCH]
+    body = [row for row in rest if row.cells != first.cells]  # a header may come again on each page
+    for place in places:
+        labels = {cell for row in body if not is_blank(cell := _cell(row, place))}
+        if _cell(first, place) not in labels or len(labels) < 2:  # a ticked box often holds its name
+            return False
+    return len(places) > 1
+
+
+def _are_amounts(rows: Sequence[Row]) -> bool:
+    """Whether the first row has numbers or dates that are data, and not names such as years."""
+    header, *body = rows[:_ROWS_AS_EVIDENCE]
+    shape = _shape(header)
+    words = [place for place, sort in shape.items() if sort is Sort.WORD]
+    amounts = [
+        meaning_of(header.cells[place]).american
+        for place, sort in shape.items()
+        if sort in _DATA and _blends_in(header, body, place)
+    ]
+    if not amounts:
+        return False
+    steps = [after - before for before, after in pairwise(amounts)]
+    if _names_amounts(shape, list(map(_shape, body))) and (len(words) >= len(amounts) or min(steps) > 0):
+        return False
+    is_a_scale = len(steps) > 1 and 0 < max(steps) < 1.2 * min(steps)  # such as years or wavelengths
+    are_two_years = steps == [1] and 1900 < amounts[0] < 2100
+    a_word_recurs = any(_cell(row, place) == header.cells[place] for place in words for row in body)
+    return not words or a_word_recurs or not (is_a_scale or are_two_years)
 
 
 def _names_amounts(shape: _Shape, below: Sequence[_Shape]) -> bool:
