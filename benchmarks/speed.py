@@ -28,7 +28,13 @@ def fit_xlnn(inputs, targets, hidden, batch, epochs):
 
 
 def fit_sklearn(dtype, inputs, targets, hidden, batch, epochs):
-    mlp = MLPRegressor(hidden_layer_sizes=hidden, activation="tanh", batch_size=batch, max_iter=epochs, n_iter_no_change=epochs)
+    mlp = MLPRegressor(
+        hidden_layer_sizes=hidden,
+        activation="tanh",
+        batch_size=batch,
+        max_iter=epochs,
+        n_iter_no_change=epochs,
+    )
     mlp.fit(inputs.astype(dtype), targets.astype(dtype))
 
 
@@ -43,7 +49,9 @@ def least_seconds(fit, *arguments):
 
 def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
-    start_table("Rows x inputs", "Hidden", "Batch", "xlnn's epochs a second", "/ scikit-learn's", "/ its float32")
+    start_table(
+        "Rows x inputs", "Hidden", "Batch", "xlnn's epochs a second", "/ scikit-learn's", "/ its float32"
+    )
     for rows, width, hidden, batch, epochs in SIZES:
         inputs = np.random.default_rng(0).normal(size=(rows, width))
         targets = np.sin(inputs[:, 0]) + inputs[:, 1] * inputs[:, 2]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.training.problems import fit, random_problem
+from tests.training.problems import fit, random_problem, slopes
 from xlnn.network.activations import Output
 from xlnn.network.form import Layer, Network, Scaling
 from xlnn.training.costs import natural_cost
@@ -32,19 +32,6 @@ def random_network(hidden, output, outputs):
         Layer(rng.normal(size=sizes[i : i + 2]), rng.normal(size=sizes[i + 1])) for i in range(len(sizes) - 1)
     ]
     return Network(Scaling.identity(3), tuple(layers), output, Scaling.identity(outputs))
-
-
-def slopes(cost, values):
-    """Central differences of `cost()`, over an array that it reads."""
-    found = np.empty(values.shape)
-    for place in np.ndindex(values.shape):
-        was = values[place]
-        values[place] = was + 1e-6
-        above = cost()
-        values[place] = was - 1e-6
-        found[place] = (above - cost()) / 2e-6
-        values[place] = was
-    return found
 
 
 def cross_entropy(chances, targets, output):

@@ -58,6 +58,9 @@ class Control:
         self._on_progress(
             Progress(self._stage, activity, self._start + share * (self._end - self._start), epoch)
         )
+        self.wait_while_paused()
+
+    def wait_while_paused(self) -> None:
         self._running.wait()
         if self._cancelled:
             raise TrainingCancelledError("Training was cancelled.")

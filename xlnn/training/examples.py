@@ -21,7 +21,7 @@ def chunks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
-def spaced(values: Floats, most: int = 4000) -> Floats:
+def spaced(values: Array, most: int = 4000) -> Array:
     """Evenly spaced rows, enough to estimate a quantile or a spread from."""
     return values[:: math.ceil(len(values) / most)]
 
@@ -53,6 +53,13 @@ class Examples:
         """The same inputs, with each member given the targets of its own rows, (members, rows)."""
         examples = copy.copy(self)
         examples.targets, examples.has_blanks = np.where(shown[:, None], self.targets, np.nan), True
+        return examples
+
+    def sample(self, most: int) -> Self:
+        """Evenly spaced rows, which no longer hold on to the others."""
+        examples, rows = copy.copy(self), spaced(np.arange(len(self)), most)
+        examples._inputs = self._inputs[rows]
+        examples._kept, examples.targets = self.take(rows)
         return examples
 
     def _prepared(self, rows: Indices) -> Array:

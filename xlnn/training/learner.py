@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from xlnn.arrays import Indices
 from xlnn.training.backprop import Backprop
 from xlnn.training.costs import Cost
 from xlnn.training.examples import Examples
@@ -23,10 +22,10 @@ class Learner:
         self, stack: Stack, cost: Cost, optimiser: Optimiser, examples: Examples, rng: np.random.Generator
     ) -> None:
         self.stack, self.cost, self.examples = stack, cost, examples
+        self.measured = examples
+        """The rows that the training cost is measured on."""
         self.watched: Examples | None = None
-        """Rows whose cost is only shown."""
-        self.most_measured: int | None = None
-        """A limit on the rows that a cost is measured on."""
+        """Other rows, whose cost is only shown."""
         self.optimiser, self._rng = optimiser, rng
         self._gradient = stack.zeros()
         self._passes: dict[int, Backprop] = {}
@@ -75,12 +74,11 @@ class Learner:
 
     def measure(self) -> tuple[float, float | None]:
         """The mean cost on the training rows, and on the watched rows."""
-        return self._mean_cost(self.examples), self._mean_cost(self.watched) if self.watched else None
+        return self._mean_cost(self.measured), self._mean_cost(self.watched) if self.watched else None
 
     def sums(self) -> Array:
         """Each member's output sums on every row, (members, outputs, rows)."""
-        passes = self._passes_over(self.examples, np.arange(len(self.examples)))
-        return np.concatenate([sums.copy() for sums, _ in passes], axis=2)
+        return np.concatenate([sums.copy() for sums, _ in self._passes_over(self.examples)], axis=2)
 
     def _mask(self, inputs: Array, share: float) -> None:
         lowest = round(256 * share)  # random bytes are several times quicker than random fractions
@@ -100,15 +98,16 @@ class Learner:
 
     def _mean_cost(self, examples: Examples) -> float:
         """Over the targets that are known."""
-        rows = np.arange(0, len(examples), -(-len(examples) // (self.most_measured or len(examples))))
         total = known = 0.0
-        for sums, targets in self._passes_over(examples, rows):
+        for sums, targets in self._passes_over(examples):
+            targets = targets[: len(sums)]  # a committee can have lost members
             is_known = ~np.isnan(targets)
             total += float(self.cost.each(sums, targets).sum(where=is_known))
             known += np.count_nonzero(is_known) * len(sums) / len(targets)
         return total / max(known, 1) * self.stack.sizes[-1] / self._terms
 
-    def _passes_over(self, examples: Examples, rows: Indices) -> Iterator[tuple[Array, Array]]:
+    def _passes_over(self, examples: Examples) -> Iterator[tuple[Array, Array]]:
+        rows = np.arange(len(examples))
         for start in range(0, len(rows), self._at_once):
             inputs, targets = examples.take(rows[start : start + self._at_once])
             yield self._pass(len(inputs)).forward(inputs), targets

@@ -81,7 +81,7 @@ class Loop:
             ):
                 number += 1
                 self._learn(number)
-                if changed or self._history.is_due(number):
+                if changed or self._activity.epochs_before + number == 1 or self._history.is_due(number):
                     self._record(number, marked=changed or number == 1)
                 changed = self._take_changes()
             if self._measured < number:

@@ -11,6 +11,10 @@ from xlnn.training.loop import Run
 _NO_BETTER = 0.98
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def shape_of(network: Network) -> str:
     """Such as "a network with hidden layers of 16 and 8 neurons"."""
     if not network.hidden:
@@ -18,12 +22,11 @@ def shape_of(network: Network) -> str:
     *others, last = (f"{size:,}" for size in network.hidden)
     if others:
         return f"a network with hidden layers of {', '.join(others)} and {last} neurons"
-    return f"a network with one hidden layer of {last} neuron{'' if last == '1' else 's'}"
+    return f"a network with one hidden layer of {counted(network.hidden[0], 'neuron')}"
 
 
 def one_run(recipe: str, network: Network, run: Run) -> str:
-    plural = "" if run.epochs == 1 else "s"
-    return f"Recipe {recipe} trained {shape_of(network)} for {run.epochs:,} epoch{plural}."
+    return f"Recipe {recipe} trained {shape_of(network)} for {counted(run.epochs, 'epoch')}."
 
 
 def remarks_on(run: Run, learner: Learner, output: Output, remedy: str) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
     assert rmse(result.network, inputs, targets) < 0.45 * linear_rmse
     assert result.network.weight_count <= 20_000
     assert len(result.network.hidden) <= 3
-    assert "pruned the result to a network with" in result.summary
+    assert "into a network of" in result.summary
     assert [epoch.number for epoch in result.history] == sorted({epoch.number for epoch in result.history})
 
 
@@ -46,7 +46,7 @@ def test_a_noise_free_function_is_fitted_closely():
     deflections = inputs[:, 0] * inputs[:, 1] ** 3 / inputs[:, 2]
     result = fit(problem_of(inputs[:300], deflections[:300]))
     assert rmse(result.network, inputs[300:], deflections[300:]) < 0.001 * deflections.std()
-    assert "Levenberg-Marquardt" in result.summary
+    assert "next to no noise" in result.summary
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e12, 0), (1, 1e9)])
@@ -145,3 +145,21 @@ def test_a_plan_spares_the_search_unless_the_rows_differ_in_kind():
     assert {report.activity for report in reports} == {"Refining the best"}
     assert not plan.serves(problem_of(np.c_[inputs, amounts], amounts))
     assert not plan.serves(replace(whole, inputs=inputs + 1))
+
+
+def test_hundreds_of_number_columns():
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(1300, 2))
+    inputs, labels = (
+        causes @ rng.normal(size=(2, 120)) + rng.normal(size=(1300, 120)),
+        causes.prod(axis=1) > 0,
+    )
+    network = fit(problem_of(inputs[:300], labels[:300], Output.SIGMOID)).network
+    assert np.mean((network.forward(inputs[300:])[:, 0] > 0.5) == labels[300:]) > 0.8
+    assert network.weight_count <= 20_000
+
+
+def test_the_cost_curve_starts_at_the_first_epoch_and_falls(searched):
+    first, *_, last = searched.history
+    assert first.number == 1
+    assert first.validation_cost > 2 * last.cost

@@ -8,7 +8,7 @@ from xlnn.arrays import Floats
 from xlnn.training.auto.study import Study
 
 _PICKS = 8
-_TIE = 0.5
+_TIE = 1.0
 """Standard errors by which a blend must beat the linear candidate."""
 
 

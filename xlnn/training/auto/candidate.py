@@ -41,9 +41,6 @@ class Trainer:
 
 class Candidate(Protocol):
     @property
-    def name(self) -> str: ...
-
-    @property
     def history(self) -> tuple[Epoch, ...]: ...
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
+from xlnn.network.form import Scaling
 from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.features import Basis, Features
@@ -30,10 +31,10 @@ from xlnn.training.problem import Problem
 from xlnn.training.stack import Array, Stack
 
 _STRENGTHS = tuple(0.3**place for place in range(6))
-_WORSE = 1.006
-"""A rise in held-out squared error that ends the path."""
+_PROGRESS = 0.995
+"""The share of the held-out squared error that a strength must get under for the path to go on."""
 _SHIFT, _HEADROOM = 0.1, 2
-_MEASURED_ROWS, _MEASUREMENTS = 512, 3
+_MEASURED_ROWS, _ROWS_A_MEASUREMENT = 400, 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Committee:
     logarithm: Logarithm | None
     stack: Stack
     gates: Array
+    measured: Examples
+    """The rows whose cost is shown, the same throughout so that the curve is of one piece."""
     held_out: Floats
     """(rows, outputs). The output sums for each of the study's rows, from the member blind to it."""
     strength: float = 1.0
@@ -53,36 +56,25 @@ class Committee:
     @classmethod
     def search(cls, family: Family, study: Study, basis: Basis, trainer: Trainer, activity: Activity) -> Self:
         """The committee at the strength of penalty that does best on held-out rows."""
-        features, problem = Features(basis, family), study.problem
-        logarithm = (
-            Logarithm.suiting(problem, study.frame.outputs, _SHIFT, _HEADROOM) if family.logarithm else None
-        )
+        features, problem, frame = Features(basis, family), study.problem, study.frame
+        logarithm = Logarithm.suiting(problem, frame.outputs, _SHIFT, _HEADROOM) if family.logarithm else None
         stack = initialised(family, features, problem, FOLDS, trainer.rng)
         gates = np.ones_like(stack.layers[0][:, :1])
-        best = latest = cls(family, study.frame, features, logarithm, stack, gates, np.empty(0))
-        examples, least = latest._examples(problem), math.inf
-        learner = latest._learner(examples.only(~study.held_out), trainer)
-        learner.watched = examples.only(study.held_out)
-        for place, strength in enumerate(_STRENGTHS):
-            latest = replace(latest, strength=strength)._trained(
-                learner, trainer, activity.part(place, len(_STRENGTHS))
-            )
-            sums = study.own_fold(learner.sums())
-            sums = logarithm.undo(sums) if logarithm else sums
-            miss = study.misses(sums).mean()
-            if miss < least or not place:
-                best, least = replace(latest._copy(), held_out=sums), miss
-            if miss > least * _WORSE or trainer.control.finishing:
-                break
-        return best
-
-    @property
-    def name(self) -> str:
-        return self.family.name
+        examples = _examples(problem, features, logarithm or frame.outputs)
+        shown = examples.only(~study.held_out)
+        start = cls(
+            family, frame, features, logarithm, stack, gates, shown.sample(_MEASURED_ROWS), np.empty(0)
+        )
+        learner = start._learner(shown, trainer)
+        learner.watched = examples.only(study.held_out).sample(_MEASURED_ROWS)
+        return start._best_on_path(learner, study, trainer, replace(activity, name=f"Trying {family.name}"))
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
+        if trainer.control.finishing:
+            return self
         fresh = self._copy(self.family.kept)
-        fresh = fresh._trained(fresh._learner(fresh._examples(problem), trainer), trainer, activity)
+        examples = _examples(problem, self.features, self.logarithm or self.frame.outputs)
+        fresh = fresh._trained(fresh._learner(examples, trainer), trainer, activity)
         return self if trainer.control.finishing else fresh
 
     def matrices(self) -> Matrices:
@@ -97,9 +89,20 @@ class Committee:
     def _copy(self, members: int | None = None) -> Self:
         return replace(self, stack=self.stack.copy(members), gates=self.gates[:members].copy())
 
-    def _examples(self, problem: Problem) -> Examples:
-        targets = (self.logarithm or self.frame.outputs).apply(problem.targets)
-        return Examples(problem.inputs, targets, self.features.prepare, np.float32)
+    def _best_on_path(self, learner: Learner, study: Study, trainer: Trainer, activity: Activity) -> Self:
+        best, latest, least = self, self, math.inf
+        for place, strength in enumerate(_STRENGTHS):
+            latest = replace(latest, strength=strength)._trained(
+                learner, trainer, activity.part(place, len(_STRENGTHS))
+            )
+            sums = study.own_fold(learner.sums())
+            sums = self.logarithm.undo(sums) if self.logarithm else sums
+            before, miss = least, study.misses(sums).mean()
+            if miss < least or not place:
+                best, least = replace(latest._copy(), held_out=sums), miss
+            if miss > _PROGRESS * before or trainer.control.finishing:
+                break
+        return best
 
     def _learner(self, examples: Examples, trainer: Trainer) -> Learner:
         rates = rates_for(self.stack, self.family, self.features)
@@ -110,7 +113,7 @@ class Committee:
             else Adam(self.stack.values, self.stack.is_weight, rates, slice(self.stack.layers[0].size))
         )
         learner = Learner(self.stack, natural_cost(self.frame.output), adam, examples, trainer.rng)
-        learner.most_measured = _MEASURED_ROWS
+        learner.measured = self.measured
         return learner
 
     def _trained(self, learner: Learner, trainer: Trainer, activity: Activity) -> Self:
@@ -122,9 +125,13 @@ class Committee:
             decay=self.strength * family.decay,
             masking=self.strength * family.masking,
         )
-        gap = math.ceil(settings.epochs / _MEASUREMENTS)
+        gap = min(math.ceil(_ROWS_A_MEASUREMENT / rows), settings.epochs // (2 if self.history else 6) + 1)
         run = trainer.run(
             learner, settings, replace(activity, epochs_before=epochs_in(self.history), gap=gap)
         )
         remarks = trainer.remarks_on(run, learner, self.frame.output)
         return replace(self, history=self.history + run.history, remarks=remarks)
+
+
+def _examples(problem: Problem, features: Features, scaling: Logarithm | Scaling) -> Examples:
+    return Examples(problem.inputs, scaling.apply(problem.targets), features.prepare, np.float32)

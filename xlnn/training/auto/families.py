@@ -37,14 +37,22 @@ class Family:
     """How many members stay after the search, where all would not fit the size limit."""
 
 
-LINEAR = Family("linear", (), step=0.2, decay=1.0, weight_spread=0)
+LINEAR = Family("a linear model", (), step=0.2, decay=1.0, weight_spread=0)
 FAMILIES = (
-    Family("sparse", (16,), step=0.2, l1=0.05, steps=1, gate_rate=0.1),
+    Family("sparse networks", (16,), step=0.2, l1=0.05, steps=1, gate_rate=0.1),
     Family(
-        "smooth", (24, 12), step=0.15, decay=0.5, flags=1, steps=1, bias_spread=1.5, gate_rate=0.3, epochs=25
+        "smooth networks",
+        (24, 12),
+        step=0.15,
+        decay=0.5,
+        flags=1,
+        steps=1,
+        bias_spread=1.5,
+        gate_rate=0.3,
+        epochs=25,
     ),
     Family(
-        "detailed",
+        "detailed networks",
         (24,),
         step=0.15,
         l1=0.025,
@@ -57,7 +65,7 @@ FAMILIES = (
         gate_rate=0.3,
     ),
     Family(
-        "rule-like",
+        "rule-like networks",
         (24, 12),
         step=0.4,
         l1=0.03,
@@ -70,9 +78,9 @@ FAMILIES = (
     ),
 )
 WIDE_FAMILIES = (
-    Family("sparse", (12,), step=0.2, l1=0.08, gate_rate=0.1),
+    Family("sparse networks", (12,), step=0.2, l1=0.08, gate_rate=0.1),
     Family(
-        "broad",
+        "broad networks",
         (104, 48),
         step=0.1,
         decay=0.05,

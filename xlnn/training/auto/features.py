@@ -76,6 +76,10 @@ class Basis:
         self.covariance = heights.T @ heights / len(heights)
 
     @property
+    def width(self) -> int:
+        return len(self.means)
+
+    @property
     def is_wide(self) -> bool:
         """Whether there are too many number columns to give each its steps."""
         return bool(self.is_amount.any()) and not len(self.steps)

@@ -30,10 +30,9 @@ class Marquardt:
         return float(np.square(self._forward()[1]).sum() / self._known.sum()), None
 
     def epoch(self, number: int, settings: Settings) -> Iterator[float]:
-        neurons, errors = self._forward()
-        jacobian, start = self.jacobian(neurons), self.values.copy()
+        (jacobian, errors), start = self.linearised(), self.values.copy()
         penalty = np.square(errors).sum() / self._known.sum()
-        curvature, slopes = jacobian @ jacobian.T, jacobian @ errors.ravel() + penalty * start
+        curvature, slopes = jacobian @ jacobian.T, jacobian @ errors + penalty * start
         diagonal, cost = curvature.diagonal() + penalty, np.square(errors).sum() + penalty * start @ start
         for _ in range(_TRIES):
             np.fill_diagonal(curvature, diagonal + self._damping)
@@ -44,8 +43,9 @@ class Marquardt:
             self.values[:], self._damping = start, min(self._damping * _DAMPING_UP, 1 / _LEAST_DAMPING)
         yield number / settings.epochs
 
-    def jacobian(self, neurons: list[Floats]) -> Floats:
-        """(weights, outputs * rows). How each output moves with each weight."""
+    def linearised(self) -> tuple[Floats, Floats]:
+        """How each error moves with each weight, (weights, outputs * rows), and the errors."""
+        neurons, errors = self._forward()
         slopes = np.eye(len(self._known))[:, :, None] * self._known  # (neurons, outputs, rows)
         jacobian = np.empty((self.values.size, self._known.size))
         end = len(jacobian)
@@ -55,7 +55,7 @@ class Marquardt:
             end -= layer.size
             if end:
                 slopes = np.tensordot(layer[0, :, :-1].T, slopes, axes=1) * (1 - np.square(before[:-1, None]))
-        return jacobian
+        return jacobian, errors.ravel()
 
     def _forward(self) -> tuple[list[Floats], Floats]:
         """What each layer is given, (neurons + 1, rows), and the errors, (outputs, rows)."""

@@ -35,7 +35,6 @@ class Precise:
     logarithm: Logarithm | None
     stack: Stack
     history: tuple[Epoch, ...] = ()
-    name = "precise"
 
     @classmethod
     def beating(

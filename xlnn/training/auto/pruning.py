@@ -14,7 +14,7 @@ from xlnn.training.stack import weight_count
 _REAL_ROWS, _MIXED_ROWS, _SWAPPED = 600, 700, 0.15
 _EARLIER_LAYER = 0.3
 """A neuron's loss is felt by many later ones at once, so in an earlier layer a smaller gain earns a place."""
-_TRIES, _FINEST, _COARSEST = 7, 1e-5, 1e3
+_TRIES, _FINEST = 7, 1e-4
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
@@ -36,7 +36,7 @@ def pruned(network: Matrices, scaled: Floats, output: Output, allowed: float, mo
     """The smallest network found within `allowed` squared error of this one, or the closest that fits."""
     layers = _survey(network, scaled)
     wanted = output.apply(layers[-1].sums_after)
-    low, high = math.log(_FINEST * allowed + 1e-300), math.log(_COARSEST * allowed + 1e-300)
+    low, high = math.log(_FINEST * allowed + 1e-14), math.log(layers[-1].sums_after.var(axis=0).sum() + 1e-12)
     found = []
     for _ in range(_TRIES):
         middle = (low + high) / 2
@@ -94,7 +94,7 @@ def _rebuilt(
 ) -> tuple[Matrices, Floats]:
     """The network of the kept neurons and its output sums. Each layer makes up for the errors before it."""
     network, values = [first[kept[0]]], layers[0].values[:, kept[0]]
-    for layer, neurons in zip(layers, [*kept[1:], slice(None)], strict=True):
+    for layer, neurons in zip(layers, [*kept[1:], np.arange(layers[-1].sums_after.shape[1])], strict=True):
         wanted, means = layer.sums_after[:, neurons], values.mean(axis=0)
         centred = values - means
         weights = _solve(centred.T @ centred, centred.T @ wanted)
@@ -105,7 +105,7 @@ def _rebuilt(
 
 
 def _solve(gram: Floats, cross: Floats) -> Floats:
-    return np.linalg.solve(gram + np.diag(_RIDGE * gram.diagonal() + 1e-14), cross)
+    return np.asarray(np.linalg.solve(gram + np.diag(_RIDGE * gram.diagonal() + 1e-14), cross))
 
 
 def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
@@ -113,7 +113,7 @@ def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
     unexplained = covariance.diagonal().copy()
     least = _LEAST_NEW_VARIANCE * unexplained + 1e-14
     factors, kept = np.empty_like(covariance), list[int]()
-    # `factors` is a Cholesky factor in the making, and `explained` the squared length of what remains of `cross`.
+    # `factors` grows into a Cholesky factor. `explained` is the squared length of what is left of `cross`.
     explained, taken_cross = np.einsum("ns,ns->n", cross, cross), np.empty_like(cross)
     while True:
         gains = explained / np.where(unexplained > least, unexplained, np.inf)

@@ -27,7 +27,6 @@ class Ridge:
     layer: Floats
     held_out: Floats
     history: tuple[Epoch, ...] = ()
-    name = "linear"
 
     @classmethod
     def search(cls, study: Study, basis: Basis) -> Self:

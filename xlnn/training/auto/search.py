@@ -1,6 +1,7 @@
 """The search that runs when the user leaves the layers and the epochs to xlnn."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from xlnn.training.auto.committee import Committee
 from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import on_inputs, side_by_side
+from xlnn.training.auto.parallel import run_all, workers_for
 from xlnn.training.auto.precise import Precise
 from xlnn.training.auto.pruning import probe_rows, pruned
 from xlnn.training.auto.study import Study
@@ -25,7 +27,6 @@ from xlnn.training.stack import Stack
 
 SEARCH_SHARE = 0.8
 _FAMILIES_SHARE = 0.7
-_TRYING_LINEAR = Activity("Trying a linear model", end=0)
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _PRUNING_COST = 0.006
 """The share that pruning may add to the squared error."""
@@ -56,14 +57,14 @@ class Plan:
 
 
 def search(study: Study, trainer: Trainer) -> Plan:
-    trainer.control.checkpoint(_TRYING_LINEAR.name, 0)
-    basis, activity, rows = Basis(study), Activity(end=_FAMILIES_SHARE), len(study.folds)
+    trainer.control.checkpoint(f"Trying {LINEAR.name}", 0)
+    basis, rows = Basis(study), len(study.folds)
     candidates = [_linear(study, basis, trainer)]
-    families = WIDE_FAMILIES if basis.is_wide else FAMILIES
-    for place, family in enumerate(families):
-        if not trainer.control.finishing:
-            part = replace(activity.part(place, len(families)), name=f"Trying {family.name} networks")
-            candidates.append(Committee.search(family, study, basis, trainer, part))
+    if not trainer.control.finishing:
+        families = WIDE_FAMILIES if basis.is_wide else FAMILIES
+        tasks = [partial(Committee.search, family, study, basis) for family in families]
+        activity = Activity("Trying other networks", end=_FAMILIES_SHARE)
+        candidates += run_all(tasks, trainer, activity, workers_for(rows * basis.width))
     held_out = [candidate.held_out for candidate in candidates]
     shares = shares_of(held_out, study)
     misses = study.misses(np.tensordot(shares, held_out, axes=1))
@@ -76,10 +77,9 @@ def search(study: Study, trainer: Trainer) -> Plan:
 
 def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> Fit:
     """Let the chosen candidates learn from every row, and make one small network of them."""
-    frame, activity, chosen = plan.basis.frame, Activity("Refining the best", start), list(plan.chosen)
-    for place, candidate in enumerate(chosen):
-        if not trainer.control.finishing:
-            chosen[place] = candidate.refitted(problem, trainer, activity.part(place, len(chosen)))
+    frame, tasks = plan.basis.frame, [partial(candidate.refitted, problem) for candidate in plan.chosen]
+    workers = workers_for(len(problem.inputs) * plan.basis.width)
+    chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
     matrices = on_inputs(side_by_side([each.matrices() for each in chosen], plan.shares), plan.basis.steps)
     if len(matrices) > 1 and not isinstance(chosen[0], Precise):
         scaled = frame.scaled(probe_rows(problem, trainer.rng))
@@ -88,7 +88,7 @@ def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> F
     network = frame.network(Stack.of(matrices).fold())
     history = max((each.history for each in chosen), key=bool)
     remarks = next((each.remarks for each in chosen if isinstance(each, Committee) and each.remarks), ())
-    return Fit(network, history, _summary(chosen, network), remarks, plan)
+    return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks, plan)
 
 
 def _linear(study: Study, basis: Basis, trainer: Trainer) -> ridge.Ridge | Committee:
@@ -96,18 +96,18 @@ def _linear(study: Study, basis: Basis, trainer: Trainer) -> ridge.Ridge | Commi
     solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= ridge.MOST_INPUTS
     if solvable and not np.isnan(problem.targets).any() and not trainer.tuned:
         return ridge.Ridge.search(study, basis)
-    return Committee.search(LINEAR, study, basis, trainer, _TRYING_LINEAR)
+    return Committee.search(LINEAR, study, basis, trainer, Activity(end=0))
 
 
-def _summary(chosen: list[Candidate], network: Network) -> str:
-    shape = wording.shape_of(network)
+def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:
+    size = f"a network of {wording.counted(sum(network.hidden), 'hidden neuron')}"
     if not network.hidden:
-        return f"Recipe auto chose {shape}, as none with hidden layers did clearly better."
+        reason = "the best so far" if interrupted else "as no network with hidden layers did clearly better"
+        return f"Recipe auto chose a linear model, {reason}."
     if isinstance(chosen[0], Precise):
-        return f"Recipe auto found next to no noise, and fitted {shape} closely by Levenberg-Marquardt."
-    networks = sum(
-        each.stack.members for each in chosen if isinstance(each, Committee) and each.family.hidden
-    )
-    linear = " and a linear model" * any(each.name == LINEAR.name for each in chosen)
-    best = f"the best {networks} networks" if networks > 1 else "the best network"
-    return f"Recipe auto blended {best} that it tried{linear}, and pruned the result to {shape}."
+        return f"Recipe auto found next to no noise, and fitted {size} very closely."
+    committees = [each for each in chosen if isinstance(each, Committee) and each.family.hidden]
+    networks = sum(each.stack.members for each in committees)
+    best = f"its best {networks} networks" if networks > 1 else "its best network"
+    linear = " and a linear model" * (len(committees) < len(chosen))
+    return f"Recipe auto condensed {best}{linear} into {size}."

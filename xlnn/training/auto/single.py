@@ -95,8 +95,9 @@ class _Single:
         )
         examples = frame.examples(problem.inputs, problem.targets, stack.values.dtype)
         learner = Learner(stack, natural_cost(frame.output), adam, examples, self.trainer.rng)
-        learner.watched = frame.examples(*problem.watched, stack.values.dtype) if problem.watched else None
-        learner.most_measured = _MEASURED_ROWS
+        learner.measured = examples.sample(_MEASURED_ROWS)
+        if problem.watched:
+            learner.watched = frame.examples(*problem.watched, stack.values.dtype).sample(_MEASURED_ROWS)
         return learner
 
     def _fresh(self, problem: Problem, hidden: tuple[int, ...]) -> Stack:

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from tests.training.problems import random_matrices
+from xlnn.network.activations import Output
+from xlnn.training.auto.joining import output_sums, side_by_side
+from xlnn.training.auto.pruning import pruned
+
+PROBES, FRESH = np.random.default_rng(0).normal(size=(2, 1000, 3))
+
+
+def error_between(network, other):
+    return np.mean((output_sums(network, FRESH) - output_sums(other, FRESH)) ** 2)
+
+
+def test_copies_of_a_network_prune_back_to_one():
+    network = random_matrices(3, 5, 3, 1)
+    smaller = pruned(side_by_side([network] * 4, np.full(4, 0.25)), PROBES, Output.LINEAR, 1e-8, 1000)
+    assert [layer.shape for layer in smaller] == [layer.shape for layer in network]
+    assert error_between(smaller, network) < 1e-8
+
+
+def test_a_larger_allowed_error_gives_a_smaller_network():
+    network, sizes = random_matrices(3, 80, 1), []
+    for allowed in (1e-4, 1e-2):
+        smaller = pruned(network, PROBES, Output.LINEAR, allowed, 1000)
+        assert error_between(smaller, network) < 2 * allowed
+        sizes.append(len(smaller[0]))
+    assert 80 > sizes[0] > sizes[1]
+
+
+@pytest.mark.parametrize("allowed", [0, 1e-12, 1e-3])
+def test_the_size_limit_comes_first_and_is_put_to_use(allowed):
+    smaller = pruned(random_matrices(3, 80, 40, 1), PROBES, Output.LINEAR, allowed, 300)
+    assert 200 < sum(layer.size for layer in smaller) <= 300
