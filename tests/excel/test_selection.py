@@ -67,7 +67,11 @@ def test_an_excel_table_ends_where_it_says_and_loses_its_totals(excel, workbook)
 def test_columns_selected_together_leave_out_the_one_between(excel, workbook):
     workbook(sales())
     table = selected(excel, "A1:A20,C1:D20")
-    assert (table.names, len(table), table.address(0, 1)) == (("Size", "Shop", "Price"), 19, "Data!C2")
+    assert (table.names, len(table), table.address(0, table.column("Shop"))) == (
+        ("Size", "Shop", "Price"),
+        19,
+        "Data!C2",
+    )
     assert selected(excel, "A1:D1,A5:D7").row_numbers.tolist() == [5, 6, 7]
     with pytest.raises(DataError, match="do not line up"):
         selected(excel, "A1:A20,C1:D15")

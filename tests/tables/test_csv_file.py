@@ -183,4 +183,4 @@ class TestPastTheFirstBatch:
     def test_a_quoted_field_may_cross_batches(self, tmp_path):
         table = read_table(self.file(tmp_path, '"' + "x\n" * 200 + '",1'))
         assert table.columns[0].cell(150) == "x\n" * 200
-        assert table.address(199, 1) == "data.csv line 401, column 2"
+        assert table.address(199, table.columns[1]) == "data.csv line 401, column 2"

@@ -28,7 +28,10 @@ def test_a_live_range_reads_as_its_file_does(tmp_path):
 
 
 def test_columns_need_not_be_adjacent():
-    assert [live().address(1, column) for column in range(3)] == [f"'My data'!{letter}15" for letter in "ACD"]
+    table = live()
+    assert [table.address(1, column) for column in table.columns] == [
+        f"'My data'!{letter}15" for letter in "ACD"
+    ]
 
 
 def test_a_column_of_formulas_is_not_the_default_target():

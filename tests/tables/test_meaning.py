@@ -98,3 +98,7 @@ def test_words_are_not_guessed_at(text):
 )
 def test_error_cells_as_text(text):
     assert meaning_of(text).sort is Sort.ERROR
+
+
+def test_an_impossible_time_zone_makes_no_date():
+    assert meaning_of("2026-12-31 10:00+99:99").sort is Sort.WORD

@@ -18,7 +18,7 @@ RANGE_SLACK = 1e-14
 LONGEST_NOTE = 255
 
 
-class Finding(IntEnum):
+class Flaw(IntEnum):
     NONE = 0
     OUTSIDE = 1
     BLANK = 2
@@ -27,10 +27,10 @@ class Finding(IntEnum):
 
 
 WORDS = {
-    Finding.OUTSIDE: " is outside the training range",
-    Finding.BLANK: " is blank",
-    Finding.UNKNOWN_CATEGORY: " is an unknown category",
-    Finding.UNUSABLE: " is not a usable ",
+    Flaw.OUTSIDE: " is outside the training range",
+    Flaw.BLANK: " is blank",
+    Flaw.UNKNOWN_CATEGORY: " is an unknown category",
+    Flaw.UNUSABLE: " is not a usable ",
 }
 TAKEN_AS_TYPICAL = " (taken as typical)"
 
@@ -44,50 +44,44 @@ class Checks:
     unknown_is_typical: bool
 
     def refused(self) -> Mask:
-        return self._refused(self._findings())
+        return self._refused(self._flaws())
 
     def notes(self) -> list[str]:
         """For each row, why it is refused or else what is unlike the training rows; often empty."""
-        findings = self._findings()
-        findings[(findings == Finding.OUTSIDE) & self._refused(findings)[:, None]] = Finding.NONE
-        notes = [""] * len(findings)
-        for row in np.flatnonzero(findings.any(axis=1)):
-            places = np.flatnonzero(findings[row])[:LONGEST_NOTE]
-            note = "; ".join(
-                self._words(self.columns[place], Finding(findings[row, place])) for place in places
-            )
+        flaws = self._flaws()
+        flaws[(flaws == Flaw.OUTSIDE) & self._refused(flaws)[:, None]] = Flaw.NONE
+        notes = [""] * len(flaws)
+        for row in np.flatnonzero(flaws.any(axis=1)):
+            places = np.flatnonzero(flaws[row])[:LONGEST_NOTE]
+            note = "; ".join(self._words(self.columns[place], Flaw(flaws[row, place])) for place in places)
             notes[row] = note if len(note) <= LONGEST_NOTE else note[:LONGEST_NOTE] + "..."
         return notes
 
-    def _findings(self) -> NDArray[np.int8]:
-        return np.column_stack([_find(*pair) for pair in zip(self.columns, self.inputs, strict=True)])
+    def _flaws(self) -> NDArray[np.int8]:
+        return np.column_stack([_flaws_in(*pair) for pair in zip(self.columns, self.inputs, strict=True)])
 
-    def _refused(self, findings: NDArray[np.int8]) -> Mask:
-        refused: Mask = findings.max(axis=1) >= (
-            Finding.UNUSABLE if self.unknown_is_typical else Finding.BLANK
-        )
+    def _refused(self, flaws: NDArray[np.int8]) -> Mask:
+        refused: Mask = flaws.max(axis=1) >= (Flaw.UNUSABLE if self.unknown_is_typical else Flaw.BLANK)
         return refused
 
-    def _words(self, column: InputColumn, finding: Finding) -> str:
-        words = column.name + WORDS[finding]
-        if finding is Finding.UNUSABLE:
+    def _words(self, column: InputColumn, flaw: Flaw) -> str:
+        words = column.name + WORDS[flaw]
+        if flaw is Flaw.UNUSABLE:
             return words + column.kind
-        return (
-            words + TAKEN_AS_TYPICAL if self.unknown_is_typical and finding is not Finding.OUTSIDE else words
-        )
+        return words + TAKEN_AS_TYPICAL if self.unknown_is_typical and flaw is not Flaw.OUTSIDE else words
 
 
-def _find(column: InputColumn, series: Series) -> NDArray[np.int8]:
+def _flaws_in(column: InputColumn, series: Series) -> NDArray[np.int8]:
     numbers = series.numbers
-    findings = np.zeros(len(numbers), np.int8)
+    flaws = np.zeros(len(numbers), np.int8)
     if column.kind is Kind.CATEGORY:
-        findings[places_among(column.labels, series) < 0] = Finding.UNKNOWN_CATEGORY
+        flaws[places_among(column.labels, series) < 0] = Flaw.UNKNOWN_CATEGORY
     else:
         slack = (abs(column.low) + abs(column.high)) * RANGE_SLACK
-        findings[(column.low - numbers > slack) | (numbers - column.high > slack)] = Finding.OUTSIDE
-        findings[np.abs(numbers) >= TOO_LARGE] = Finding.UNUSABLE
+        flaws[(column.low - numbers > slack) | (numbers - column.high > slack)] = Flaw.OUTSIDE
+        flaws[np.abs(numbers) >= TOO_LARGE] = Flaw.UNUSABLE
     if not column.had_blanks:
-        findings[np.isnan(numbers)] = Finding.BLANK
+        flaws[np.isnan(numbers)] = Flaw.BLANK
     if series.unusable is not None:
-        findings[series.unusable] = Finding.UNUSABLE
-    return findings
+        flaws[series.unusable] = Flaw.UNUSABLE
+    return flaws

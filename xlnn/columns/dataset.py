@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
+import numpy as np
+
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.values import Label
 
@@ -35,6 +37,24 @@ class Series:
     unusable: Mask | None = None
     """(rows,). Error cells and text among numbers, NaN in `numbers`. Only rows to predict can have them."""
 
+    @property
+    def known(self) -> Floats:
+        """The numbers without the blanks."""
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @property
+    def blanks(self) -> int:
+        return int(np.isnan(self.numbers).sum())
+
+    @property
+    def is_whole(self) -> bool:
+        known = self.known
+        return bool((known == np.floor(known)).all())
+
+    @property
+    def is_constant(self) -> bool:
+        return bool(self.numbers.min() == self.numbers.max())  # never so with a blank, which is NaN
+
     def take(self, rows: Indices | slice) -> Self:
         unusable = None if self.unusable is None else self.unusable[rows]
         return replace(self, numbers=self.numbers[rows], unusable=unusable)
@@ -64,3 +84,6 @@ class Dataset:
             row_numbers=self.row_numbers[rows],
             holdout_by=self.holdout_by.take(rows) if self.holdout_by else None,
         )
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))

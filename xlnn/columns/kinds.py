@@ -7,7 +7,7 @@ import numpy as np
 from xlnn.arrays import Mask
 from xlnn.columns import refusals
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.labels import as_category, category_of, label_in
+from xlnn.columns.labels import as_category, category_of
 from xlnn.columns.reading import LARGEST_NUMBER, Reading
 from xlnn.tables.meaning import Sort
 from xlnn.tables.number_text import PADDED_CODE, unit_in
@@ -37,8 +37,7 @@ def series_of(reading: Reading, kind: Kind) -> Series:
     column = reading.column
     refusals.refuse_errors(reading)
     if kind is Kind.CATEGORY:
-        decimal_comma = has_decimal_comma(reading)
-        return category_of(column, [label_in(cell, decimal_comma) for cell in column.others])
+        return category_of(column, reading.labels())
     if kind is Kind.DATE:
         amounts = reading.serials()
         refusals.refuse_strays(reading, kind, _strays_among_dates(reading))
@@ -63,13 +62,6 @@ def labelled_series(reading: Reading) -> Series:
     )
     is_padded = any(re.fullmatch(r"0[0-9]+", text.strip()) for text in reading.texts(Sort.NUMBER))
     return as_category(series_of(reading, Kind.CATEGORY if has_text or is_padded else kind))
-
-
-def has_decimal_comma(reading: Reading) -> bool:
-    origin = reading.table.origin
-    if origin.options.decimal:
-        return origin.options.decimal == "comma"
-    return origin.delimiter == ";" and reading.table.styles.get(Sort.NUMBER, True)
 
 
 def _is_text(reading: Reading, amounts: int, words: int) -> bool:

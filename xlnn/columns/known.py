@@ -10,7 +10,7 @@ from xlnn.columns import rules
 from xlnn.columns.coding import Coding, InputColumn, TargetColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.kinds import kind_of, series_of
-from xlnn.columns.known_kinds import lenient_series, strict_series
+from xlnn.columns.known_series import lenient_series, strict_series
 from xlnn.columns.reading import Reading
 from xlnn.columns.targets import check_two_class_options
 from xlnn.errors import DataError, OptionError
@@ -26,17 +26,20 @@ def read_inputs(table: Table, coding: Coding, as_formulas: bool = False) -> tupl
 
     With `as_formulas`, no text is converted: the cells count as they do for NNPREDICT.
     """
-    pairs = zip(_readings(table, coding.inputs), coding.inputs, strict=True)
-    return tuple((strict_series if as_formulas else lenient_series)(*pair) for pair in pairs)
+    _check_has_columns(table, coding.inputs)
+    read = strict_series if as_formulas else lenient_series
+    return tuple(read(Reading.named(table, known.name), known) for known in coding.inputs)
 
 
 def converted_cells(table: Table, coding: Coding) -> list[str]:
     """The addresses of the cells, such as the text $1,200, that Python reads and the formulas would not."""
+    _check_has_columns(table, coding.inputs)
     addresses: list[str] = []
-    for reading, known in zip(_readings(table, coding.inputs), coding.inputs, strict=True):
+    for known in coding.inputs:
+        reading = Reading.named(table, known.name)
         lenient, strict = lenient_series(reading, known), strict_series(reading, known)
-        rows = table.row_numbers[_does_not_fit(strict, known) & ~_does_not_fit(lenient, known)]
-        addresses += (table.origin.address(row, reading.column.number) for row in rows.tolist())
+        rows = np.flatnonzero(_does_not_fit(strict, known) & ~_does_not_fit(lenient, known))
+        addresses += (table.address(row, reading.column) for row in rows.tolist())
     return addresses
 
 
@@ -45,28 +48,29 @@ def read_dataset(table: Table, coding: Coding, resume: TrainOptions | None = Non
 
     For scoring, a row with an unusable input is marked. Training refuses it, and any new class.
     """
-    readings = _readings(table, (*coding.inputs, *coding.targets))[len(coding.inputs) :]
-    blanks = [np.isnan(_target(*pair).numbers) for pair in zip(readings, coding.targets, strict=True)]
+    _check_has_columns(table, (*coding.inputs, *coding.targets))
+    blanks = [np.isnan(_target(table, known).numbers) for known in coding.targets]
     table = rules.with_targets_only(table, blanks, [target.name for target in coding.targets])
-    targets = tuple(
-        _target(*pair) for pair in zip(_readings(table, coding.targets), coding.targets, strict=True)
-    )
+    targets = tuple(_target(table, known) for known in coding.targets)
     dataset = Dataset(read_inputs(table, coding), targets, coding.task, table.row_numbers, notes=table.notes)
     return _to_resume(table, dataset, coding, resume) if resume else dataset
 
 
-def _readings(table: Table, columns: Sequence[InputColumn | TargetColumn]) -> list[Reading]:
+def _check_has_columns(table: Table, columns: Sequence[InputColumn | TargetColumn]) -> None:
     if missing := [column.name for column in columns if not table.find(column.name)]:
         raise DataError(
             f"{table.origin} lacks {counted(len(missing), 'column')} that the network needs: "
             f"{listed(missing, most=50)}. Its header in row {table.header_number or 1} has "
             f"{listed([name for name in table.names if name], most=12)}. Add or rename columns."
         )
-    return [Reading(table, table.column(column.name)) for column in columns]
 
 
-def _target(reading: Reading, known: TargetColumn) -> Series:
-    series = lenient_series(reading, InputColumn(known.name, known.kind, 0, 0, 1, False, known.labels))
+def _target(table: Table, known: TargetColumn) -> Series:
+    reading = Reading.named(table, known.name)
+    like_an_input = InputColumn(
+        known.name, known.kind, typical=0, low=0, high=1, had_blanks=False, labels=known.labels
+    )
+    series = lenient_series(reading, like_an_input)
     _refuse_unusable(reading, series)
     return replace(series, unusable=None)
 
@@ -90,14 +94,11 @@ def _does_not_fit(series: Series, known: InputColumn) -> Mask:
 def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOptions) -> Dataset:
     _check_same_columns(coding, options)
     check_two_class_options(coding.task, options)
-    notes = list(dataset.notes)
-    for reading, series, known in zip(
-        _readings(table, coding.inputs), dataset.inputs, coding.inputs, strict=True
-    ):
-        _refuse_unusable(reading, series)
+    for series, known in zip(dataset.inputs, coding.inputs, strict=True):
+        _refuse_unusable(Reading.named(table, known.name), series)
         is_new = _does_not_fit(series, known) | (np.isnan(series.numbers) & (not known.had_blanks))
         if new := int(is_new.sum()):
-            notes.append(
+            dataset = dataset.noting(
                 f"Used a typical value for {series.name} in {counted(new, 'row')} with a blank or label "
                 "that the saved network does not know."
             )
@@ -106,10 +107,10 @@ def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOpt
     )
     groups = None
     if options.holdout_by:
-        reading = Reading(table, table.column(options.holdout_by))
+        reading = Reading.named(table, options.holdout_by)
         groups = series_of(reading, kind_of(reading))
     inputs = tuple(replace(series, unusable=None) for series in dataset.inputs)
-    dataset = replace(dataset, inputs=inputs, targets=targets, holdout_by=groups, notes=tuple(notes))
+    dataset = replace(dataset, inputs=inputs, targets=targets, holdout_by=groups)
     return rules.settle_duplicates(dataset, options)
 
 
@@ -118,7 +119,7 @@ def _in_saved_classes(table: Table, series: Series, known: TargetColumn) -> Seri
         return series
     places = places_among(known.labels, series)
     if (places < 0).any():
-        raise Reading(table, table.column(known.name)).refusal(
+        raise Reading.named(table, known.name).refusal(
             places < 0, "a class that the saved network does not have. Train a new network, without --resume."
         )
     return replace(series, numbers=places, labels=known.labels)

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
-from xlnn.tables.cells import Cell, Column, Moment, is_blank, loose_key
+from xlnn.tables.cells import Cell, Column, Moment, column_of, is_blank, loose_key
 from xlnn.tables.date_text import serial
 from xlnn.values import ErrorValue, Label, as_text, cell_precision, match_key
 
@@ -56,8 +56,7 @@ def as_category(series: Series) -> Series:
     """Numbers, dates or TRUE/FALSE as labels."""
     if series.kind is Kind.CATEGORY:
         return series
-    no_codes = np.broadcast_to(np.intc(-1), len(series.numbers))
-    category = category_of(Column(series.name, 0, series.numbers, no_codes, ()), ())
+    category = category_of(column_of(series.name, 0, series.numbers), ())
     if series.kind is Kind.LOGICAL:
         return Series(series.name, Kind.CATEGORY, category.numbers, tuple(map(bool, category.labels)))
     return category
@@ -65,8 +64,7 @@ def as_category(series: Series) -> Series:
 
 def label_counts(series: Series) -> Floats:
     """How many rows have each label."""
-    known = series.numbers[~np.isnan(series.numbers)].astype(np.intp)
-    return np.bincount(known, minlength=len(series.labels)).astype(float)
+    return np.bincount(series.known.astype(np.intp), minlength=len(series.labels)).astype(float)
 
 
 def _commonest(spellings: Counter[Label]) -> Label:

@@ -2,11 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
-
-from xlnn.columns import rules
+from xlnn.columns import classic, rules
 from xlnn.columns.dataset import Dataset, Series
 from xlnn.columns.roles import (
     EMPTY,
@@ -43,18 +40,15 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     if not inputs:
         raise _no_inputs(table, list(findings.values()))
     if options.recipe == "classic":
-        rules.check_classic_cells(whole, [*input_names, *target_names])
-        rules.check_classic_inputs(inputs)
+        classic.check_cells(whole, [*input_names, *target_names])
+        classic.check_inputs(inputs)
     _check_coded_size(inputs)
     task, settled = decide_task(targets, options)
     groups = _series(findings[table.column(options.holdout_by).name]) if options.holdout_by else None
     notes = (*table.notes, *_column_notes(table, list(findings.values())))
-    dataset = rules.settle_duplicates(
-        Dataset(inputs, settled, task, table.row_numbers, groups, notes), options
-    )
-    return replace(
-        dataset, notes=(*dataset.notes, *_value_notes(dataset), *target_notes(dataset.targets, options))
-    )
+    dataset = Dataset(inputs, settled, task, table.row_numbers, groups, notes)
+    dataset = rules.settle_duplicates(dataset, options)
+    return dataset.noting(*_value_notes(dataset), *target_notes(dataset.targets, options))
 
 
 def _series(finding: Finding) -> Series:
@@ -66,14 +60,14 @@ def _series(finding: Finding) -> Series:
 def _check_name(table: Table, name: str) -> None:
     if len(name) > LONGEST_NAME:
         raise DataError(
-            f"{table.origin.address(table.header_number, table.column(name).number)} holds a name of "
+            f"{table.header_address(table.column(name))} holds a name of "
             f"{len(name):,} characters, but the limit is {LONGEST_NAME}. Shorten it."
         )
 
 
 def _check_coded_size(inputs: Sequence[Series]) -> None:
     rows = len(inputs[0].numbers)
-    width = sum(max(1, len(series.labels)) + bool(np.isnan(series.numbers).any()) for series in inputs)
+    width = sum(max(1, len(series.labels)) + bool(series.blanks) for series in inputs)
     if width > MOST_CODED_INPUTS or rows * width > MOST_CODED_CELLS:
         widest = max(inputs, key=lambda series: len(series.labels))
         raise DataError(
@@ -113,13 +107,12 @@ def _column_notes(table: Table, findings: Sequence[Finding]) -> list[str]:
 
 def _value_notes(dataset: Dataset) -> list[str]:
     notes = []
-    if constant := [series.name for series in dataset.inputs if rules.is_constant(series)]:
+    if constant := [series.name for series in dataset.inputs if series.is_constant]:
         notes.append(f"Kept with zero weight, as constant: {listed(constant)}.")
     for columns, sentence in (
         (dataset.inputs, "Filled blanks with a typical value, and marked them as blank, in {}."),
         (dataset.targets, "Rows with a blank in {} still train the other targets."),
     ):
-        blanks = [(series.name, int(np.isnan(series.numbers).sum())) for series in columns]
-        if named := [f"{name} ({counted(count, 'row')})" for name, count in blanks if count]:
+        if named := [f"{each.name} ({counted(each.blanks, 'row')})" for each in columns if each.blanks]:
             notes.append(sentence.format(listed(named)))
     return notes

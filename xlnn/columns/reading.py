@@ -2,34 +2,43 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import compress
+from typing import Self
 
 import numpy as np
 
 from xlnn.arrays import Floats, Mask
+from xlnn.columns.labels import label_in
 from xlnn.errors import DataError
 from xlnn.tables.cells import Cell, Column
 from xlnn.tables.date_text import DAYS_BEFORE_1904
-from xlnn.tables.meaning import Meaning, Sort, meaning_of, proven_styles
+from xlnn.tables.meaning import Convention, Meaning, Sort, meaning_of, proven_conventions
 from xlnn.tables.table import Table
+from xlnn.values import Label
 
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
-_UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]]+)[)\]]$")
+UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]]+)[)\]]$")
 _DOTTED_DATE = re.compile(r"\d\.\d+\.\d")
 
 
 class Reading:
+    """A column together with its table, which has a say in what the cells mean."""
+
     def __init__(self, table: Table, column: Column) -> None:
         self.table = table
         self.column = column
-        self._options = table.origin.options
+        self._origin = table.origin
+
+    @classmethod
+    def named(cls, table: Table, name: str) -> Self:
+        return cls(table, table.column(name))
 
     @cached_property
     def meanings(self) -> list[Meaning]:
         """One for each of the column's `others`."""
-        unit = _UNIT_IN_NAME.search(self.column.name)
+        unit = UNIT_IN_NAME.search(self.column.name)
         return [_meaning_in(unit[1], cell) if unit else meaning_of(cell) for cell in self.column.others]
 
     def where(self, *sorts: Sort) -> Mask:
@@ -49,68 +58,74 @@ class Reading:
         pairs = zip(self.column.others, self.meanings, strict=True)
         return [cell for cell, meaning in pairs if meaning.sort is sort and isinstance(cell, str)]
 
+    def where_text(self, sort: Sort, test: Callable[[str], object] = bool) -> Mask:
+        """(rows,). Whether each cell is text of this sort that passes the test."""
+        passing = set(filter(test, self.texts(sort)))
+        return self.column.where([cell in passing for cell in self.column.others])
+
     def missing(self) -> Mask:
         """(rows,). The cells that count as blank among numbers."""
-        return self.where(Sort.BLANK, Sort.MISSING, *[Sort.DASH] * (self._options.dash == "blank"))
+        dashes = [Sort.DASH] if self._origin.options.dash == "blank" else []
+        return self.where(Sort.BLANK, Sort.MISSING, *dashes)
+
+    def labels(self) -> list[Label | None]:
+        """One for each of the column's `others`. As 1,2 may be a list, it is 1.2 only where that is usual."""
+        chosen, usual = self._origin.chosen_convention(Sort.NUMBER), self._origin.usual_convention
+        signs = {chosen} if chosen else {usual, self.table.conventions.get(Sort.NUMBER, usual)}
+        decimal_comma = signs == {Convention.EUROPEAN}
+        return [label_in(cell, decimal_comma) for cell in self.column.others]
 
     def amounts(self, sorts: Collection[Sort]) -> Floats:
         """(rows,). NaN for cells of other sorts. Number cells always count. Refuses what stays ambiguous."""
-        european = {sort: self._is_european(sort) for sort in (Sort.NUMBER, Sort.DATE) if sort in sorts}
-        amounts = [self._amount(each, european) if each.sort in sorts else math.nan for each in self.meanings]
-        return self.column.filled(amounts)
+        conventions = {sort: self._convention(sort) for sort in sorts}
+        return self.column.filled(
+            [
+                self._amount(each, conventions[each.sort]) if each.sort in sorts else math.nan
+                for each in self.meanings
+            ]
+        )
 
     def serials(self) -> Floats:
         """(rows,). Dates, and bare numbers as the workbook would show them in a date format."""
         amounts = self.amounts((Sort.NUMBER, Sort.DATE))
-        return (
-            amounts + DAYS_BEFORE_1904 * self.where(Sort.NUMBER) if self.table.origin.from_1904 else amounts
-        )
+        return amounts + DAYS_BEFORE_1904 * self.where(Sort.NUMBER) if self._origin.from_1904 else amounts
 
     def refusal(self, rows: Mask, problem_and_remedy: str) -> DataError:
         """An error about the first of these rows."""
         return DataError(f"{self.table.holding(int(rows.argmax()), self.column)}, {problem_and_remedy}")
 
-    def _amount(self, meaning: Meaning, european: dict[Sort, bool]) -> float:
+    def _amount(self, meaning: Meaning, convention: Convention | None) -> float:
         if meaning.sort is Sort.DASH:
-            return 0.0 if self._options.dash == "zero" else math.nan
-        if meaning.is_ambiguous or self._chosen(meaning.sort) is not None:
-            return meaning.european if european[meaning.sort] else meaning.american
+            return 0.0 if self._origin.options.dash == "zero" else math.nan
+        if convention and (meaning.is_ambiguous or self._origin.chosen_convention(meaning.sort)):
+            return meaning.under(convention)
         return meaning.european if math.isnan(meaning.american) else meaning.american
 
-    def _chosen(self, sort: Sort) -> bool | None:
-        """Whether the user asked for the European reading."""
-        option = {Sort.NUMBER: self._options.decimal, Sort.DATE: self._options.dates}.get(sort)
-        return None if option is None else option in ("comma", "dmy")
-
-    def _is_european(self, sort: Sort) -> bool:
-        ambiguous = [meaning.sort is sort and meaning.is_ambiguous for meaning in self.meanings]
-        chosen = self._chosen(sort)
-        if chosen is not None or not any(ambiguous):
-            return bool(chosen)
-        proven = proven_styles(self.meanings, sort)
+    def _convention(self, sort: Sort) -> Convention | None:
+        """How to read the cells of a sort. None if they leave no doubt."""
+        is_ambiguous = [meaning.sort is sort and meaning.is_ambiguous for meaning in self.meanings]
+        chosen = self._origin.chosen_convention(sort)
+        if chosen or not any(is_ambiguous):
+            return chosen
+        proven = proven_conventions(self.meanings, sort)
         if len(proven) == 1:
             return proven.pop()
-        if not proven and sort in self.table.styles:
-            return self.table.styles[sort]
-        texts = list(compress(self.column.others, ambiguous))
-        if not proven and sort is Sort.DATE and all(_DOTTED_DATE.search(str(text)) for text in texts):
-            return True  # no country puts the month first with dots
-        if (
-            not proven
-            and sort is Sort.NUMBER
-            and self._suits_usual_mark(list(compress(self.meanings, ambiguous)))
-        ):
-            return self.table.origin.delimiter == ";"
-        raise self.refusal(self.column.where(ambiguous), _ambiguity(meaning_of(texts[0])))
+        if not proven and (implied := self.table.conventions.get(sort) or self._implied(sort, is_ambiguous)):
+            return implied
+        raise self.refusal(
+            self.column.where(is_ambiguous), _ambiguity(self.meanings[is_ambiguous.index(True)])
+        )
 
-    def _suits_usual_mark(self, ambiguous: list[Meaning]) -> bool:
-        """Whether text like 1,234 can be read with the file's usual mark: a comma if it has semicolons.
-
-        That mark must look like a decimal mark in this column, or the other like a thousands separator.
-        """
-        marks = {"," if abs(each.american) > abs(each.european) else "." for each in ambiguous}
-        usual = "," if self.table.origin.delimiter == ";" else "."
-        return len(marks) == 1 and self._looks_like_thousands(ambiguous) == (marks != {usual})
+    def _implied(self, sort: Sort, is_ambiguous: list[bool]) -> Convention | None:
+        """The convention that is safe to assume where no cell of the table proves one."""
+        if sort is Sort.DATE:  # no country puts the month first with dots
+            texts = map(str, compress(self.column.others, is_ambiguous))
+            return Convention.EUROPEAN if all(map(_DOTTED_DATE.search, texts)) else None
+        # In text like 1,234, the file's usual decimal mark must look like one, or the other like thousands.
+        ambiguous, usual = list(compress(self.meanings, is_ambiguous)), self._origin.usual_convention
+        as_decimals = {min(Convention, key=lambda way: abs(each.under(way))) for each in ambiguous}
+        fits = len(as_decimals) == 1 and self._looks_like_thousands(ambiguous) == (usual not in as_decimals)
+        return usual if fits else None
 
     def _looks_like_thousands(self, ambiguous: list[Meaning]) -> bool:
         """Beside 950, 1,234 is too small as a decimal. Beside 7, the decimal 1,200 would be written 1,2."""

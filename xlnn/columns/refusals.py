@@ -7,7 +7,7 @@ import numpy as np
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.dataset import Kind
 from xlnn.columns.reading import Reading
-from xlnn.tables.meaning import Sort, proven_styles
+from xlnn.tables.meaning import Sort, proven_conventions
 from xlnn.tables.number_text import CURRENCY, unit_in
 
 _HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.LOGICAL: "TRUE and FALSE"}
@@ -42,23 +42,18 @@ def refuse_strays(reading: Reading, kind: Kind, strays: Mask) -> None:
 
 
 def refuse_mixed_currencies(reading: Reading) -> None:
-    pairs = zip(reading.column.others, reading.meanings, strict=True)
-    found = [CURRENCY.search(str(cell)) if meaning.sort is Sort.NUMBER else None for cell, meaning in pairs]
-    first = next((match[0] for match in found if match), None)
-    others = [bool(match and match[0] != first) for match in found]
-    if any(others):
+    currency_of = {text: found[0] for text in reading.texts(Sort.NUMBER) if (found := CURRENCY.search(text))}
+    if len(set(currency_of.values())) > 1:
+        first = next(iter(currency_of.values()))
         raise reading.refusal(
-            reading.column.where(others),
+            reading.where_text(Sort.NUMBER, lambda text: currency_of.get(text, first) != first),
             f"but {reading.column.name} also has amounts in {first}. Convert them to one currency.",
         )
 
 
 def refuse_times_among_amounts(reading: Reading, amounts: Floats) -> None:
     """Beside 8, the text 7:30 hardly means 0.3125."""
-    pairs = zip(reading.column.others, reading.meanings, strict=True)
-    times = reading.column.where(
-        [meaning.sort is Sort.NUMBER and isinstance(cell, str) and ":" in cell for cell, meaning in pairs]
-    )
+    times = reading.where_text(Sort.NUMBER, lambda text: ":" in text)
     if times.any() and (amounts[~times] > np.ceil(amounts[times].max())).any():
         raise reading.refusal(
             times, f"but {reading.column.name} also holds plain numbers. Write them all as times, or none."
@@ -68,12 +63,15 @@ def refuse_times_among_amounts(reading: Reading, amounts: Floats) -> None:
 def refuse_half_converted_dates(reading: Reading) -> None:
     """Excel swaps the day and month of foreign dates up to the 12th, and leaves the rest as text."""
     days = [cell.day for cell in reading.column.others if isinstance(cell, dt.date)]
-    if len(days) < _FEWEST_TO_SUSPECT or max(days) > 12 or not proven_styles(reading.meanings, Sort.DATE):
+    if (
+        len(days) < _FEWEST_TO_SUSPECT
+        or max(days) > 12
+        or not proven_conventions(reading.meanings, Sort.DATE)
+    ):
         return
     if len(set(days)) > 1 and not any(meaning.is_ambiguous for meaning in reading.meanings):
         raise reading.refusal(
-            reading.column.where([isinstance(cell, str) for cell in reading.column.others])
-            & reading.where(Sort.DATE),
+            reading.where_text(Sort.DATE),
             f"as text, while no date cell of {reading.column.name} is past the 12th. "
             "Excel has probably swapped their days and months. Import the column again in the right order.",
         )

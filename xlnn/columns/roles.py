@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-import numpy as np
-
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of
 from xlnn.columns.reading import Reading
@@ -114,7 +112,7 @@ def _has_lettered_ids(reading: Reading) -> bool:
 
 
 def _is_empty(finding: Finding) -> bool:
-    return finding.series is not None and bool(np.isnan(finding.series.numbers).all())
+    return finding.series is not None and not len(finding.series.known)
 
 
 def _left_out(finding: Finding, reason: str | None) -> Finding:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.columns.labels import as_category, label_counts, label_in
 from xlnn.errors import DataError, OptionError
@@ -53,8 +52,8 @@ def target_notes(targets: Sequence[Series], options: TrainOptions) -> list[str]:
             counts = zip(series.labels, label_counts(series), strict=True)
             if rare := [quoted(as_text(label)) for label, count in counts if count < _RARE]:
                 notes.append(f"Rare classes of {series.name}, with under {_RARE} rows each: {listed(rare)}.")
-        elif series.kind is Kind.NUMBER and not options.task and _is_whole(series):
-            values = len(np.unique(_known(series)))
+        elif series.kind is Kind.NUMBER and not options.task and series.is_whole:
+            values = len(np.unique(series.known))
             if values <= min(_FEW_VALUES, len(series.numbers) / 2) and (len(targets) == 1 or values == 2):
                 notes.append(
                     f"{series.name} has only {values} whole values and is predicted as an amount. "
@@ -63,17 +62,8 @@ def target_notes(targets: Sequence[Series], options: TrainOptions) -> list[str]:
     return notes
 
 
-def _known(series: Series) -> Floats:
-    return series.numbers[~np.isnan(series.numbers)]
-
-
-def _is_whole(series: Series) -> bool:
-    known = _known(series)
-    return bool((known == np.floor(known)).all())
-
-
 def _check_varies(series: Series) -> None:
-    known = _known(series)
+    known = series.known
     if not len(known) or known.min() == known.max():
         problem = "has the same value in every row" if len(known) else "is blank in every row"
         raise DataError(
@@ -88,12 +78,10 @@ def _is_regression(targets: Sequence[Series], options: TrainOptions) -> bool:
     if options.task or options.recipe == "n42":
         return options.task == "regression"
     are_labels = [series.kind in (Kind.CATEGORY, Kind.LOGICAL) for series in targets]
-    are_bits = [bool(np.isin(_known(series), (0, 1)).all()) for series in targets]
+    are_bits = [bool(np.isin(series.known, (0, 1)).all()) for series in targets]
     if len(targets) == 1:
         return not (are_labels[0] or are_bits[0])
-    return not any(are_labels) or not all(
-        label or bit for label, bit in zip(are_labels, are_bits, strict=True)
-    )
+    return not (any(are_labels) and np.logical_or(are_labels, are_bits).all())
 
 
 def _as_amounts(series: Series) -> Series:
@@ -106,13 +94,13 @@ def _as_amounts(series: Series) -> Series:
 
 
 def _as_classes(series: Series) -> Series:
-    if series.kind is not Kind.CATEGORY and not _is_whole(series):
+    if series.kind is not Kind.CATEGORY and not series.is_whole:
         raise DataError(
             f"The target {series.name} holds fractions, which are not classes. "
             "Predict it as an amount, or name it with --category if its values are labels."
         )
     classes = as_category(series)
-    count, rows = len(classes.labels), len(_known(series))
+    count, rows = len(classes.labels), len(series.known)
     if count > MOST_CLASSES or (count > 20 and count > 0.9 * rows):
         raise DataError(
             f"The target {series.name} has {count:,} different values in {counted(rows, 'row')}. "
@@ -131,8 +119,9 @@ def _positive_last(series: Series, positive: str | None) -> Series:
                 f"--positive {quoted(positive)} is not a class of {series.name}. Its classes are {classes}."
             )
     else:
-        counts = label_counts(series)
-        wanted = next((key for key in _POSITIVE_KEYS if key in keys), keys[int(counts[0] >= counts[1])])
+        first, second = label_counts(series)
+        rarer = keys[0] if first < second else keys[1]
+        wanted = next((key for key in _POSITIVE_KEYS if key in keys), rarer)
     if wanted == keys[1]:
         return series
     return replace(series, numbers=1 - series.numbers, labels=series.labels[::-1])

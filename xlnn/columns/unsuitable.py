@@ -7,6 +7,7 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
+from xlnn.columns.reading import UNIT_IN_NAME
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
 
@@ -28,7 +29,6 @@ _MEASURE_NAME = re.compile(
     r"|age|time|dose|depth|distance|size|length|width|height|weight|volume|speed|load|force|pressure|voltage"
     r"|temp|temperature|rank|count|quantity|qty|units|amount|price|cost|spend|experience)\b.*"
 )
-_ENDS_IN_A_UNIT = re.compile(r"[(\[]\D+[)\]]$")
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
@@ -64,7 +64,7 @@ def why_unsuitable(series: Series, whole: Table) -> str | None:
         return ROW_NUMBER if _counts_rows(numbers) else IDENTIFIER if _is_nearly_unique(series) else None
     if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(numbers):
         return IDENTIFIER
-    if _MEASURE_NAME.fullmatch(words) or _ENDS_IN_A_UNIT.search(series.name):
+    if _MEASURE_NAME.fullmatch(words) or UNIT_IN_NAME.search(series.name):
         return None
     is_long_enough = len(numbers) >= (8 if column is whole.columns[0] else 30)
     return ROW_NUMBER if is_long_enough and _counts_rows(numbers) else None
@@ -101,5 +101,4 @@ def _counts_up(numbers: Floats) -> bool:
 
 
 def _is_nearly_unique(series: Series) -> bool:
-    known = series.numbers[~np.isnan(series.numbers)]
-    return bool((known == np.floor(known)).all() and len(np.unique(known)) > 0.8 * len(known))
+    return series.is_whole and len(np.unique(series.known)) > 0.8 * len(series.known)

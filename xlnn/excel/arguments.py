@@ -16,7 +16,7 @@ from xlnn.excel.selection import Selection
 from xlnn.job.trained import Trained
 from xlnn.options import ReadOptions, TrainOptions, split_options
 from xlnn.sheets.cells import Area
-from xlnn.tables.cells import ColumnBuilder
+from xlnn.tables.cells import column_of
 from xlnn.tables.grid import table_from_cells
 from xlnn.tables.table import Origin, Table
 from xlnn.values import ErrorValue, Value, as_text, match_key
@@ -114,8 +114,7 @@ def rows_as_formulas_see(
     for name in names:
         if keys.count(match_key(name)) != 1:
             raise DataError(f'The headers of {inputs.place} must name "{name}" once. Change the range.')
-        place, builder = keys.index(match_key(name)), ColumnBuilder()
-        builder.put(0, [row[place] for row in rows])
-        columns.append(builder.column(name, place + 1, len(rows)))
+        place = keys.index(match_key(name))
+        columns.append(column_of(name, place + 1, [row[place] for row in rows]))
     origin = Origin(_COMPUTED, "sheet", from_1904=from_1904)
     return Table(origin, tuple(columns), 0, np.arange(len(rows)) + 1, {})

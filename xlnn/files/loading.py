@@ -16,7 +16,7 @@ from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
 from xlnn.sheets.block import find_blocks, read_block
 from xlnn.sheets.cells import Area
-from xlnn.tables.files import encoding_of, is_workbook, reading
+from xlnn.tables.files import encoding_of, is_workbook, refusing_unreadable
 from xlnn.tables.workbook import Workbook, open_workbook
 
 _LARGEST_TEXT_BYTES = 1 << 28
@@ -65,7 +65,7 @@ def _named_corners(workbook: Workbook) -> Mapping[str, tuple[str, Area]]:
 
 
 def _from_text(path: Path) -> Trained:
-    with reading(path):
+    with refusing_unreadable(path):
         content = path.read_bytes() if path.stat().st_size <= _LARGEST_TEXT_BYTES else b""
     text = content.decode(encoding_of(content) or "ascii", errors="replace")
     try:

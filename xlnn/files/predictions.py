@@ -20,7 +20,7 @@ from xlnn.predictor import Predictor
 from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers
 from xlnn.sheets.styles import width_for
 from xlnn.tables.cells import Cell, shown
-from xlnn.tables.csv_text import guard
+from xlnn.tables.formula_guard import guard
 from xlnn.tables.table import Table
 from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue
 

@@ -38,7 +38,7 @@ def _read_lambdas() -> tuple[Lambda, ...]:
         "RANGE_SLACK": f"{checks.RANGE_SLACK:G}",
         "LONGEST_NOTE": checks.LONGEST_NOTE,
         "TAKEN_AS_TYPICAL": checks.TAKEN_AS_TYPICAL,
-        **{finding.name: words for finding, words in checks.WORDS.items()},
+        **{flaw.name: words for flaw, words in checks.WORDS.items()},
     }
     source = resources.files("xlnn.sheets").joinpath("functions.lambda").read_text("utf-8")
     return tuple(

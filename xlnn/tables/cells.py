@@ -18,10 +18,9 @@ Moment = dt.datetime | dt.date | dt.time | dt.timedelta
 Cell = Value | Moment
 
 
+_INVISIBLE = "\u200b\u200e\u200f\ufeff"
 PLAIN_PUNCTUATION = {
-    **str.maketrans(
-        "‘’“”\u2212\u2013\u2014", "''\"\"---", "\u200b\u200e\u200f\ufeff"
-    ),  # the last are invisible
+    **str.maketrans("‘’“”\u2212\u2013\u2014", "''\"\"---", _INVISIBLE),
     **{code + 0xFEE0: code for code in range(ord("!"), ord("~"))},  # full-width forms
 }
 UNCALCULATED = ErrorValue("a formula with no stored result")
@@ -63,6 +62,7 @@ class Column:
     codes: NDArray[np.intc]
     """(rows,). The cell's place in `others`, or -1 for a number or an empty cell."""
     others: tuple[Cell, ...]
+    """The distinct cells that are not numbers: text, dates, TRUE and FALSE, and errors."""
     has_nn_formula: bool = False
 
     def cell(self, row: int) -> Cell:
@@ -130,6 +130,12 @@ class ColumnBuilder:
             self._codes.extend(array("i", [-1]) * (rows - len(self._codes)))
             codes = np.frombuffer(self._codes, dtype=np.intc)
         return Column(name, number, np.frombuffer(self._numbers), codes, tuple(self._code_of))
+
+
+def column_of(name: str, number: int, cells: Sequence[Cell] | Floats) -> Column:
+    builder = ColumnBuilder()
+    builder.put(0, cells)
+    return builder.column(name, number, len(cells))
 
 
 def _no_codes(rows: int) -> NDArray[np.intc]:

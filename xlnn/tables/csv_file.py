@@ -11,14 +11,14 @@ import numpy as np
 from xlnn.errors import DataError, OptionError
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
+from xlnn.tables.assembly import Block, assemble, block_of
 from xlnn.tables.cells import Row, is_blank
 from xlnn.tables.csv_dialect import TextFile, unreadable
 from xlnn.tables.csv_records import Records, all_rows
-from xlnn.tables.grid import Block, Head, assemble, block_of, find_head
-from xlnn.tables.header import ROWS_TO_SEARCH
-from xlnn.tables.meaning import Sort
+from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head
+from xlnn.tables.meaning import Convention, Sort
 from xlnn.tables.plain_numbers import plain_fields, plain_lines
-from xlnn.tables.table import Origin, Table, styles_in
+from xlnn.tables.table import Origin, Table, conventions_in
 from xlnn.tables.wording import counted
 
 
@@ -40,7 +40,7 @@ def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
         raise unreadable(path) from None
     if short := int(np.isin(table.row_numbers, body.short_lines).sum()):
         table = table.noting(f"Filled out {counted(short, 'line')} shorter than the header with blanks.")
-    return replace(table, reread=partial(all_rows, source), decimal_mark=body.mark)
+    return replace(table, reread=partial(all_rows, source), decimal_mark=body.decimal_mark)
 
 
 def _first_rows(records: Records) -> list[Row]:
@@ -58,7 +58,8 @@ def _check_size_ahead(source: TextFile, head: Head) -> None:
     most_rows = min(limits.MOST_ROWS, limits.MOST_CELLS // columns)
     if source.most_lines <= most_rows:
         return
-    rows, in_quotes, filler = -head.titles - 1 - source.declares_delimiter, False, source.delimiter + ' "\n'
+    rows = -(source.declares_delimiter + head.titles + 1)  # so that the count starts under the header
+    in_quotes, filler = False, source.delimiter + ' "\n'
     with source.open() as file:
         for line in file:
             in_quotes ^= line.count('"') % 2 == 1
@@ -73,7 +74,7 @@ class _Body:
     def __init__(self, origin: Origin, head: Head) -> None:
         self._origin = origin
         self._head = head
-        self.mark = _decimal_mark(origin, head)
+        self.decimal_mark = _decimal_mark(origin, head)
         self._fields = len(head.header.cells)
         self._named = max(place for place, cell in enumerate(head.header.cells) if not is_blank(cell)) + 1
         # Some programs end every row but the header with a delimiter.
@@ -83,7 +84,7 @@ class _Body:
     def blocks(self, records: Records) -> Iterator[Block]:
         yield self._block(self._head.rows)
         for lines in records.batches():
-            numbers = plain_lines(lines, self._origin.delimiter, self.mark)
+            numbers = plain_lines(lines, self._origin.delimiter, self.decimal_mark)
             if numbers is not None and numbers.shape[1] == self._fields:
                 yield Block(np.arange(len(lines)) + records.first_line, numbers.T)
             else:
@@ -98,7 +99,9 @@ class _Body:
         # Padding every row to the longest costs what the limit on cells is there to prevent.
         limits.check_cells(str(self._origin), len(rows) * max((len(row.cells) for row in rows), default=0))
         row_numbers, columns = block_of(rows, filler="")
-        return Block(row_numbers, (plain_fields(cast(Sequence[str], each), self.mark) for each in columns))
+        return Block(
+            row_numbers, (plain_fields(cast(Sequence[str], each), self.decimal_mark) for each in columns)
+        )
 
     def _check_extra_fields(self, row: Row) -> None:
         if len(row.cells) > self._most_fields or not all(map(is_blank, row.cells[self._fields :])):
@@ -112,9 +115,7 @@ class _Body:
 
 def _decimal_mark(origin: Origin, head: Head) -> str:
     """The mark in plain numbers. Empty if it is not known yet, so that only whole numbers are plain."""
-    if origin.options.decimal:
-        return "," if origin.options.decimal == "comma" else "."
-    european = styles_in(head.rows).get(Sort.NUMBER)
-    if european is None:
+    convention = origin.chosen_convention(Sort.NUMBER) or conventions_in(head.rows).get(Sort.NUMBER)
+    if convention is None:
         return "." if origin.delimiter == "," else ""
-    return "," if european else "."
+    return "," if convention is Convention.EUROPEAN else "."

@@ -8,8 +8,8 @@ from xlnn.errors import DataError
 from xlnn.tables import limits
 from xlnn.tables.cells import Row
 from xlnn.tables.csv_dialect import TextFile
-from xlnn.tables.csv_text import unguard
-from xlnn.tables.files import reading
+from xlnn.tables.files import refusing_unreadable
+from xlnn.tables.formula_guard import unguard
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -84,7 +84,7 @@ class Records:
 
 
 def all_rows(source: TextFile) -> Iterator[Row]:
-    with reading(source.path), source.open() as file:
+    with refusing_unreadable(source.path), source.open() as file:
         records = Records(source, file)
         for _ in records.batches():
             yield from records.rows()

@@ -13,7 +13,7 @@ from xlnn.values import cell_precision
 
 DAYS_BEFORE_1904 = 1462
 LAST_SERIAL = 2_958_466
-_SECONDS_A_DAY = 86_400
+_ONE_DAY = dt.timedelta(days=1)
 
 # dateutil makes a date of nearly anything, such as 1-2 or May, so it is given only text of these shapes.
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -24,7 +24,8 @@ _DATE = re.compile(
       | \d{{4}}(?P<gap>[-/.])\d\d?(?P=gap)\d\d? | (?:19|20)\d\d-\d\d
       | {_DAY}[-/\ ]?{_MONTH}[-/,\ ]{{0,2}}{_YEAR} | {_MONTH}[-/\ ]{_DAY}[-/,\ ]{{1,2}}{_YEAR}
       | {_MONTH}\ \d{{4}} | (?P<month>{_MONTH})-(?P<year>{_YEAR}))
-    (?:(?:,?\ |T)(?P<clock>\d\d?:[\d:.,]+(?:\ ?[ap]m)?)\ ?(?:Z|UTC|GMT)?(?P<offset>[-+]\d\d(?::?\d\d)?)?)?""",
+    (?:(?:,?\ |T)(?P<clock>\d\d?:[\d:.,]+(?:\ ?[ap]m)?)
+      \ ?(?:Z|UTC|GMT)?(?P<offset>[-+][01]\d(?::?[0-5]\d)?)?)?""",
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _CLOCK = re.compile(
@@ -45,8 +46,7 @@ _PARSER = parser.parser(_ExcelYears())
 def serial(moment: Moment) -> float:
     """A date's number in the 1900 system, or a time's or duration's length in days."""
     if isinstance(moment, dt.datetime):
-        offset = moment.utcoffset() or dt.timedelta()
-        return cell_precision(to_excel(moment.replace(tzinfo=None)) - offset / dt.timedelta(days=1))
+        return cell_precision(to_excel(moment.replace(tzinfo=None)) - _days_ahead(moment))
     return cell_precision(to_excel(moment))
 
 
@@ -56,9 +56,8 @@ def read_date(text: str) -> tuple[float, float] | None:
     time = read_clock(match["clock"] or "0:00") if match else None
     if not match or time is None:
         return None
-    if offset := match["offset"]:
-        minutes = int(offset[1:3]) * 60 + int(offset[3:].lstrip(":") or 0)
-        time -= (-minutes if offset[0] == "-" else minutes) * 60 / _SECONDS_A_DAY
+    if match["offset"]:
+        time -= _days_ahead(parser.isoparse("2000-01-01T00" + match["offset"]))
     day = f"1 {match['month']} {match['year']}" if match["month"] else match["day"]
     month_first, day_first = _read_either_way(day) if match["either"] else (_read_day(day)[0],) * 2
     if math.isnan(month_first) and math.isnan(day_first):
@@ -75,8 +74,13 @@ def read_clock(text: str) -> float | None:
     hour = int(hours) % 12 + 12 * (half.lower() == "p") if half else int(hours)
     if (half and int(hours) > 12) or (minus and days):
         return None
-    length = (hour * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".") or 0)) / _SECONDS_A_DAY
-    return -length if minus else length + int(days or 0)
+    length = dt.timedelta(hours=hour, minutes=int(minutes), seconds=float(seconds.replace(",", ".") or 0))
+    return (-length if minus else length) / _ONE_DAY + int(days or 0)
+
+
+def _days_ahead(moment: dt.datetime) -> float:
+    """Of UTC."""
+    return (moment.utcoffset() or dt.timedelta()) / _ONE_DAY
 
 
 def _at(day: float, time: float) -> float:

@@ -18,7 +18,7 @@ SAVE_AS_XLSX = "Open it in Excel and save it as .xlsx."
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def refusing_unreadable(path: Path) -> Iterator[None]:
     """Turn the system's refusals into ours."""
     try:
         yield
@@ -44,7 +44,7 @@ def encoding_of(content: bytes) -> str | None:
 
 def is_workbook(path: Path) -> bool:
     """Whether the file is an .xlsx workbook rather than text."""
-    with reading(path):
+    with refusing_unreadable(path):
         if path.is_dir():
             raise DataError(f"{path} is a folder. Name a file in it.")
         if path.exists() and not path.is_file():

@@ -1,47 +1,18 @@
 """From rows of cells to a Table, in the same way for a file, a live range and data in memory."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, tee, zip_longest
-from typing import NamedTuple
+from itertools import islice, tee
 
-import numpy as np
-
-from xlnn.arrays import Floats, Indices
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
-from xlnn.tables.cells import UNCALCULATED, Cell, Column, ColumnBuilder, Row, is_blank
-from xlnn.tables.footer import without_extra_rows
-from xlnn.tables.header import (
-    ROWS_TO_SEARCH,
-    check_header,
-    check_unique,
-    find_header,
-    name_in,
-    with_merged_names,
-)
-from xlnn.tables.table import Origin, Table, styles_in
-from xlnn.tables.wording import counted
+from xlnn.tables.assembly import Block, assemble, block_of
+from xlnn.tables.cells import Cell, Row, is_blank
+from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head
+from xlnn.tables.table import Origin, Table
 
 _CELLS_AT_ONCE = 200_000
-
-
-class Block(NamedTuple):
-    """Some rows that are not empty, column by column."""
-
-    row_numbers: Sequence[int] | Indices
-    columns: Iterable[Sequence[Cell] | Floats]
-
-
-class Head(NamedTuple):
-    """The top of a table."""
-
-    titles: int
-    header: Row
-    rows: Sequence[Row]
-    """The first rows under the header."""
 
 
 def table_from_cells(
@@ -83,52 +54,6 @@ def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if not all(map(is_blank, row.cells)))
 
 
-def find_head(origin: Origin, rows: Sequence[Row]) -> Head:
-    if not rows:
-        raise DataError(f"{origin} is empty. It needs a row of column names, and the data under it.")
-    for row in rows[:ROWS_TO_SEARCH]:
-        limits.check_size(str(origin), 0, sum(not is_blank(cell) for cell in row.cells))
-    place = find_header(rows, origin.wanted)
-    check_header(origin, rows[place:])
-    header = with_merged_names(rows[place], rows[place - 1]) if place else rows[0]
-    return Head(place, header, rows[place + 1 :])
-
-
-def assemble(
-    origin: Origin, head: Head, blocks: Iterable[Block], column_numbers: Sequence[int] = ()
-) -> Table:
-    """The table under a header. Columns are numbered from 1 unless their numbers are given."""
-    names = {place: name for place, cell in enumerate(head.header.cells) if (name := name_in(cell))}
-
-    def number(place: int) -> int:
-        return column_numbers[place] if column_numbers else place + 1
-
-    if UNCALCULATED in head.header.cells:
-        raise uncalculated(origin.address(head.header.number, number(head.header.cells.index(UNCALCULATED))))
-    check_unique(origin, head.header.number, {number(place): name for place, name in names.items()})
-    builders, row_numbers = _collect(origin, names, blocks)
-    if not len(row_numbers):
-        raise DataError(
-            f"{origin} has names in row {head.header.number}, but no rows under them. Add the data."
-        )
-    columns = tuple(
-        builders[place].column(names.get(place, ""), number(place), len(row_numbers))
-        for place in sorted(builders)
-    )
-    table = Table(origin, columns, head.header.number, row_numbers, styles_in(head.rows))
-    if head.titles:
-        table = table.noting(f"Left out {counted(head.titles, 'row')} above the header.")
-    if not origin.keeps_totals:
-        table = without_extra_rows(table)
-    for column in table.columns:
-        _check_cells(table, column)
-    return table
-
-
-def uncalculated(address: str) -> DataError:
-    return DataError(f"{address} is {UNCALCULATED}. Open the workbook in Excel and save it first.")
-
-
 def with_nn_formulas(table: Table, column_numbers: Collection[int]) -> Table:
     columns = tuple(replace(each, has_nn_formula=each.number in column_numbers) for each in table.columns)
     return replace(table, columns=columns)
@@ -157,39 +82,3 @@ def _blocks(origin: Origin, rows: Iterable[Row]) -> Iterator[Block]:
             yield block_of(batch)
             batch, width = [], 0
     yield block_of(batch)
-
-
-def block_of(rows: Sequence[Row], filler: Cell = None) -> Block:
-    return Block([row.number for row in rows], zip_longest(*(row.cells for row in rows), fillvalue=filler))
-
-
-def _collect(
-    origin: Origin, named: Iterable[int], blocks: Iterable[Block]
-) -> tuple[dict[int, ColumnBuilder], Indices]:
-    builders = defaultdict(ColumnBuilder, {place: ColumnBuilder() for place in named})
-    row_numbers, rows = [np.arange(0)], 0
-    for block in blocks:
-        for place, cells in enumerate(block.columns):
-            if place in builders or not _is_empty(cells):
-                limits.check_size(str(origin), rows + len(cells), len(builders) + (place not in builders))
-                builders[place].put(rows, cells)
-        row_numbers.append(np.asarray(block.row_numbers, dtype=np.intp))
-        rows += len(block.row_numbers)
-    return builders, np.concatenate(row_numbers)
-
-
-def _is_empty(cells: Sequence[Cell] | Floats) -> bool:
-    return bool(np.isnan(cells).all()) if isinstance(cells, np.ndarray) else all(map(is_blank, cells))
-
-
-def _check_cells(table: Table, column: Column) -> None:
-    def first(chosen: list[bool]) -> str:
-        return table.origin.address(table.row_numbers[column.where(chosen).argmax()], column.number)
-
-    if len(column.name) > limits.LONGEST_FIELD:
-        raise limits.long_field(table.origin.address(table.header_number, column.number))
-    too_long = [isinstance(cell, str) and len(cell) > limits.LONGEST_FIELD for cell in column.others]
-    if any(too_long):
-        raise limits.long_field(first(too_long))
-    if column.name and any(cell is UNCALCULATED for cell in column.others):
-        raise uncalculated(first([cell is UNCALCULATED for cell in column.others]))

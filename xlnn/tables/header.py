@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from xlnn.errors import DataError
+from xlnn.tables import limits
 from xlnn.tables.cells import Cell, Row, is_blank, loose_key, shown
 from xlnn.tables.meaning import Sort, meaning_of
 from xlnn.tables.number_text import PADDED_CODE
@@ -18,6 +20,26 @@ _Shape = dict[int, Sort]
 """The sort of each cell that a row fills, by its place."""
 
 
+class Head(NamedTuple):
+    """The top of a table."""
+
+    titles: int
+    header: Row
+    rows: Sequence[Row]
+    """The first rows under the header."""
+
+
+def find_head(origin: Origin, rows: Sequence[Row]) -> Head:
+    if not rows:
+        raise DataError(f"{origin} is empty. It needs a row of column names, and the data under it.")
+    for row in rows[:ROWS_TO_SEARCH]:
+        limits.check_size(str(origin), 0, sum(not is_blank(cell) for cell in row.cells))
+    place = header_place(rows, origin.wanted)
+    _check_not_data(origin, rows[place:])
+    header = _with_merged_names(rows[place], rows[place - 1]) if place else rows[0]
+    return Head(place, header, rows[place + 1 :])
+
+
 def name_in(cell: Cell) -> str:
     return shown(cell).lstrip("\ufeff").strip()
 
@@ -26,7 +48,7 @@ def has_names(row: Row, names: Sequence[str]) -> bool:
     return {loose_key(name_in(cell)) for cell in row.cells}.issuperset(map(loose_key, names))
 
 
-def find_header(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
+def header_place(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     """The header's place among a table's first rows that are not empty. Titles may stand above it."""
     shapes = [_shape(row) for row in rows[:ROWS_TO_SEARCH]]
     width = sorted(map(len, shapes))[len(shapes) * 3 // 4]
@@ -38,7 +60,7 @@ def find_header(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     return next((place for place in (header, *wide) if has_names(rows[place], wanted)), header)
 
 
-def with_merged_names(header: Row, above: Row) -> Row:
+def _with_merged_names(header: Row, above: Row) -> Row:
     """In a header of two rows, a name that is merged across both is stored in the upper one."""
     if above.number + 1 < header.number or len(_shape(above)) < 2:
         return header
@@ -46,7 +68,7 @@ def with_merged_names(header: Row, above: Row) -> Row:
     return Row(header.number, [upper if is_blank(cell) else cell for cell, upper in pairs])
 
 
-def check_header(origin: Origin, rows: Sequence[Row]) -> None:
+def _check_not_data(origin: Origin, rows: Sequence[Row]) -> None:
     """Refuse a first row that is data like the rows under it, rather than use it as names."""
     if _are_amounts(rows):
         found = "numbers or dates"

@@ -25,6 +25,8 @@ _ERROR = re.compile(
 
 
 class Sort(Enum):
+    """What one cell is. A whole column has a `Kind`."""
+
     BLANK = auto()
     MISSING = auto()
     """A word such as NA: a blank among numbers, but a label among labels."""
@@ -36,12 +38,22 @@ class Sort(Enum):
     WORD = auto()
 
 
+class Convention(Enum):
+    AMERICAN = auto()
+    """A decimal point, or the month first."""
+    EUROPEAN = auto()
+    """A decimal comma, or the day first."""
+
+
 class Meaning(NamedTuple):
+    """A cell's amount under each convention, or NaN where it cannot be read so."""
+
     sort: Sort
     american: float = math.nan
-    """With a decimal point, or with the month first. NaN if the cell cannot be read so."""
     european: float = math.nan
-    """With a decimal comma, or with the day first."""
+
+    def under(self, convention: Convention) -> float:
+        return self.european if convention is Convention.EUROPEAN else self.american
 
     @property
     def is_ambiguous(self) -> bool:
@@ -86,10 +98,10 @@ def _certain(sort: Sort, amount: float) -> Meaning:
     return Meaning(sort, amount, amount)
 
 
-def proven_styles(meanings: Iterable[Meaning], sort: Sort) -> set[bool]:
-    """For the cells of this sort that can be read in one way only, whether that is the European way."""
+def proven_conventions(meanings: Iterable[Meaning], sort: Sort) -> set[Convention]:
+    """The conventions of those cells of this sort that can be read in one way only."""
     return {
-        math.isnan(meaning.american)
+        Convention.EUROPEAN if math.isnan(meaning.american) else Convention.AMERICAN
         for meaning in meanings
         if meaning.sort is sort and math.isnan(meaning.american) != math.isnan(meaning.european)
     }

@@ -14,9 +14,10 @@ from xlnn.arrays import Floats
 from xlnn.errors import DataError, OptionError
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
+from xlnn.tables.assembly import Block, assemble
 from xlnn.tables.cells import Cell, Row, shown
-from xlnn.tables.grid import Block, Head, assemble, table_from_rows
-from xlnn.tables.header import ROWS_TO_SEARCH
+from xlnn.tables.grid import table_from_rows
+from xlnn.tables.header import ROWS_TO_SEARCH, Head
 from xlnn.tables.table import Origin, Table
 from xlnn.values import ErrorValue
 

@@ -13,12 +13,12 @@ from xlnn.tables.cells import Cell, Column
 from xlnn.tables.meaning import MISSING_WORDS
 
 
-def plain_lines(lines: list[str], delimiter: str, mark: str) -> Floats | None:
+def plain_lines(lines: list[str], delimiter: str, decimal_mark: str) -> Floats | None:
     """(lines, fields), if every field is a plain number."""
     text = "".join(lines)
-    if not text.strip() or delimiter == mark or not _is_plain(text, mark, delimiter + "\n"):
+    if not text.strip() or delimiter == decimal_mark or not _is_plain(text, decimal_mark, delimiter + "\n"):
         return None
-    if mark == ",":
+    if decimal_mark == ",":
         lines = [line.replace(",", ".") for line in lines]
     try:
         numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
@@ -27,13 +27,14 @@ def plain_lines(lines: list[str], delimiter: str, mark: str) -> Floats | None:
     return numbers if len(numbers) == len(lines) else None
 
 
-def plain_fields(fields: Sequence[str], mark: str) -> Sequence[Cell] | Floats:
+def plain_fields(fields: Sequence[str], decimal_mark: str) -> Sequence[Cell] | Floats:
     """A column's fields as numbers if all are plain or missing, and else as they are."""
-    numbers = _all_plain(fields, mark)
+    numbers = _all_plain(fields, decimal_mark)
     if numbers is not None:
         return numbers
     words = {field for field in fields if field[-1:].isalpha() and field.strip().lower() in MISSING_WORDS}
-    numbers = _all_plain(["" if field in words else field for field in fields], mark) if words else None
+    if words:
+        numbers = _all_plain(["" if field in words else field for field in fields], decimal_mark)
     if numbers is None:
         return [field or None for field in fields]
     return [
@@ -41,20 +42,20 @@ def plain_fields(fields: Sequence[str], mark: str) -> Sequence[Cell] | Floats:
     ]
 
 
-def with_plain_numbers(column: Column, mark: str) -> Column:
+def with_plain_numbers(column: Column, decimal_mark: str) -> Column:
     """If most cells are plain numbers, those too as numbers that a stray word or a total had kept as text."""
-    numbers = [_all_plain([str(cell)], mark) for cell in column.others]
+    numbers = [_all_plain([str(cell)], decimal_mark) for cell in column.others]
     if 2 * np.count_nonzero(column.where([number is None for number in numbers])) > len(column.numbers):
         return column
     pairs = zip(column.others, numbers, strict=True)
     return replace(column, others=tuple(cell if number is None else number.item() for cell, number in pairs))
 
 
-def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:
+def _all_plain(fields: Sequence[str], decimal_mark: str) -> Floats | None:
     """NaN for an empty field."""
-    if not _is_plain("|".join(fields), mark, "|"):
+    if not _is_plain("|".join(fields), decimal_mark, "|"):
         return None
-    if mark == ",":
+    if decimal_mark == ",":
         fields = [field.replace(",", ".") for field in fields]
     try:
         return np.array([field or "nan" for field in fields] if "" in fields else fields, dtype=float)
@@ -62,10 +63,10 @@ def _all_plain(fields: Sequence[str], mark: str) -> Floats | None:
         return None
 
 
-def _is_plain(text: str, mark: str, separators: str) -> bool:
+def _is_plain(text: str, decimal_mark: str, separators: str) -> bool:
     """Whether the text has only the characters of numbers, and none starts with a needless zero."""
     raw = (" " + text).encode("ascii", errors="replace")
-    if raw.translate(None, f"0123456789+-eE {mark}{separators}".encode()):
+    if raw.translate(None, f"0123456789+-eE {decimal_mark}{separators}".encode()):
         return False
     letters = np.frombuffer(raw, dtype=np.uint8)
     before, zero, after = letters[:-2], letters[1:-1], letters[2:]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xlnn.options import ReadOptions
 from xlnn.tables.csv_file import read_csv
-from xlnn.tables.files import is_workbook, reading
+from xlnn.tables.files import is_workbook, refusing_unreadable
 from xlnn.tables.memory import read_memory
 from xlnn.tables.table import Table
 from xlnn.tables.xlsx_file import read_xlsx
@@ -26,5 +26,5 @@ def read_table(
     path = Path(data)
     if is_workbook(path):
         return read_xlsx(path, options, wanted)
-    with reading(path):
+    with refusing_unreadable(path):
         return read_csv(path, options, wanted)

@@ -42,7 +42,7 @@ class Bounds(NamedTuple):
 
 
 @dataclass
-class Marks:
+class SheetFacts:
     """What a sheet says besides its values."""
 
     hidden_rows: list[int] = field(default_factory=list)
@@ -53,11 +53,11 @@ class Marks:
 
 
 class SheetParser:
-    def __init__(self, place: str, lookups: Lookups, bounds: Bounds, marks: Marks) -> None:
+    def __init__(self, place: str, lookups: Lookups, bounds: Bounds, facts: SheetFacts) -> None:
         self._place = place
         self._lookups = lookups
         self._bounds = bounds
-        self._marks = marks
+        self._facts = facts
 
     def rows(self, file: IO[bytes]) -> Iterator[Row]:
         number = cells_in_row = row_ended_at = 0
@@ -78,7 +78,7 @@ class SheetParser:
                     return
                 if number >= self._bounds.first_row and (cells := self._cells(element, number)):
                     if element.get("hidden") in ("1", "true"):
-                        self._marks.hidden_rows.append(number)
+                        self._facts.hidden_rows.append(number)
                     yield Row(number, cells)
                 element.clear()
 
@@ -126,16 +126,16 @@ class SheetParser:
         return moment
 
     def _result(self, formula: Element, row: int, column: int, stored: Cell) -> Cell:
-        """Mark the formula. Earlier predictions need no result, as they are left out."""
-        marks = self._marks
+        """Record the formula. Earlier predictions need no result, as they are left out."""
+        facts = self._facts
         if formula.text and NN_FORMULA.search(formula.text):
             last = range_boundaries(formula.attrib["ref"])[2] if "ref" in formula.attrib else None
-            marks.last_nn_formula.update(dict.fromkeys(range(column, (last or column) + 1), row))
+            facts.last_nn_formula.update(dict.fromkeys(range(column, (last or column) + 1), row))
             return None if stored is UNCALCULATED else stored
         if stored is False or stored not in (0.0, dt.time()):
-            marks.zero_formulas = None
-        elif marks.zero_formulas is not None:
-            marks.zero_formulas.setdefault(row, column)
+            facts.zero_formulas = None
+        elif facts.zero_formulas is not None:
+            facts.zero_formulas.setdefault(row, column)
         return stored
 
 

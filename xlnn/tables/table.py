@@ -14,7 +14,7 @@ from xlnn.arrays import Indices
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
 from xlnn.tables.cells import Cell, Column, Row, loose_key, shown
-from xlnn.tables.meaning import Sort, meaning_of, proven_styles
+from xlnn.tables.meaning import Convention, Sort, meaning_of, proven_conventions
 from xlnn.tables.plain_numbers import with_plain_numbers
 from xlnn.tables.wording import listed, quoted
 
@@ -37,6 +37,18 @@ class Origin:
     """Names that the header is expected to have."""
     keeps_totals: bool = False
 
+    def chosen_convention(self, sort: Sort) -> Convention | None:
+        """The one that --decimal or --dates asks for."""
+        option = {Sort.NUMBER: self.options.decimal, Sort.DATE: self.options.dates}.get(sort)
+        if option is None:
+            return None
+        return Convention.EUROPEAN if option in ("comma", "dmy") else Convention.AMERICAN
+
+    @property
+    def usual_convention(self) -> Convention:
+        """For numbers. Excel separates fields with semicolons where the comma is the decimal mark."""
+        return Convention.EUROPEAN if self.delimiter == ";" else Convention.AMERICAN
+
     def __str__(self) -> str:
         return f"Sheet {self.name}" if self.medium == "sheet" else self.name
 
@@ -52,13 +64,13 @@ class Origin:
         return f"Row {row_number}" + (f" of sheet {self.name}" if self.medium == "sheet" else "")
 
 
-def styles_in(rows: Iterable[Row]) -> dict[Sort, bool]:
-    """Whether a table's numbers, and its dates, are European, as far as its first rows prove it."""
+def conventions_in(rows: Iterable[Row]) -> dict[Sort, Convention]:
+    """How a table writes its numbers, and its dates, as far as its first rows prove it."""
     cells = (cell for row in rows for cell in row.cells)
     texts = (cell for cell in cells if isinstance(cell, str) and _SEPARATED_DIGITS.search(cell))
     meanings = list(map(meaning_of, set(islice(texts, _CELLS_AS_EVIDENCE))))
-    proven = {sort: proven_styles(meanings, sort) for sort in (Sort.NUMBER, Sort.DATE)}
-    return {sort: styles.pop() for sort, styles in proven.items() if len(styles) == 1}
+    proven = {sort: proven_conventions(meanings, sort) for sort in (Sort.NUMBER, Sort.DATE)}
+    return {sort: found.pop() for sort, found in proven.items() if len(found) == 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +82,8 @@ class Table:
     header_number: int
     row_numbers: Indices
     """(rows,). Each row's number on its sheet, or its line in its file."""
-    styles: Mapping[Sort, bool]
-    """As `styles_in` gives them."""
+    conventions: Mapping[Sort, Convention]
+    """As `conventions_in` gives them."""
     notes: tuple[str, ...] = ()
     reread: Callable[[], Iterator[Row]] | None = None
     """A text file's rows again. The spelling of its numbers would take too much memory to keep."""
@@ -86,12 +98,15 @@ class Table:
         """One for each column, empty where the header has none."""
         return tuple(column.name for column in self.columns)
 
-    def address(self, row: int, column: int) -> str:
-        return self.origin.address(int(self.row_numbers[row]), self.columns[column].number)
+    def address(self, row: int, column: Column) -> str:
+        return self.origin.address(int(self.row_numbers[row]), column.number)
+
+    def header_address(self, column: Column) -> str:
+        return self.origin.address(self.header_number, column.number)
 
     def holding(self, row: int, column: Column) -> str:
         """How a message about a cell begins."""
-        address, cell = self.origin.address(int(self.row_numbers[row]), column.number), column.cell(row)
+        address, cell = self.address(row, column), column.cell(row)
         return f"{address} is blank" if cell is None else f"{address} holds {quoted(shown(cell))}"
 
     def find(self, name: str) -> Column | None:

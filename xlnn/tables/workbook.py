@@ -20,8 +20,8 @@ from xlnn.errors import DataError
 from xlnn.tables.archive import check_archive, check_part_size
 from xlnn.tables.cells import UNCALCULATED, Cell, Moment, Row
 from xlnn.tables.date_text import serial
-from xlnn.tables.files import SAVE_AS_XLSX, is_workbook, reading
-from xlnn.tables.sheet_xml import Bounds, Lookups, Marks, SheetParser, shared_strings
+from xlnn.tables.files import SAVE_AS_XLSX, is_workbook, refusing_unreadable
+from xlnn.tables.sheet_xml import Bounds, Lookups, SheetFacts, SheetParser, shared_strings
 from xlnn.values import Value
 
 # What zipfile, the XML parser and openpyxl raise on a damaged file.
@@ -54,7 +54,7 @@ def open_workbook(path: Path) -> Iterator["Workbook"]:
     """Raises DataError for anything but a whole .xlsx workbook within the limits."""
     if not is_workbook(path):
         raise DataError(f"{path.name} is not a workbook. {SAVE_AS_XLSX}")
-    with reading(path):
+    with refusing_unreadable(path):
         file = path.open("rb")
     with file:
         with _refusing_damage(path.name), warnings.catch_warnings(action="ignore"):
@@ -86,14 +86,16 @@ class Workbook:
         )
         self._lookups = self._read_lookups(reader)
 
-    def rows(self, sheet: str, bounds: Bounds | None = None, marks: Marks | None = None) -> Iterator[Row]:
-        """The rows that hold anything, from column A to their last cell. `marks` is filled in on the way."""
+    def rows(
+        self, sheet: str, bounds: Bounds | None = None, facts: SheetFacts | None = None
+    ) -> Iterator[Row]:
+        """The rows that hold anything, from column A to their last cell. `facts` is filled in on the way."""
         part, place = self._parts[sheet], f"Sheet {sheet}"
         with _refusing_damage(self.name), self._archive.open(part) as file:
             if part not in self._sized:
                 check_part_size(self._archive, part, place)
                 self._sized.add(part)
-            yield from SheetParser(place, self._lookups, bounds or Bounds(), marks or Marks()).rows(file)
+            yield from SheetParser(place, self._lookups, bounds or Bounds(), facts or SheetFacts()).rows(file)
 
     def values(self, sheet: str) -> list[list[Value]]:
         """Every row from the first, ragged, with dates as serial numbers and formulas as their results."""

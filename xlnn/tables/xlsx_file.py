@@ -11,10 +11,11 @@ from openpyxl.utils.cell import range_boundaries
 
 from xlnn.errors import DataError
 from xlnn.options import ReadOptions
+from xlnn.tables.assembly import uncalculated
 from xlnn.tables.cells import Row
-from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_nn_formulas
-from xlnn.tables.header import ROWS_TO_SEARCH, find_header, has_names
-from xlnn.tables.sheet_xml import Bounds, Marks
+from xlnn.tables.grid import filled_rows, table_from_rows, with_nn_formulas
+from xlnn.tables.header import ROWS_TO_SEARCH, has_names, header_place
+from xlnn.tables.sheet_xml import Bounds, SheetFacts
 from xlnn.tables.table import Origin, Table
 from xlnn.tables.wording import counted, listed, quoted
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
@@ -46,18 +47,18 @@ def read_xlsx(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
 
 
 def _read(workbook: Workbook, region: _Region, origin: Origin) -> Table:
-    marks = Marks()
-    rows = workbook.rows(region.sheet, region.bounds, marks)
+    facts = SheetFacts()
+    rows = workbook.rows(region.sheet, region.bounds, facts)
     table = table_from_rows(origin, rows, header_is_first=bool(region.table and region.table.has_header))
-    if workbook.awaits_calculation and marks.zero_formulas:  # some libraries store 0 for every result
-        used = np.intersect1d(table.row_numbers, list(marks.zero_formulas)).tolist()
+    if workbook.awaits_calculation and facts.zero_formulas:  # some libraries store 0 for every result
+        used = np.intersect1d(table.row_numbers, list(facts.zero_formulas)).tolist()
         if used:
-            raise uncalculated(origin.address(used[0], marks.zero_formulas[used[0]]))
+            raise uncalculated(origin.address(used[0], facts.zero_formulas[used[0]]))
     if region.table and region.table.totals_rows:
         table = table.noting("Left out the totals row of the Excel Table.")
-    if hidden := int(np.isin(table.row_numbers, marks.hidden_rows).sum()):
+    if hidden := int(np.isin(table.row_numbers, facts.hidden_rows).sum()):
         table = table.noting(f"Used {counted(hidden, 'hidden row')} like any other.")
-    formulas = [column for column, row in marks.last_nn_formula.items() if row >= table.header_number]
+    formulas = [column for column, row in facts.last_nn_formula.items() if row >= table.header_number]
     return with_nn_formulas(table, formulas)
 
 
@@ -145,4 +146,4 @@ def _headers_on(workbook: Workbook, sheet: str, wanted: Sequence[str]) -> list[R
 
 def _header_in(workbook: Workbook, region: _Region, wanted: Sequence[str]) -> Row:
     rows = list(islice(filled_rows(workbook.rows(region.sheet, region.bounds)), ROWS_TO_SEARCH))
-    return rows[0 if region.table else find_header(rows, wanted)] if rows else Row(0, ())
+    return rows[0 if region.table else header_place(rows, wanted)] if rows else Row(0, ())

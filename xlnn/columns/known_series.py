@@ -9,12 +9,11 @@ import numpy as np
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.kinds import has_decimal_comma
-from xlnn.columns.labels import category_of, label_in
+from xlnn.columns.labels import category_of
 from xlnn.columns.reading import LARGEST_NUMBER, Reading
-from xlnn.tables.cells import Cell, Column, ColumnBuilder, Moment, loose_key
+from xlnn.tables.cells import Cell, Column, Moment, column_of, loose_key
 from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial
-from xlnn.tables.meaning import Sort, meaning_of
+from xlnn.tables.meaning import Convention, Sort, meaning_of
 from xlnn.values import ErrorValue, Label, Value, as_text, match_key
 
 _LIKELY_SERIALS = range(10_000, 80_000)
@@ -77,18 +76,17 @@ def _lenient_category(reading: Reading, known: InputColumn) -> Series:
     sorts = {meaning_of(label).sort for label in known.labels if not isinstance(label, float)}
     if sorts & {Sort.NUMBER, Sort.LOGICAL} and not np.isnan(reading.column.numbers).all():
         reading = Reading(reading.table, _as_written(reading))
-    decimal_comma = has_decimal_comma(reading)
     labels: list[Label | None] = []
-    for cell, meaning in zip(reading.column.others, reading.meanings, strict=True):
-        label = label_in(cell, decimal_comma)
-        matches = {by_value[amount] for amount in meaning[1:] if amount in by_value}
+    for label, meaning in zip(reading.labels(), reading.meanings, strict=True):
+        matches = {by_value[amount] for amount in map(meaning.under, Convention) if amount in by_value}
         if loose_key(label) in by_key:
-            label = by_key[loose_key(label)]
+            labels.append(by_key[loose_key(label)])
         elif len(matches) == 1:
-            label = matches.pop()
+            labels.append(matches.pop())
         elif meaning.sort is Sort.ERROR or (meaning.sort is Sort.MISSING and Sort.WORD not in sorts):
-            label = None
-        labels.append(label)
+            labels.append(None)
+        else:
+            labels.append(label)
     return replace(category_of(reading.column, labels), name=known.name, unusable=reading.where(Sort.ERROR))
 
 
@@ -105,7 +103,7 @@ def _labels_by_value(known: InputColumn) -> dict[float, Label]:
 def _as_written(reading: Reading) -> Column:
     """The column with its numbers as text, spelled as in the file."""
     table, column = reading.table, reading.column
-    place, builder = table.columns.index(column), ColumnBuilder()
+    place = table.columns.index(column)
     cells = [row[place] for row in table.rows()] if table.reread else column.cells()
-    builder.put(0, [as_text(cell) if isinstance(cell, float) else cell for cell in cells])
-    return builder.column(column.name, column.number, len(table))
+    texts = [as_text(cell) if isinstance(cell, float) else cell for cell in cells]
+    return column_of(column.name, column.number, texts)
