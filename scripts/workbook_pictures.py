@@ -13,7 +13,7 @@ from tests.support.engines import render
 from xlnn.files.workbook import write_sheets
 from xlnn.sheets.cells import Area, Formula, Sheet
 from xlnn.sheets.network import network_sheet
-from xlnn.sheets.predict_sheet import predict_sheet
+from xlnn.sheets.predict_sheet import FIRST_ROW, predict_sheet
 from xlnn.sheets.report.sheet import report_sheet
 
 ROOT = Path(__file__).parents[1]
@@ -24,7 +24,7 @@ def photograph(sheet: Sheet, area: Area, name: str, dpi: int) -> None:
     rows = [[cell.result if isinstance(cell, Formula) else cell for cell in row] for row in sheet.rows]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"{name}.xlsx"
-        path.write_bytes(write_sheets([replace(sheet, rows=rows, print_area=area)]))
+        path.write_bytes(write_sheets([replace(sheet, rows=rows, choices=[], print_area=area)]))
         page = render(path, folder, dpi)[0]
         framed = ["-trim", "-bordercolor", "white", "-border", "12", "+dither", "-colors", "128", "-strip"]
         subprocess.run(
@@ -34,11 +34,12 @@ def photograph(sheet: Sheet, area: Area, name: str, dpi: int) -> None:
 
 def main() -> None:
     trained = xlnn.train(ROOT / "workbook_templates" / "concrete.xlsx").trained
-    report, predict = report_sheet(trained), predict_sheet(trained.predictor, "net")
+    network, block = network_sheet(trained)
+    report, predict = report_sheet(trained), predict_sheet(trained.predictor, "net", block)
     first_charts = report.charts[0].area
     photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
-    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 1), "predict", 170)
-    photograph(network_sheet(trained)[0], Area(0, 0, 13, 9), "calculator", 150)
+    photograph(predict, Area(FIRST_ROW - 1, 0, 6, len(predict.rows[-1]) - 1), "predict", 170)
+    photograph(network, Area(0, 0, 16, 9), "calculator", 150)
 
 
 if __name__ == "__main__":

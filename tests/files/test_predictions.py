@@ -1,6 +1,7 @@
 import datetime as dt
 import io
 
+import openpyxl
 import pytest
 
 from tests.support.engines import stored_rows
@@ -69,3 +70,18 @@ def test_a_csv_file_has_a_byte_order_mark_and_a_workbook_has_real_numbers_and_da
     assert (start, size, note) == (dt.datetime(2024, 1, 31), 1.5, None)
     assert csv_rows(predicted)[1] == ["2024-01-31", "1.5", f"{price:.15g}", str(end), ""]
     assert 2022 <= end.year <= 2026
+
+
+@pytest.mark.parametrize(
+    ("targets", "intervals", "formats"),
+    [("two classes", False, ["General", "0.0%", "0.0%"]), ("one amount", True, ["#,##0.00"] * 3)],
+)
+def test_a_workbook_is_ready_to_read_and_to_sort(table, tmp_path, targets, intervals, formats):
+    predicted = PredictedTable(random_network(targets, inputs=INPUTS[:1]).predictor, table, intervals)
+    predicted.save(Output(tmp_path / "p.xlsx"))
+    page = openpyxl.load_workbook(tmp_path / "p.xlsx").active
+    assert [cell.number_format for cell in page[2][3:6]] == formats
+    assert page.auto_filter.ref == "A1:G4"
+    assert page["A1"].font.name == page["A2"].font.name
+    assert page.column_dimensions["G"].width > len(page["G4"].value)
+    assert (predicted.refused, predicted.warned) == (1, 1)

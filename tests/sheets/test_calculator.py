@@ -60,11 +60,15 @@ def lines(rows, label):
 
 def assert_agree(cases, rows, class_names=True):
     probabilities = iter(lines(rows, "Probability"))
+    ends = zip(lines(rows, "90% low"), lines(rows, "90% high"), strict=True)
     for (trained, row), predictions in zip(cases, lines(rows, "Prediction"), strict=True):
         expected = python_predictions(trained.predictor, [row])
         is_regression = trained.predictor.coding.task is Task.REGRESSION
         if is_regression or class_names:
             assert_cells_agree([predictions[: len(expected.values[0])]], expected.values, case=row)
+        if trained.predictor.intervals:
+            found = [end for pair in zip(*next(ends), strict=True) for end in pair]
+            assert_cells_agree([found[: expected.intervals.shape[1]]], expected.intervals.tolist(), case=row)
         if not is_regression:
             assert_cells_agree(
                 [next(probabilities)[: expected.outputs.shape[1]]], expected.outputs.tolist(), case=row
@@ -79,11 +83,13 @@ def test_the_workbook_agrees_with_python_and_refuses_and_flags_the_same_rows(tmp
     [saved] = libreoffice([tmp_path / "cases.xlsx"], tmp_path / "out")
     rows = [row for page in openpyxl.load_workbook(saved, data_only=True) for row in page.values]
     assert_agree(cases, rows)
-    for (trained, row), flags in zip(cases, lines(rows, "Outside that range"), strict=True):
+    checks = zip(cases, lines(rows, "Outside that range"), lines(rows, "Inputs out of range"), strict=True)
+    for (trained, row), flags, [count, *_] in checks:
         expected = python_predictions(trained.predictor, [row])
         if expected.values[0][0] is not None:
             flagged = [column.name for column, flag in zip(INPUTS, flags, strict=False) if flag]
             assert flagged == re.findall(r"(\w+) is outside", expected.notes[0])
+            assert count == len(flagged)
 
 
 def test_the_text_agrees_with_python_when_pasted_away_from_a1(tmp_path, cases):

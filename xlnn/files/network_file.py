@@ -33,4 +33,6 @@ def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:
     names = {name: f"={network.name}!{block.a1(absolute=True)}"} | {
         each.name: each.stored for each in LAMBDAS
     }
-    return write_sheets([report_sheet(trained), predict_sheet(trained.predictor, name), network], names)
+    return write_sheets(
+        [report_sheet(trained), predict_sheet(trained.predictor, name, block), network], names
+    )

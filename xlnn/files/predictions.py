@@ -2,13 +2,14 @@
 
 import csv
 import datetime as dt
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
+from openpyxl.styles import DEFAULT_FONT, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import from_excel
 
@@ -17,8 +18,9 @@ from xlnn.errors import OutputError
 from xlnn.files.paths import Output
 from xlnn.files.workbook import escaped
 from xlnn.predictor import Predictor
-from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers
-from xlnn.sheets.styles import width_for
+from xlnn.sheets import styles
+from xlnn.sheets.cells import Style
+from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers, prediction_styles
 from xlnn.tables.cells import Cell, shown
 from xlnn.tables.formula_guard import guard
 from xlnn.tables.table import Table
@@ -27,6 +29,8 @@ from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue
 SUFFIXES = (".csv", ".xlsx")
 
 _LAST_DAY = 2_958_465
+_MEASURED_ROWS = 200
+_FILTER_BUTTON = "..."
 
 
 class PredictedTable:
@@ -37,6 +41,8 @@ class PredictedTable:
         self._predictions = predictor.predict(table)
         self.header = [*table.names, *prediction_headers(predictor, table.names, intervals)]
         self.refused = sum(values[0] is None for values in self._predictions.values)
+        self.warned = sum(map(bool, self._predictions.notes)) - self.refused
+        """How many rows have a prediction, and a note on why to doubt it."""
 
     def save(self, output: Output) -> None:
         is_csv = output.suffix_among(*SUFFIXES) == ".csv"
@@ -62,15 +68,16 @@ class PredictedTable:
         book = Workbook(write_only=True)
         page = book.create_sheet("Predictions")
         page.freeze_panes = "A2"
-        for number, name in enumerate(self.header, 1):
-            page.column_dimensions[get_column_letter(number)].width = width_for([name])
-        rows = ([_workbook_cell(page, cell) for cell in row] for row in self._rows(self._table.typed_rows()))
-        header = next(rows)
-        for cell in header:
-            cell.font = Font(bold=True)
-        page.append(header)
-        for row in rows:
-            page.append(row)
+        page.auto_filter.ref = f"A1:{get_column_letter(len(self.header))}{len(self._table) + 1}"
+        rows = self._rows(self._table.typed_rows())
+        header, *measured = itertools.islice(rows, _MEASURED_ROWS)
+        for number, (name, *cells) in enumerate(zip(header, *measured, strict=True), 1):
+            texts = [f"{name}{_FILTER_BUTTON}", *(cell for cell in cells if isinstance(cell, str))]
+            page.column_dimensions[get_column_letter(number)].width = styles.width_for(texts)
+        page.append([_header_cell(page, name) for name in header])
+        looks = [None] * len(self._table.names) + prediction_styles(self._predictor, self._intervals)
+        for row in itertools.chain(measured, rows):
+            page.append([_workbook_cell(page, cell, look) for cell, look in zip(row, looks, strict=True)])
         book.save(stream)
 
     def _rows(self, originals: Iterable[Sequence[Cell]]) -> Iterator[Sequence[Cell]]:
@@ -93,7 +100,18 @@ def _as_date(serial: Cell) -> Cell:
     return moment.replace(microsecond=0) if isinstance(moment, dt.datetime) else serial
 
 
-def _workbook_cell(page: Any, cell: Cell) -> Any:
+def _header_cell(page: Any, name: Cell) -> Any:
+    cell = _workbook_cell(page, name)
+    cell.font = Font(DEFAULT_FONT.name, DEFAULT_FONT.size, bold=True)
+    cell.fill = PatternFill("solid", styles.HEADER_FILL.removeprefix("#"))
+    return cell
+
+
+def _workbook_cell(page: Any, cell: Cell, style: Style | None = None) -> Any:
+    if style and isinstance(cell, float):
+        number = WriteOnlyCell(page, cell)
+        number.number_format = style.number_format or "General"
+        return number
     if isinstance(cell, ErrorValue):
         return cell.code
     if isinstance(cell, dt.datetime) and cell.time() == dt.time():

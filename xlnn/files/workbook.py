@@ -10,9 +10,10 @@ from dataclasses import asdict
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.utility import quote_sheetname
 
 from xlnn.files.charts import draw_chart
-from xlnn.sheets.cells import Area, Content, Formula, Sheet, Style
+from xlnn.sheets.cells import Area, Choices, Content, Formula, Sheet, Style
 from xlnn.values import ErrorValue
 
 _FORMAT_KEYS = {
@@ -35,6 +36,8 @@ def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None
         page = book.add_worksheet(sheet.name)
         _write_cells(book, page, sheet)
         _lay_out(page, sheet)
+        for choices in sheet.choices:
+            _offer(page, choices)
         for chart in sheet.charts:
             draw_chart(book, page, sheet, chart)
     for name, formula in (names or {}).items():
@@ -105,11 +108,21 @@ def _properties(stack: Sequence[Style]) -> dict[str, Any]:
     return properties
 
 
+def _offer(page: Any, choices: Choices) -> None:
+    where = f"{quote_sheetname(choices.source_sheet)}!" if choices.source_sheet else ""
+    source = f"={where}{choices.source.a1(absolute=True)}"
+    page.data_validation(
+        *_corners(choices.cells), {"validate": "list", "source": source, "show_error": False}
+    )
+
+
 def _lay_out(page: Any, sheet: Sheet) -> None:
     for area, width in sheet.widths:
         page.set_column(area.column, area.last_column, width)
     for row, height in sheet.heights.items():
         page.set_row(row, height)
+    if sheet.frozen_rows:
+        page.freeze_panes(sheet.frozen_rows, 0)
     page.set_paper(_A4)
     if sheet.print_area:
         page.hide_gridlines(2)

@@ -26,6 +26,8 @@ class Block:
     """Rows that head a section."""
     layer_rows: list[int] = field(default_factory=list)
     """The row of each layer's first neuron."""
+    interval_row: int = 0
+    """The first row under the intervals' heading."""
 
     def add(self, label: str, values: Iterable[Any] = ()) -> None:
         self.rows.append([label, *map(_cell, values)])
@@ -149,6 +151,7 @@ def _add_intervals(block: Block, predictor: Predictor) -> None:
         block.set(Line.INTERVAL_ROW, [0])
         return
     block.begin("Prediction interval", [target.name for target in predictor.coding.targets])
+    block.interval_row = len(block.rows)
     block.set(Line.INTERVAL_ROW, [len(block.rows) + 1])
     for part, label in layout.INTERVAL_LINES.items():
         block.add(label, getattr(predictor.intervals, part))

@@ -4,48 +4,31 @@ Only the cell that names a predicted class has a formula with more than one argu
 argument separator, so pasted as text they work whether Excel expects `,` or `;`.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.columns.checks import RANGE_SLACK, TOO_LARGE
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Task
-from xlnn.network.activations import Output
 from xlnn.predictor import Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.block_layout import YES, Line
 from xlnn.sheets.block_writer import Block, coded_captions
-from xlnn.sheets.cells import Area, Content, Formula, Sheet, Style
-from xlnn.sheets.examples import input_style, series_of, target_style
+from xlnn.sheets.calculator_intervals import add_intervals
+from xlnn.sheets.calculator_rows import ENDS, GUARD, OUTSIDE_COUNT, CalculatorRows, row_labels
+from xlnn.sheets.cells import Area, Choices, Content, Formula, Sheet, Style
+from xlnn.sheets.examples import input_style, label_areas, series_of, target_style
 from xlnn.sheets.lambdas import DAYS_TO_1900
 from xlnn.values import Label
 
-_GUARD = "0, or #N/A if unusable"
-
-
-def _labels(predictor: Predictor) -> list[str]:
-    """The first cell of each row; empty for a gap."""
-    has_classes = predictor.coding.task is not Task.REGRESSION
-    has_categories = any(column.labels for column in predictor.coding.inputs)
-    return [
-        "Calculator",
-        "Type values in the yellow cells. These are ordinary formulas, so Goal Seek and Solver work on them.",
-        *("Column", "Input", ""),
-        *("Target", "Prediction", ""),
-        *("Checks", "Lowest in training", "Highest in training", "Outside that range", "Usable", ""),
-        *(("Class", "Probability", "") if has_classes else ()),
-        *("Working", "Is blank", "Is known", _GUARD, ""),
-        *("Neurons", *(("Matches its category",) if has_categories else ()), "Input layer"),
-        *(f"Hidden layer {number}" for number in range(1, len(predictor.network.layers))),
-        *("Output sum", *(("Exponential",) if predictor.network.output is Output.SOFTMAX else ()), ""),
-    ]
+_FLAGS = ("Outside that range", "Usable", "Is blank", "Is known")
+_NEURON = Style(number_format="0.0000")
+_RED_UNLESS_ZERO = Style(number_format="[Red]0;0;0")
 
 
 def add_calculator(sheet: Sheet, predictor: Predictor, block: Block) -> None:
     """Fill an empty sheet with the calculator, for a block that will stand right under it."""
-    labels = _labels(predictor)
+    labels = row_labels(predictor)
     sheet.append([[label or None] for label in labels])
     calculator = _Calculator(sheet, predictor, block, labels)
     inputs = predictor.coding.inputs
@@ -58,32 +41,23 @@ def add_calculator(sheet: Sheet, predictor: Predictor, block: Block) -> None:
     calculator.add_layers([values[0] for values in neurons[1:]])
     if predictor.coding.task is Task.REGRESSION:
         calculator.add_amounts(predictions.outputs[0])
+        if predictor.intervals:
+            add_intervals(calculator, predictor.intervals, neurons[0][0], predictions.outputs[0])
     else:
         calculator.add_probabilities(neurons[-1][0], predictions.outputs[0])
         calculator.add_classes(predictions.values[0])
     calculator.add_styles()
 
 
-@dataclass(frozen=True)
-class _Calculator:
-    sheet: Sheet
-    predictor: Predictor
-    block: Block
-    labels: list[str]
-
-    def cell(self, line: str | Line, place: int = 0, count: int = 1) -> Area:
-        """Cells of a row of the calculator, or of a line of the block, counted from the first value."""
-        row = len(self.labels) + line.row if isinstance(line, Line) else self.labels.index(line)
-        return Area(row, 1 + place, 1, count)
-
-    def put(self, label: str, cells: list[Content], style: Style | None = None) -> None:
-        self.sheet.put(self.labels.index(label), 1, [cells], style)
-
+class _Calculator(CalculatorRows):
     def add_inputs(self) -> None:
         coding = self.predictor.coding
         for label in ("Column", "Checks", "Working"):
             self.put(label, [column.name for column in coding.inputs])
         self.put("Input", [column.typical_value for column in coding.inputs], styles.ENTRY)
+        for place, labels in enumerate(label_areas(coding.inputs, self.cell(Line.LABEL))):
+            if labels:
+                self.sheet.choices.append(Choices(self.cell("Input", place), labels))
         self.put("Target", [target.name for target in coding.targets])
         self.put("Neurons", list(coded_captions(self.predictor)))
 
@@ -94,8 +68,10 @@ class _Calculator:
                 self.sheet.put(self.labels.index(label), 1 + place, [[formula]])
             start += column.width
         usable = self.cell("Usable", count=len(self.predictor.coding.inputs))
+        outside = self.cell("Outside that range", count=usable.columns)
+        self.put(OUTSIDE_COUNT, [Formula(f"SUMPRODUCT(1*{outside})", 0.0)], _RED_UNLESS_ZERO)
         # ERROR.TYPE gives a number for an error and #N/A for anything else, which stands in for IF here.
-        self.put(_GUARD, [Formula(f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)])
+        self.put(GUARD, [Formula(f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)])
 
     def _validity(self, place: int, column: InputColumn, start: int) -> dict[str, Formula]:
         given, blank, known = (self.cell(label, place) for label in ("Input", "Is blank", "Is known"))
@@ -176,9 +152,7 @@ class _Calculator:
     def add_amounts(self, amounts: Floats) -> None:
         cells: list[Content] = []
         for place, target in enumerate(self.predictor.coding.targets):
-            total = self.cell("Output sum", place)
-            is_linear = self.predictor.network.output is Output.LINEAR
-            output = f"{total}" if is_linear else f"2*{total}/(1+ABS({total}))"
+            output = self.scaled_amount(place)
             centre, scale = self.cell(Line.OUTPUT_CENTRE, place), self.cell(Line.OUTPUT_SCALE, place)
             shift = f"-{DAYS_TO_1900}" if target.kind is Kind.DATE else ""
             cells.append(self._guarded(f"{centre}+{scale}*{output}{shift}", amounts[place]))
@@ -216,7 +190,7 @@ class _Calculator:
 
     def _guarded(self, source: str, result: float) -> Formula:
         # N makes LibreOffice meet the #N/A before any other error, as Excel does by going from the left.
-        return Formula(f"N({self.cell(_GUARD)})+{source}", result)
+        return Formula(f"N({self.cell(GUARD)})+{source}", result)
 
     def add_styles(self) -> None:
         sheet, coding = self.sheet, self.predictor.coding
@@ -225,10 +199,14 @@ class _Calculator:
             if label in self.labels:
                 row = self.labels.index(label)
                 sheet.styles.append((Area(row, 0, 1, len(sheet.rows[row])), styles.HEADER))
+        sheet.styles += [(self.cell(label, count=len(coding.inputs)), styles.LOGICAL) for label in _FLAGS]
+        first, last = self.labels.index("Input layer"), len(self.labels) - 1
+        sheet.styles.append((Area(first, 1, last - first, max(self.predictor.network.sizes)), _NEURON))
         for place, column in enumerate(coding.inputs):
             if style := input_style(column):
                 ends = Area(self.labels.index("Lowest in training"), 1 + place, rows=2)
                 sheet.styles += [(self.cell("Input", place), style), (ends, style)]
+        amounts = 1 + len(ENDS) * bool(self.predictor.intervals)
         for place in range(len(coding.targets)):
             if style := target_style(self.predictor, place):
-                sheet.styles.append((self.cell("Prediction", place), style))
+                sheet.styles.append((Area(self.labels.index("Prediction"), 1 + place, amounts), style))

@@ -110,6 +110,16 @@ class Chart:
     y_step: float | None = None
 
 
+@dataclass(frozen=True)
+class Choices:
+    """A drop-down list. It only offers values, and refuses none."""
+
+    cells: Area
+    source: Area
+    source_sheet: str | None = None
+    """If it is not the list's own sheet."""
+
+
 @dataclass
 class Sheet:
     name: str
@@ -127,6 +137,9 @@ class Sheet:
     """Printed one page wide."""
     page_breaks: list[int] = field(default_factory=list)
     """Rows that start a new page."""
+    choices: list[Choices] = field(default_factory=list)
+    """Written to files only, as is the next field: xlwings has no call for them."""
+    frozen_rows: int = 0
 
     def put(
         self, row: int, column: int, block: Iterable[Sequence[Content]], style: Style | None = None

@@ -1,6 +1,6 @@
 """Made-up input rows for the calculator and the Predict sheet, and how their cells look."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.predictor import Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Style
+from xlnn.sheets.cells import Area, Style
 
 
 def series_of(column: InputColumn, numbers: Sequence[float]) -> Series:
@@ -16,7 +16,17 @@ def series_of(column: InputColumn, numbers: Sequence[float]) -> Series:
 
 
 def input_style(column: InputColumn) -> Style | None:
-    return styles.DATE if column.kind is Kind.DATE else None
+    if any(isinstance(label, str) and not label[:1].isalpha() for label in column.labels):
+        return styles.TEXT  # or 007 and 1-2, once typed or picked, would be a number and a date
+    return {Kind.DATE: styles.DATE, Kind.LOGICAL: styles.LOGICAL}.get(column.kind)
+
+
+def label_areas(inputs: Sequence[InputColumn], first: Area) -> Iterator[Area | None]:
+    """Each column's labels, if it has any, in the block's row of categories that starts at `first`."""
+    start = first.column
+    for column in inputs:
+        yield Area(first.row, start, 1, len(column.labels)) if column.labels else None
+        start += column.width
 
 
 def target_style(predictor: Predictor, place: int) -> Style | None:

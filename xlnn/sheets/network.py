@@ -4,20 +4,26 @@ from dataclasses import replace
 
 from xlnn.job.trained import Trained
 from xlnn.sheets import styles
+from xlnn.sheets.block_layout import Line
 from xlnn.sheets.block_writer import history_rows, write_block
 from xlnn.sheets.calculator import add_calculator
 from xlnn.sheets.cells import Area, Sheet, Style
+
+NETWORK_SHEET = "Network"
 
 _RIGHT = Style(align="right")
 
 
 def network_sheet(trained: Trained) -> tuple[Sheet, Area]:
     """The sheet, and the area of it that the network's name refers to."""
-    sheet, block = Sheet("Network"), write_block(trained)
+    sheet, block = Sheet(NETWORK_SHEET), write_block(trained)
     add_calculator(sheet, trained.predictor, block)
     area = sheet.append(block.rows)
     for row in block.captions:
         sheet.styles.append((Area(area.row + row, 0, 1, max(2, len(block.rows[row]))), styles.HEADER))
+    for setting in (Line.UNKNOWN, Line.THRESHOLD):
+        if len(block.rows[setting.row]) > 1:
+            sheet.styles.append((area.cell(1, setting.row), styles.ENTRY))
     # Text lines up with the numbers under it; the weights, being numbers, need no style.
     sheet.styles.append((Area(2, 1, area.row + block.layer_rows[0] - 2, area.columns - 1), _RIGHT))
     if trained.record.options.history and trained.history:

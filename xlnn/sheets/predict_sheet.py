@@ -1,24 +1,30 @@
 """The Predict sheet: a few made-up rows with the worksheet functions filled in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Task
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Formula, Sheet, Style
-from xlnn.sheets.examples import input_style, series_of, target_style
+from xlnn.sheets.block_layout import Line
+from xlnn.sheets.calculator_rows import ENDS
+from xlnn.sheets.cells import Area, Choices, Formula, Sheet, Style
+from xlnn.sheets.examples import input_style, label_areas, series_of, target_style
+from xlnn.sheets.network import NETWORK_SHEET
 from xlnn.values import Value, as_text
 
 _VARIED_INPUTS = 4
 _NOTE_WIDTH = 36
 _RIGHT = Style(align="right")
 _HINTS = (
-    "Type or paste your own rows over the yellow cells, and fill the formulas down.",
+    "Type or paste your own rows over the yellow cells, and fill the formulas down. "
     "The first row is typical; each of the others changes one input.",
-    "These functions need Microsoft 365, Excel 2024 or Excel on the web.",
+    "These functions need Microsoft 365, Excel 2024 or Excel on the web. "
     "In any other spreadsheet, use the calculator on the Network sheet.",
 )
+FIRST_ROW = len(_HINTS) + 2
+"""The hints stand above the header, where no pasted rows can run into them."""
 
 
 @dataclass(frozen=True)
@@ -31,35 +37,43 @@ class _Result:
     style: Style | None = None
 
 
-def predict_sheet(predictor: Predictor, name: str) -> Sheet:
-    inputs, sheet = predictor.coding.inputs, Sheet("Predict")
+def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
+    """`block` is the area of the Network sheet that `name` refers to."""
+    inputs, sheet = predictor.coding.inputs, Sheet("Predict", frozen_rows=FIRST_ROW)
     varied = [None, *[column for column in inputs if column.high > column.low][:_VARIED_INPUTS]]
     numbers = [
         [_other(column) if column is changed else column.typical for changed in varied] for column in inputs
     ]
     results = _results(predictor, predictor.predict_inputs(list(map(series_of, inputs, numbers))))
     headers = [column.name for column in inputs] + [result.header for result in results]
-    sheet.append([headers], styles.HEADER)
-    for place, column in enumerate(inputs):
-        area = sheet.put(
-            1, place, [[replace(column, typical=number).typical_value] for number in numbers[place]]
-        )
-        if style := input_style(column):
-            sheet.styles.append((area, style))
-    sheet.styles.append((Area(1, 0, len(varied), len(inputs)), styles.ENTRY))
-    arguments = [f"{name},{Area(row, 0, 1, len(inputs))}" for row in range(1, len(varied) + 1)]
+    sheet.append([[hint] for hint in _HINTS], styles.REMARK)
+    sheet.put(FIRST_ROW - 1, 0, [headers], styles.HEADER)
+    entries = Area(FIRST_ROW, 0, len(varied), len(inputs))
+    _add_entries(sheet, inputs, numbers, block)
+    sheet.styles.append((entries, styles.ENTRY))
+    arguments = [f"{name},{replace(entries, row=FIRST_ROW + row, rows=1)}" for row in range(len(varied))]
     for place, result in enumerate(results, len(inputs)):
         pairs = zip(arguments, result.values, strict=True)
         cells = [[Formula(result.source.format(text), value, is_array=True)] for text, value in pairs]
-        sheet.put(1, place, cells, result.style)
+        sheet.put(FIRST_ROW, place, cells, result.style)
     sheet.styles += [
-        (Area(1, len(inputs), len(varied), len(predictor.coding.targets)), styles.RESULT),
-        (Area(0, 0, len(varied) + 1, len(headers)), _RIGHT),
+        (replace(entries, column=len(inputs), columns=len(predictor.coding.targets)), styles.RESULT),
+        (Area(FIRST_ROW - 1, 0, len(varied) + 1, len(headers) - 1), _RIGHT),
     ]
-    sheet.widths = styles.fitted_widths([row[:-1] for row in sheet.rows])
+    sheet.widths = styles.fitted_widths([row[:-1] for row in sheet.rows[FIRST_ROW - 1 :]])
     sheet.widths.append((Area(0, len(headers) - 1), _NOTE_WIDTH))
-    sheet.put(len(varied) + 2, 0, [[hint] for hint in _HINTS], styles.REMARK)
     return sheet
+
+
+def _add_entries(
+    sheet: Sheet, inputs: Sequence[InputColumn], numbers: list[list[float]], block: Area
+) -> None:
+    labels = label_areas(inputs, block.cell(1, Line.LABEL.row))
+    for place, (column, source) in enumerate(zip(inputs, labels, strict=True)):
+        cells = [[replace(column, typical=number).typical_value] for number in numbers[place]]
+        area = sheet.put(FIRST_ROW, place, cells, input_style(column))
+        if source:
+            sheet.choices.append(Choices(area, source, NETWORK_SHEET))
 
 
 def _other(column: InputColumn) -> float:
@@ -90,7 +104,7 @@ def _results(predictor: Predictor, predictions: Predictions) -> list[_Result]:
             )
             results.append(_Result(header, source, outputs[:, place].tolist(), styles.PROBABILITY))
         elif predictions.intervals is not None:
-            for end, header in enumerate(("90% low", "90% high"), 2 * place):
+            for end, header in enumerate(ENDS, 2 * place):
                 header = header if len(targets) == 1 else f"{target.name} {header}"
                 source, ends = (
                     _part("NNINTERVAL", end, 2 * len(targets)),

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from xlnn.columns.dataset import Task
 from xlnn.predictor import Predictions, Predictor
+from xlnn.sheets import styles
+from xlnn.sheets.cells import Style
+from xlnn.sheets.examples import target_style
 from xlnn.values import Label, as_text, match_key
 
 
@@ -21,6 +24,15 @@ def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), interval
         free.append(next(name for name in numbered if match_key(name) not in keys))
         keys.add(match_key(free[-1]))
     return free
+
+
+def prediction_styles(predictor: Predictor, intervals: bool = False) -> list[Style | None]:
+    """How to show each of `prediction_cells`."""
+    targets = predictor.coding.targets
+    amounts = [target_style(predictor, place) for place in range(len(targets))]
+    shares = [styles.PROBABILITY for target in targets for _ in target.labels]
+    ends = [style for style in amounts for _ in ("low", "high")] * intervals
+    return [*amounts, *shares, *ends, None]
 
 
 def prediction_cells(

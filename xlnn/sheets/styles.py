@@ -10,10 +10,11 @@ NAVY = "#1F3864"
 BLUE = "#2F6DB5"
 ORANGE = "#D9730D"
 GREY = "#6B7280"
+HEADER_FILL = "#DDE5F3"
 
 TITLE = Style(bold=True, size=16, colour=NAVY)
 HEADING = Style(bold=True, size=12, colour=NAVY)
-HEADER = Style(bold=True, fill="#DDE5F3")
+HEADER = Style(bold=True, fill=HEADER_FILL)
 LABEL = Style(bold=True)
 REMARK = Style(colour=GREY)
 WARNING = Style(colour="#B42318")
@@ -25,6 +26,8 @@ _FITTED_COLUMNS = 30
 
 PROBABILITY = Style(number_format="0.0%")
 DATE = Style(number_format="yyyy-mm-dd")
+TEXT = Style(number_format="@")
+LOGICAL = Style(number_format='[=1]"TRUE";[=0]"FALSE";General')  # or LibreOffice shows some as 1 and 0
 
 
 def amounts(scale: float) -> Style:
