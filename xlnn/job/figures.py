@@ -1,7 +1,7 @@
 """Scores as JSON-ready objects and as text, the same after training and after evaluating."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from xlnn.arrays import Indices
@@ -23,6 +23,15 @@ _TITLES = {
     "auc": "AUC",
 }
 
+_MEANINGS = {
+    "rmse": "RMSE is the root of the mean squared error, so it weighs large misses most.",
+    "mae": "MAE is the average miss.",
+    "r2": "R² is 1 for no error and 0 for the mean's.",
+    "accuracy": "Accuracy is the share of rows given the right class.",
+    "auc": "AUC is 1 for a perfect ranking and 0.5 for chance.",
+    "log_loss": "Log loss and root Brier are errors of the probabilities: lower is better.",
+}
+
 
 def task_name(coding: Coding) -> str:
     """As --task spells it."""
@@ -34,6 +43,14 @@ def score_titles(task: str) -> dict[str, str]:
     if task == "regression":
         return {name: _TITLES[name] for name in ("rmse", "mae", "r2")}
     return {name: _TITLES[name] for name in ("accuracy", "auc", "log_loss")} | {"rmse": "Root Brier"}
+
+
+def score_meanings(task: str, shown: Container[str]) -> str:
+    """What those of a task's scores that are shown mean."""
+    names = [
+        name for name in score_titles(task) if name in shown and (task == "regression" or name != "rmse")
+    ]
+    return " ".join(_MEANINGS[name] for name in names)
 
 
 def target_figures(

@@ -4,6 +4,7 @@ import tkinter as tk
 from collections.abc import Callable
 from tkinter import ttk
 
+from xlnn.job.figures import score_meanings, task_name
 from xlnn.job.trained import Trained
 from xlnn.window.scores import side_by_side
 from xlnn.window.theme import BOLD, palette
@@ -78,6 +79,8 @@ class Findings(ttk.Frame):
     def _write_remarks(self, trained: Trained) -> None:
         for warning in trained.warnings:
             self._write(warning, "warning")
+        if scores := {score.name for score in trained.record.scores}:
+            self._write(score_meanings(task_name(trained.predictor.coding), scores), "aside")
         if trained.record.verdict:
             self._write(trained.record.testing)
         self._write(trained.record.summary)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from xlnn.evaluation.assessment import Findings, Tested
 from xlnn.evaluation.outcomes import Amounts, Scores
-from xlnn.job.figures import score_titles
+from xlnn.job.figures import score_meanings, score_titles
 from xlnn.sheets import styles
 from xlnn.sheets.cells import Area, Style
 from xlnn.sheets.report.figure import number_cell
@@ -14,16 +14,6 @@ from xlnn.values import Value
 
 _UNDEFINED = "n/a"
 PERCENT, COUNT = "0.0%", "#,##0"
-
-_MEANINGS = {
-    "rmse": "RMSE is the root of the mean squared error, so it weighs large misses most.",
-    "mae": "MAE is the average miss.",
-    "r2": "R² is 1 for no error and 0 for the mean's.",
-    "accuracy": "Accuracy is the share of rows given the right class.",
-    "auc": "AUC is 1 for a perfect ranking and 0.5 for chance.",
-    "log_loss": "Log loss and root Brier are errors of the probabilities: lower is better. "
-    "The verdict compares root Brier.",
-}
 
 
 def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
@@ -35,8 +25,10 @@ def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
     formats = [_score_format(name, [line[column] for line in lines]) for column, name in enumerate(titles, 1)]
     body = page.table(Table(["On held-out rows", *titles.values(), None, "Network is"], lines, formats))
     page.sheet.styles.append((Area(body.row, 0, 1, body.columns), Style(bold=True)))
-    is_amount = isinstance(tested.outcomes, Amounts)
-    meanings = [_MEANINGS[name] for name in titles if is_amount or name != "rmse"]
+    if isinstance(tested.outcomes, Amounts):
+        meanings = [score_meanings("regression", titles)]
+    else:
+        meanings = [score_meanings("classification", titles), "The verdict compares root Brier."]
     if linear_sample:
         meanings.append(
             f"To save time, {tested.linear.name} was fitted on {linear_sample:,} of the training rows."
