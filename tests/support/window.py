@@ -1,6 +1,7 @@
 """Working the training window as a user does: by keys and clicks, reading only what is on the screen."""
 
 import time
+from pathlib import Path
 
 from xlnn.errors import ExcelError
 
@@ -9,6 +10,7 @@ class Shelf:
     """A destination that keeps what it is given, after refusing as often as it is told to."""
 
     title = "Sales.xlsx"
+    source = Path(title)
 
     def __init__(self, stored=None, question=None, refusals=0):
         self.stored, self._question, self._refusals = stored, question, refusals

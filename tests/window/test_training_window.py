@@ -192,6 +192,19 @@ def test_a_refused_delivery_can_be_saved_elsewhere(open_on, table, sales, tmp_pa
     np.testing.assert_array_equal(xlnn.load(path).predict(sales), user.session.model.predict(sales))
 
 
+def test_save_as_never_replaces_the_data(open_on, table, tmp_path, monkeypatch):
+    shelf = Shelf(refusals=1)
+    shelf.source = tmp_path / "Sales.xlsx"
+    shelf.source.write_text("mine")
+    monkeypatch.setattr("tkinter.filedialog.asksaveasfilename", lambda **_: str(shelf.source))
+    user = open_on(table, shelf, **QUICK)
+    user.train()
+    user.click("Finish")
+    user.click("Save as…")
+    assert "is also an input" in user.message
+    assert shelf.source.read_text() == "mine"
+
+
 def test_the_destination_is_only_called_on_the_windows_thread(open_on, table):
     threads = set()
 

@@ -28,6 +28,7 @@ class LiveWorkbook:
         self._networks = Networks.of(self._book)
         self._recoveries: dict[Model, Path] = {}
         self.title = f"{self._name}, {selection.place}"
+        self.source = Path(self._full_name)
 
     def earlier(self, targets: Sequence[str]) -> Trained | None:
         if targets:

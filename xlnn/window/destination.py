@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from xlnn.job.trained import Trained
@@ -21,6 +22,10 @@ class Destination(Protocol):
     @property
     def title(self) -> str:
         """What is being trained on, for the title bar, such as "Sales.xlsx, Data!A1:E500"."""
+
+    @property
+    def source(self) -> Path:
+        """The file that holds the table, which Save as must not replace. It need not exist."""
 
     def earlier(self, targets: Sequence[str]) -> Trained | None:
         """The network that a new one for these targets would replace.

@@ -13,11 +13,6 @@ FileKinds = Sequence[tuple[str, str]]
 """Descriptions with their patterns, such as ("Network files", "*.xlsx *.txt")."""
 
 
-def show_message(message: str, *, error: bool = False) -> None:
-    show = messagebox.showerror if error else messagebox.showinfo
-    show(TITLE, message, parent=_in_front())
-
-
 def ask_yes_no(question: str, parent: tk.Misc | None = None) -> bool:
     """No is the default, so that a stray key agrees to nothing."""
     return messagebox.askyesno(TITLE, question, default=messagebox.NO, parent=parent or _in_front())

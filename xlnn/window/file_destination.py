@@ -13,7 +13,7 @@ class FileDestination:
     """It replaces nothing, so there is no earlier network and nothing to ask."""
 
     def __init__(self, data_path: Path) -> None:
-        self._data_path = data_path
+        self.source = data_path
         self._recoveries: dict[Model, Path] = {}
         self.title = data_path.name
 
@@ -24,11 +24,11 @@ class FileDestination:
         return None
 
     def deliver(self, model: Model) -> str:
-        path = next_free_path(self._data_path)
+        path = next_free_path(self.source)
         try:
             model.save(path)
         except OutputError as error:
             if model not in self._recoveries:
-                self._recoveries[model] = save_recovery(model.trained, self._data_path.stem)
+                self._recoveries[model] = save_recovery(model.trained, self.source.stem)
             raise OutputError(f"{error} The network is safe in {self._recoveries[model]}.") from error
         return f"Saved as {path}. Open it for the Report, and to predict."

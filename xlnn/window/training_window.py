@@ -2,6 +2,7 @@
 
 import gc
 import logging
+from dataclasses import replace
 from pathlib import Path
 from tkinter import ttk
 from types import TracebackType
@@ -107,7 +108,7 @@ class TrainingWindow:
         kinds = [("Excel workbook", "*.xlsx"), ("Text to paste into Excel", "*.txt")]
         suggestion = next_free_path(Path.home() / "xlnn")
         if path := dialogs.ask_file_to_save("Save the network", kinds, suggestion, self.window):
-            self.session.model.save(path, force=True)
+            replace(self.session.model, sources=(self._destination.source,)).save(path, force=True)
             self._confirm(f"Saved as {path}.")
 
     def _confirm(self, message: str) -> None:
