@@ -19,6 +19,7 @@ from xlnn.files.network_file import save_network
 from xlnn.files.paths import Output
 from xlnn.job.evaluate import evaluate
 from xlnn.job.run import run_job
+from xlnn.job.seen import recognise
 from xlnn.job.summary import summarise
 from xlnn.job.trained import Trained
 from xlnn.options import ReadOptions, TrainOptions, split_options
@@ -99,7 +100,15 @@ class Model:
     def evaluate(self, data: object, **where: Any) -> dict[str, Any]:
         """Scores on rows with known answers, as `xlnn evaluate --json` prints them."""
         table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
-        return evaluate(self.trained.predictor, read_dataset(table, self.trained.predictor.coding))
+        dataset = read_dataset(table, self.trained.predictor.coding)
+        evaluation = evaluate(self.trained.predictor, dataset)
+        if recognised := recognise(self.trained.record.seen, dataset):
+            _, held_out, added = recognised
+            evaluation["notes"].append(
+                f"The network was trained on {len(dataset) - held_out.sum() - len(added):,} of these "
+                f"{len(dataset):,} rows, so the scores flatter it. Use new rows, or go by its Report."
+            )
+        return evaluation
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Write the network as .xlsx or .txt. An existing file is replaced only with `force`."""

@@ -36,7 +36,7 @@ class Number:
 
     def __call__(self, given: Any) -> float:
         try:
-            number = float(given)
+            number = _number(given)
         except (TypeError, ValueError, OverflowError):
             raise ValueError(self.wanted) from None
         if isinstance(given, bool) or not self.low <= number < self.high:
@@ -98,6 +98,12 @@ def defined_name(given: Any) -> str:
             "unlike any cell address or xlnn function, and not starting with p_"
         )
     return name
+
+
+def _number(given: Any) -> float:
+    if isinstance(given, str) and given.rstrip().endswith("%"):
+        return float(given.rstrip()[:-1].strip() + "e-2")
+    return float(given)
 
 
 def _is_many(given: Any) -> bool:

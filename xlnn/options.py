@@ -113,7 +113,7 @@ class TrainOptions(OptionSet):
     holdout: float | None = _option(
         None,
         types.Number("a share from 0 to below 1", high=1),
-        "Share of rows to test on; 0 for none.",
+        "Share of rows to test on, such as 20%; 0 for none.",
         "SHARE",
     )
     holdout_by: str | None = _option(
@@ -186,7 +186,7 @@ class TrainOptions(OptionSet):
     unknown: str = _option(
         "error",
         types.Choice(("error", "typical")),
-        "What new blanks and categories give when predicting. Default: error.",
+        "Whether new blanks and categories give #N/A or count as typical. Default: error.",
     )
     threshold: float | None = _option(
         None,
@@ -195,7 +195,9 @@ class TrainOptions(OptionSet):
         "P",
     )
     history: bool = _option(False, types.flag, "List the training history under the network.")
-    show_rows: bool = _option(False, types.flag, "Show single held-out rows in the Report.")
+    show_rows: bool = _option(
+        False, types.flag, "Show single test rows in the Report, for anyone who gets the file to see."
+    )
 
     def __post_init__(self) -> None:
         specs = self.specs()

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.flats import QUICK_FLAGS, flats, write_csv
 from xlnn import __version__
+from xlnn.options import TrainOptions, flag_of
 
 XLNN = [sys.executable, "-m", "xlnn"]
 
@@ -25,6 +26,34 @@ def test_help_needs_neither_numpy_nor_xlwings_nor_tk(arguments):
     ran = without(["numpy", "xlwings", "tkinter"], *arguments)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert ran.stdout.startswith("Usage: xlnn")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (["train", "used", "cars.xlsx"], '"cars.xlsx" is left over. Put quotes around'),
+        (["cars.xlsx"], 'xlnn train "cars.xlsx"'),
+    ],
+)
+def test_a_slip_in_the_command_gets_its_remedy(xlnn, arguments, remedy):
+    ran = xlnn(*arguments)
+    assert ran.code == 2
+    assert remedy in ran.err
+
+
+def test_help_has_every_option_once_and_the_everyday_ones_first(xlnn):
+    text = xlnn("train", "--help").out
+    assert [name for name in TrainOptions.specs() if text.count(f"\n  {flag_of(name)} ") != 1] == []
+    assert text.index("--target") < text.index("--sheet") < text.index("Tuning") < text.index("--momentum")
+
+
+def test_only_a_terminal_gets_wrapped_lines_and_advice(xlnn, data, monkeypatch):
+    piped = xlnn("train", data, *QUICK_FLAGS, "-o", "a.xlsx").out
+    monkeypatch.setenv("COLUMNS", "40")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = xlnn("train", data, *QUICK_FLAGS, "-o", "a.xlsx", "--force").out
+    assert max(map(len, shown.splitlines())) < 40 < max(map(len, piped.splitlines()))
+    assert shown.split() == f"{piped} Open it for the Report, and to predict.".split()
 
 
 def test_version(xlnn):

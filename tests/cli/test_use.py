@@ -8,6 +8,7 @@ import pytest
 from tests.support.engines import stored_rows
 from tests.support.flats import flats, write_csv
 from xlnn import load
+from xlnn.job.figures import short_number
 
 
 def column(text, name):
@@ -59,9 +60,23 @@ def test_evaluate_prints_a_table_or_json(xlnn, data, network):
     rents = np.array([row[-1] for row in flats()[1:]])
     rmse = np.sqrt(np.mean((load(network).predict(data) - rents) ** 2))
     assert json.loads(xlnn("evaluate", network, data, "--json").out)["rmse"] == pytest.approx(rmse)
-    assert ["RMSE", f"{rmse:.4g}"] in [
+    assert ["RMSE", short_number(rmse)] in [
         line.split() for line in xlnn("evaluate", network, data).out.splitlines()
     ]
+
+
+def test_evaluate_says_when_the_network_has_seen_the_rows(xlnn, data, network):
+    header, *rows = flats()
+    new = [[*row[:-1], row[-1] + 1] for row in rows[:30]]
+    assert "trained on 120 of these 120 rows" in xlnn("evaluate", network, data).err
+    assert "120 of these 150 rows" in xlnn("evaluate", network, write_csv(data, [header, *rows, *new])).err
+    assert "trained on" not in xlnn("evaluate", network, write_csv(data, [header, *new])).err
+
+
+def test_predict_counts_the_rows_outside_the_training_range(xlnn, data, network):
+    rows = flats()[:4]
+    rows[1][0] = 1e6
+    assert "A doubtful prediction for 1 of 3 rows" in xlnn("predict", network, write_csv(data, rows)).err
 
 
 def test_export_goes_either_way_and_changes_nothing(xlnn, data, network):

@@ -9,12 +9,24 @@ import click
 
 from xlnn import __version__
 from xlnn.cli.addin import addin
+from xlnn.cli.commands import Program
+from xlnn.cli.terminal import say
 from xlnn.cli.train import train, window
 from xlnn.cli.use import evaluate, export, predict
 from xlnn.errors import XlnnError
 
+_EXAMPLES = """\b
+For example:
+  xlnn train sales.xlsx --target Price
+  xlnn predict sales-network.xlsx new.xlsx -o priced.xlsx
+  xlnn train --help"""
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+
+@click.group(
+    cls=Program,
+    epilog=_EXAMPLES,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(__version__, prog_name="xlnn")
 def xlnn() -> None:
     """Train a neural network on a table, and get a workbook that predicts by itself."""
@@ -40,5 +52,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    click.echo(f"xlnn: {message}", err=True)
+    say(f"xlnn: {message}", err=True)
     sys.exit(2)

@@ -34,7 +34,7 @@ def uninstall() -> None:
 
 @addin.command()
 def doctor() -> None:
-    """Check each link between Excel and Python, and give the remedy for any that is broken."""
+    """Check each link between Excel and Python. Any that is broken comes with its remedy."""
     from xlnn.excel.addin.doctor import examine
     from xlnn.excel.addin.install import Places
 

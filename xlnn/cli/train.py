@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from xlnn.cli import parameters
+from xlnn.cli.commands import Command
 from xlnn.cli.parameters import PATH
 from xlnn.errors import XlnnError
 from xlnn.options import ReadOptions, TrainOptions, split_options
@@ -13,7 +14,7 @@ from xlnn.options import ReadOptions, TrainOptions, split_options
 _INTERRUPTED = 130
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("data", type=PATH)
 @click.option(
     "-o", "--output", type=PATH, metavar="NETWORK", help="An .xlsx or .txt file. Default: beside DATA."
@@ -25,7 +26,11 @@ _INTERRUPTED = 130
 def train(
     data: Path, output: Path | None, resume: Path | None, as_json: bool, force: bool, **options: Any
 ) -> None:
-    """Train a network on DATA, a .csv or .xlsx table."""
+    """Train a network on DATA, a .csv or .xlsx table.
+
+    It learns to predict the last column from the others, and needs no options. It writes a new workbook with
+    a report on how far to trust the network, and formulas that predict.
+    """
     from xlnn.cli.training_run import choose_output, print_result, train_and_save
 
     destination = choose_output(output, force, data, resume)
@@ -35,7 +40,7 @@ def train(
         raise click.exceptions.Exit(_INTERRUPTED)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("data", type=PATH)
 @parameters.options_of(ReadOptions, TrainOptions)
 def window(data: Path, **options: Any) -> None:

@@ -10,6 +10,7 @@ import click
 
 from xlnn import api
 from xlnn.cli.progress import ProgressBar, ctrl_c_finishes
+from xlnn.cli.terminal import advise, say
 from xlnn.errors import OutputError
 from xlnn.files.network_file import SUFFIXES, network_bytes, save_recovery
 from xlnn.files.paths import Output, next_free_path
@@ -52,10 +53,14 @@ def train_and_save(data: Path, output: Output, **options: Any) -> Outcome:
 def print_result(outcome: Outcome, as_json: bool) -> None:
     trained = outcome.model.trained
     for note in trained.notes:
-        click.echo(note, err=True)
+        say(note, err=True)
     if outcome.interrupted:
-        click.echo(f"Interrupted. To go on, train again with --resume {outcome.path}", err=True)
+        click.echo(f'Interrupted. To go on, train again with --resume "{outcome.path}"', err=True)
     if as_json:
         click.echo(json.dumps(outcome.model.summary() | {"output": str(outcome.path)}, indent=2))
     else:
-        click.echo("\n".join([*describe(trained), f"Saved {outcome.path}"]))
+        for line in describe(trained):
+            say(line)
+        click.echo(f"Saved {outcome.path}")
+        if outcome.path.suffix.lower() == ".xlsx":
+            advise("Open it for the Report, and to predict.")

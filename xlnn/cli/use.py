@@ -2,19 +2,22 @@
 
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
 from xlnn.cli import parameters
+from xlnn.cli.commands import Command
 from xlnn.cli.parameters import PATH
+from xlnn.cli.terminal import advise, say
 from xlnn.errors import OptionError
 from xlnn.options import ReadOptions
 from xlnn.values import Value, as_text
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("network", type=PATH)
 @click.argument("data", type=PATH)
 @click.option(
@@ -33,7 +36,10 @@ def predict(
     force: bool,
     **where: Any,
 ) -> None:
-    """Write each row of DATA with its prediction."""
+    """Write each row of DATA with its prediction.
+
+    NETWORK is a file that xlnn train wrote. DATA is a table with the same input columns, in any order.
+    """
     from xlnn import api
     from xlnn.files.paths import Output
     from xlnn.files.predictions import SUFFIXES, PredictedTable
@@ -54,31 +60,40 @@ def predict(
         predicted.write_csv(sys.stdout.buffer)
         sys.stdout.flush()
     for note in table.notes:
-        click.echo(note, err=True)
-    if predicted.refused:
-        click.echo(
-            f"No prediction for {predicted.refused:,} of {len(table):,} rows; each note says why.", err=True
-        )
+        say(note, err=True)
+    for what, count in (("No prediction", predicted.refused), ("A doubtful prediction", predicted.warned)):
+        if count:
+            say(f"{what} for {count:,} of {len(table):,} rows; each note says why.", err=True)
+    if not destination:
+        advise("To get these rows as a workbook, add -o predictions.xlsx")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("network", type=PATH)
 @click.argument("data", type=PATH)
 @parameters.options_of(ReadOptions)
 @parameters.network_name
 @parameters.as_json
 def evaluate(network: Path, data: Path, name: str | None, as_json: bool, **where: Any) -> None:
-    """Score a network on rows of DATA with known answers."""
+    """Score a network on rows of DATA with known answers.
+
+    NETWORK is a file that xlnn train wrote. Use rows that it was not trained on.
+    """
     from xlnn import api
     from xlnn.job.evaluate import score_table
+    from xlnn.job.figures import score_meanings, score_titles
 
     evaluation = api.load(network, name).evaluate(data, **where)
     for note in evaluation["notes"]:
-        click.echo(note, err=True)
-    click.echo(json.dumps(evaluation, indent=2) if as_json else _aligned(score_table(evaluation)))
+        say(note, err=True)
+    if as_json:
+        click.echo(json.dumps(evaluation, indent=2))
+    else:
+        click.echo(_aligned(score_table(evaluation), score_titles(evaluation["task"])))
+        advise(score_meanings(evaluation["task"], evaluation))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("network", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="FILE", required=True, help="An .xlsx or .txt file.")
 @parameters.network_name
@@ -91,15 +106,19 @@ def export(network: Path, output: Path, name: str | None, force: bool) -> None:
     click.echo(f"Saved {output}")
 
 
-def _aligned(rows: list[list[Value]]) -> str:
-    texts = [[_brief(cell) for cell in row] for row in rows]
+def _aligned(rows: list[list[Value]], titles: Mapping[str, str]) -> str:
+    names = {title: name for name, title in titles.items()}
+    texts = [[_brief(cell, names.get(as_text(row[0]))) for cell in row] for row in rows]
     label_width, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
     return "\n".join(
         "  ".join([label.ljust(label_width), *map(str.rjust, rest, widths)]) for label, *rest in texts
     )
 
 
-def _brief(cell: Value) -> str:
+def _brief(cell: Value, score: str | None) -> str:
+    """A score as training shows it, or else a count."""
+    from xlnn.job.figures import score_text
+
     if not isinstance(cell, float):
         return as_text(cell)
-    return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e15 else f"{cell:.4g}"
+    return score_text(score, cell) if score else f"{cell:,.0f}"
