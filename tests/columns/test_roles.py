@@ -134,3 +134,20 @@ def test_an_ignored_column_may_hold_anything():
 )
 def test_refusals(options, message):
     assert message in refusal(BASE, **options)
+
+
+def beside_the_table(*columns):
+    """Rows in which an empty column parts these columns, each a name and its cells, from the others."""
+    return list(itertools.zip_longest(*([name, *cells] for name, cells in BASE.items()), [], *columns))
+
+
+def test_a_summary_beside_the_table_is_neither_the_target_nor_an_input():
+    rows = beside_the_table(["Figure", "Mean", "Max", "Unit"], ["Value", 0.1, 2, "kg"])
+    dataset = dataset_of(rows)
+    assert (inputs_of(rows), dataset.targets[0].name, len(dataset)) == (["width"], "y", ROWS)
+    assert dataset.notes[0].startswith("Left out Figure and Value: a note beside the table.")
+
+
+def test_a_target_beyond_an_empty_column_may_be_known_for_the_first_rows_only():
+    assert dataset_of(beside_the_table(["z", *NOISE[0, :15] ** 2])).targets[0].name == "z"
+    assert len(dataset_of(beside_the_table(["z", 1.5, 2, 4]), target="z")) == 3

@@ -33,6 +33,7 @@ def test_a_first_row_of_data_is_never_used_as_names(tmp_path, text):
         ("Email,Post\nEmail,\n,Post\nEmail,\n", ("Email", "Post")),
         ("Shop,Fraud\na,Fraud\nb,Honest\n", ("Shop", "Fraud")),
         ("a,b\nx,y\nu,v\na,b\nx,v\n", ("a", "b")),
+        ("Sales,,,,Updated,today\na,b,c,d,,\n1,2,3,4,,\n5,6,7,8,,\n", ("a", "b", "c", "d")),
         ("Made by,Ann\nOn,2026-01-05\n\nx,y\n1,2\n3,4\n", ("x", "y")),
         ("Inputs,,,Price\na,b,c,\n1,2,3,4\n5,6,7,8\n", ("a", "b", "c", "Price")),
         ('" Net\nprice ",b\n1,2\n', ("Net\nprice", "b")),

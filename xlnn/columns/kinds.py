@@ -13,6 +13,7 @@ from xlnn.tables.meaning import Sort
 from xlnn.tables.number_text import PADDED_CODE, unit_in
 
 _OPEN_ENDED = re.compile(r"[0-9]+ ?(?:\+|(?:or |and )?(?:more|over|less|fewer))|[<>≤≥]=? ?[0-9]+")
+_BAND = re.compile(r"[0-9]+-")
 _FEW = 10
 _TEN_YEARS = 3653
 
@@ -29,7 +30,7 @@ def kind_of(reading: Reading) -> Kind:
         return Kind.LOGICAL
     if dates and (dates >= numbers or not _strays_among_dates(reading).any()):
         return Kind.DATE
-    return Kind.CATEGORY if _has_padded_codes(reading) else Kind.NUMBER
+    return Kind.CATEGORY if _has_padded_codes(reading) or _are_bands(reading) else Kind.NUMBER
 
 
 def series_of(reading: Reading, kind: Kind) -> Series:
@@ -99,6 +100,12 @@ def _has_padded_codes(reading: Reading) -> bool:
     if not padded or not all(map(str.isdigit, texts)):
         return False
     return 2 * padded >= len(texts) or len(set(map(len, texts))) == 1
+
+
+def _are_bands(reading: Reading) -> bool:
+    """Whether the numbers are all like the age bands 50- and 55-. Among others, 50- is minus fifty."""
+    bands = reading.where_text(Sort.NUMBER, _BAND.fullmatch)
+    return 0 < bands.sum() == reading.count(Sort.NUMBER) and len(reading.texts(Sort.NUMBER)) <= _FEW
 
 
 def _strays_among_dates(reading: Reading) -> Mask:

@@ -7,7 +7,13 @@ from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of
 from xlnn.columns.reading import Reading
 from xlnn.columns.rules import with_targets_only
-from xlnn.columns.unsuitable import ROW_NUMBER, is_named_like_an_id, prediction_columns, why_unsuitable
+from xlnn.columns.unsuitable import (
+    ROW_NUMBER,
+    is_named_like_an_id,
+    prediction_columns,
+    side_columns,
+    why_unsuitable,
+)
 from xlnn.errors import DataError, OptionError
 from xlnn.options import TrainOptions
 from xlnn.tables.cells import Column
@@ -15,7 +21,7 @@ from xlnn.tables.meaning import Sort
 from xlnn.tables.table import Table
 
 EMPTY, PREDICTIONS, GROUPS = "empty", "earlier predictions", "the groups to hold out"
-IGNORED, NOT_CHOSEN = "ignored", "not chosen as an input"
+IGNORED, NOT_CHOSEN, SIDE_NOTE = "ignored", "not chosen as an input", "a note beside the table"
 
 
 class Role(StrEnum):
@@ -58,13 +64,13 @@ def rows_with_targets(table: Table, options: TrainOptions) -> Table:
 
 def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Finding, ...]:
     """As `survey`, where `table` has the rows of `whole` that have a target."""
-    targets = {column.name for column in target_columns(table, options)}
+    targets = {column.name for column in target_columns(whole, options)}
     chosen, ignored, labelled, groups = (
         {table.column(name).name for name in names}
         for names in (options.input, options.ignore, options.category, filter(None, [options.holdout_by]))
     )
     _check_one_role(targets, chosen, ignored, groups)
-    predictions = prediction_columns(table)
+    predictions, side_notes = prediction_columns(table), side_columns(whole)
     findings = []
     for column in (column for column in table.columns if column.name):
         name, finding = column.name, _examine(Reading(table, column), column.name in labelled)
@@ -76,6 +82,8 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Find
             finding = _left_out(finding, EMPTY)
         elif not chosen and name in predictions:
             finding = _left_out(finding, PREDICTIONS)
+        elif not chosen and name in side_notes:
+            finding = _left_out(finding, SIDE_NOTE)
         elif not chosen and name in groups and finding.kind is not Kind.DATE:
             finding = _left_out(finding, GROUPS)
         elif not chosen and name not in labelled and finding.series:
@@ -89,7 +97,7 @@ def target_columns(table: Table, options: TrainOptions) -> list[Column]:
     if options.target:
         return list(dict.fromkeys(map(table.column, options.target)))
     spoken_for = {table.column(name).name for name in (*options.ignore, options.holdout_by) if name}
-    spoken_for |= {"", *prediction_columns(table)}
+    spoken_for |= {"", *prediction_columns(table), *side_columns(table)}
     for column in reversed(table.columns):
         if column.name not in spoken_for:
             return [column]

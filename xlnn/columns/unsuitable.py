@@ -1,13 +1,15 @@
-"""Columns that are left out by default: row numbers, IDs, free text and earlier predictions."""
+"""Columns that are left out by default: row numbers, IDs, free text, side notes and earlier predictions."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
-from xlnn.columns.reading import UNIT_IN_NAME
+from xlnn.columns.reading import UNIT_IN_NAME, Reading
+from xlnn.tables.meaning import Sort
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
 
@@ -33,6 +35,7 @@ _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)",
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
 _MANY_LABELS = 20
+_LONGEST_SIDE_NOTE = 20
 
 
 def prediction_columns(table: Table) -> set[str]:
@@ -46,6 +49,21 @@ def prediction_columns(table: Table) -> set[str]:
         follows_prediction = is_ours or column.has_nn_formula or (follows_prediction and key == "note")
         if follows_prediction:
             found.add(column.name)
+    return found
+
+
+def side_columns(table: Table) -> set[str]:
+    """The names of the columns of a short summary or note, which an empty column parts from the table."""
+    numbers = [column.number for column in table.columns]
+    starts = [0, *(np.flatnonzero(np.diff(numbers) > 1) + 1).tolist(), len(numbers)]
+    if len(starts) == 2:
+        return set()
+    below = slice(min(_LONGEST_SIDE_NOTE, len(table) // 3), None)
+    found: set[str] = set()
+    for start, end in pairwise(starts):
+        block = table.columns[start:end]
+        if all(Reading(table, column).where(Sort.BLANK)[below].all() for column in block):
+            found.update(column.name for column in block)
     return found
 
 

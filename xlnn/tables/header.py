@@ -36,7 +36,7 @@ def find_head(origin: Origin, rows: Sequence[Row]) -> Head:
         limits.check_size(str(origin), 0, sum(not is_blank(cell) for cell in row.cells))
     place = header_place(rows, origin.wanted)
     _check_not_data(origin, rows[place:])
-    header = _with_merged_names(rows[place], rows[place - 1]) if place else rows[0]
+    header = _with_merged_names(rows[place - 1 : ROWS_TO_SEARCH]) if place else rows[0]
     return Head(place, header, rows[place + 1 :])
 
 
@@ -60,11 +60,15 @@ def header_place(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     return next((place for place in (header, *wide) if has_names(rows[place], wanted)), header)
 
 
-def _with_merged_names(header: Row, above: Row) -> Row:
+def _with_merged_names(rows: Sequence[Row]) -> Row:
     """In a header of two rows, a name that is merged across both is stored in the upper one."""
+    above, header, *body = rows
     if above.number + 1 < header.number or len(_shape(above)) < 2:
         return header
-    pairs = zip_longest(header.cells, above.cells)
+    # Over a column with no data, the upper cell is only a remark.
+    filled = {place for row in body for place, cell in enumerate(row.cells) if not is_blank(cell)}
+    names = [cell if place in filled else None for place, cell in enumerate(above.cells)]
+    pairs = zip_longest(header.cells, names)
     return Row(header.number, [upper if is_blank(cell) else cell for cell, upper in pairs])
 
 
