@@ -66,7 +66,22 @@ def test_a_loaded_network_gives_its_stored_scores():
     assert as_json(loaded)["holdout"] == pytest.approx(
         {name: summarise(trained)["holdout"][name] for name in ("rmse", "mae", "r2")}
     )
-    assert describe(loaded) == describe(trained)
+    assert describe(loaded) == [line for line in describe(trained) if not line.startswith("On new rows")]
+
+
+def test_a_rare_class_is_described_by_how_well_it_is_ranked():
+    x, y = curved(400)
+    trained = train(dataset_of(x, np.where(y > np.quantile(y, 0.95), "risky", "fine")))
+    likeliest = summarise(trained)["holdout"]["bins"][0]
+    assert likeliest["rate"] > 0.4
+    sentence = f'it rates likeliest to be "risky", {likeliest["rate"]:.0%} are, against 5% of all rows.'
+    assert sentence in " ".join(describe(trained))
+
+
+def test_the_verdict_on_later_dates_says_whose_mean_it_beats():
+    days = np.datetime64("2025-01-01") + np.arange(100)
+    trained = train(dataset_of({"day": days, "x": X[:, 0]}, np.arange(100) + X[:, 1], by=days))
+    assert "the earlier rows' mean" in trained.record.verdict
 
 
 def test_rounding_never_makes_a_score_perfect():

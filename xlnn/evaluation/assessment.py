@@ -110,7 +110,9 @@ def _pooled(trials: Sequence[Trial]) -> Trial:
 
 def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Tested | None]:
     is_regression = predictor.coding.task is Task.REGRESSION
-    simple_name = "the mean" if is_regression else "guessing the commonest class"
+    # Later rows can have quite another mean, against which R² may be poor however this baseline does.
+    mean_name = "the earlier rows' mean" if splitter.by_time else "the mean"
+    simple_name = mean_name if is_regression else "guessing the commonest class"
     linear_name = "linear regression" if is_regression else "logistic regression"
     handicap = len(predictor.coding.sources) / trial.linear_sample if trial.linear_sample else 0
     tests: list[Tested | None] = []

@@ -71,7 +71,7 @@ def warnings(dataset: Dataset, assessment: Assessment, giveaways: Sequence[Givea
     for source, target in giveaways[:_MOST_GIVEAWAYS]:
         yield (
             f"{source} alone all but gives {target} away. If it is not known until {target} is, "
-            f'the scores are too good to be true: leave it out with --ignore "{source}".'
+            f'the network is too good to be true: leave it out with --ignore "{source}".'
         )
     yield from _roughness_warning(assessment)
     dates = [series.name for series in dataset.inputs if series.kind is Kind.DATE]

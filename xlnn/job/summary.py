@@ -3,6 +3,8 @@
 from xlnn.evaluation.assessment import Tested
 from xlnn.evaluation.verdict import Baseline
 from xlnn.job.figures import Json, by_target, score_text, score_titles, target_figures, task_name
+from xlnn.job.plain_words import how_wrong
+from xlnn.job.remarks import STOPPED_EARLY
 from xlnn.job.trained import Trained
 
 _MOST_SCORE_LINES = 5
@@ -33,8 +35,10 @@ def summarise(trained: Trained) -> Json:
 
 def describe(trained: Trained) -> list[str]:
     """The notes and warnings are not among these lines."""
-    record = trained.record
-    lines = [record.summary, record.testing, *score_lines(trained)[:_MOST_SCORE_LINES], record.verdict]
+    record, assessment = trained.record, trained.assessment
+    misses = how_wrong(trained.predictor.coding, assessment) if assessment and record.scores else []
+    summary = record.summary.removesuffix(f" {STOPPED_EARLY}")
+    lines = [summary, record.testing, *score_lines(trained)[:_MOST_SCORE_LINES], *misses, record.verdict]
     return [line for line in lines if line]
 
 

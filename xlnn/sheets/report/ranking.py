@@ -26,7 +26,11 @@ _COLUMNS = {
 
 def add_ranking(page: Page, name: str, outcomes: Classes, tested: Tested, threshold: float) -> None:
     positive = f"{short(name, 40)} = {short(outcomes.labels[1], 40)}"
-    table = threshold_table(outcomes, threshold)
+    table = [
+        line
+        for line in threshold_table(outcomes, threshold)
+        if line["flagged"] or line["threshold"] == threshold
+    ]
     _add_thresholds(page, positive, table, threshold)
     ranking, roc = Ranking.of(outcomes, tested.copies), roc_curve(outcomes, tested.copies)
     if ranking is None or roc is None or len(ranking.rows) < 2:
@@ -51,7 +55,7 @@ def _add_thresholds(page: Page, positive: str, table: list[Scores], threshold: f
     page.heading(f"Choosing a threshold for {positive}")
     page.text(
         f"A row is flagged when its probability reaches the threshold, now {threshold:g}. Choose a lower "
-        "one if a miss costs more than a false alarm, and set it with --threshold.",
+        "one if a miss costs more than a false alarm, and type it beside Threshold on the Network sheet.",
         styles.REMARK,
     )
     titles, formats = zip(*_COLUMNS.values(), strict=True)

@@ -21,9 +21,11 @@ def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
     lines: list[list[Value]] = [["This network", *score_cells(tested.scores, titles)]]
     for baseline in (tested.linear, tested.simple):
         name = baseline.name.removeprefix("guessing ").capitalize()
-        lines.append([name, *score_cells(baseline.scores, titles), None, baseline.standing.value])
+        lines.append(
+            [name, *score_cells(baseline.scores, titles), None, None, f"the network is {baseline.standing}"]
+        )
     formats = [_score_format(name, [line[column] for line in lines]) for column, name in enumerate(titles, 1)]
-    body = page.table(Table(["On held-out rows", *titles.values(), None, "Network is"], lines, formats))
+    body = page.table(Table(["On held-out rows", *titles.values(), None, None, "Against it"], lines, formats))
     page.sheet.styles.append((Area(body.row, 0, 1, body.columns), Style(bold=True)))
     if isinstance(tested.outcomes, Amounts):
         meanings = [score_meanings("regression", titles)]
