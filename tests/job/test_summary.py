@@ -73,7 +73,7 @@ def test_a_rare_class_is_described_by_how_well_it_is_ranked():
     x, y = curved(400)
     trained = train(dataset_of(x, np.where(y > np.quantile(y, 0.95), "risky", "fine")))
     likeliest = summarise(trained)["holdout"]["bins"][0]
-    assert likeliest["rate"] > 0.4
+    assert likeliest["lift"] > 5
     sentence = f'it rates likeliest to be "risky", {likeliest["rate"]:.0%} are, against 5% of all rows.'
     assert sentence in " ".join(describe(trained))
 
