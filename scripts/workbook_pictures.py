@@ -13,7 +13,7 @@ from tests.support.engines import render
 from xlnn.files.workbook import write_sheets
 from xlnn.sheets.cells import Area, Formula, Sheet
 from xlnn.sheets.network import network_sheet
-from xlnn.sheets.predict_sheet import FIRST_ROW, predict_sheet
+from xlnn.sheets.predict_sheet import predict_sheet
 from xlnn.sheets.report.sheet import report_sheet
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +38,7 @@ def main() -> None:
     report, predict = report_sheet(trained), predict_sheet(trained.predictor, "net", block)
     first_charts = report.charts[0].area
     photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
-    photograph(predict, Area(FIRST_ROW - 1, 0, 6, len(predict.rows[-1]) - 1), "predict", 170)
+    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 1), "predict", 170)
     photograph(network, Area(0, 0, 16, 9), "calculator", 150)
 
 

@@ -113,10 +113,10 @@ def test_a_long_note_is_cut_as_in_python(tmp_path):
 @pytest.mark.parametrize("targets", TARGETS)
 def test_the_predict_sheet_stores_what_its_formulas_give(tmp_path, targets):
     engine = opened(random_network(targets), tmp_path)
-    stored = engine.get("Predict", 5, 7, 5, 7)
+    stored = engine.get("Predict", 2, 7, 5, 7)
     engine.calculate()
     assert stored[0][0] is not None
-    for calculated, kept in zip(engine.get("Predict", 5, 7, 5, 7), stored, strict=True):
+    for calculated, kept in zip(engine.get("Predict", 2, 7, 5, 7), stored, strict=True):
         assert [cell or None for cell in calculated] == roughly(cell or None for cell in kept)
 
 

@@ -15,12 +15,12 @@ def opened(**options):
 
 def test_nothing_stands_in_the_way_of_pasted_rows_and_the_header_stays_in_view():
     page = opened()["Predict"]
-    assert [cell.value for cell in page[4]][: len(INPUTS)] == [column.name for column in INPUTS]
-    assert page.freeze_panes == "A5"
-    assert all(row[-1].data_type == "f" for row in page.iter_rows(min_row=5))
+    assert [cell.value for cell in page[1]][: len(INPUTS)] == [column.name for column in INPUTS]
+    assert page.freeze_panes == "A2"
+    assert all(row[len(INPUTS)].data_type == "f" for row in page.iter_rows(min_row=2))
 
 
-@pytest.mark.parametrize(("sheet", "above"), [("Predict", 4), ("Network", 3)])
+@pytest.mark.parametrize(("sheet", "above"), [("Predict", 1), ("Network", 3)])
 def test_each_category_offers_its_own_labels_and_refuses_nothing(sheet, above):
     book, offered = opened(), {}
     for rule in book[sheet].data_validations.dataValidation:
@@ -36,5 +36,5 @@ def test_labels_that_look_like_numbers_can_be_typed():
     book = opened(
         inputs=[InputColumn(name, Kind.CATEGORY, 0, 0, 1, False, two) for name, two in labels.items()]
     )
-    for cells in (book["Predict"][5][:2], book["Network"][4][1:3]):
+    for cells in (book["Predict"][2][:2], book["Network"][4][1:3]):
         assert [cell.number_format for cell in cells] == ["@", "General"]

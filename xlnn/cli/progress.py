@@ -1,5 +1,6 @@
 """Watching a training from the terminal: a progress bar, and Ctrl-C."""
 
+import shutil
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,10 @@ class ProgressBar:
 
     def __init__(self) -> None:
         layout = "{percentage:3.0f}% |{bar:10}| {elapsed} {desc}"
-        self._bar = tqdm(desc="Reading", total=1.0, bar_format=layout, leave=False, disable=None, miniters=0)
+        width = shutil.get_terminal_size().columns - 3  # or the echo of ^C would start a new line
+        self._bar = tqdm(
+            desc="Reading", total=1.0, bar_format=layout, leave=False, disable=None, miniters=0, ncols=width
+        )
         self.has_begun = False
         self._is_stopping = False
 

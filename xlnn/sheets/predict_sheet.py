@@ -18,13 +18,11 @@ _VARIED_INPUTS = 4
 _NOTE_WIDTH = 36
 _RIGHT = Style(align="right")
 _HINTS = (
-    "Type or paste your own rows over the yellow cells, and fill the formulas down. "
+    "Type or paste your own rows over the yellow cells, and fill the formulas down.",
     "The first row is typical; each of the others changes one input.",
-    "These functions need Microsoft 365, Excel 2024 or Excel on the web. "
+    "These functions need Microsoft 365, Excel 2024 or Excel on the web.",
     "In any other spreadsheet, use the calculator on the Network sheet.",
 )
-FIRST_ROW = len(_HINTS) + 2
-"""The hints stand above the header, where no pasted rows can run into them."""
 
 
 @dataclass(frozen=True)
@@ -39,29 +37,30 @@ class _Result:
 
 def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
     """`block` is the area of the Network sheet that `name` refers to."""
-    inputs, sheet = predictor.coding.inputs, Sheet("Predict", frozen_rows=FIRST_ROW)
+    inputs, sheet = predictor.coding.inputs, Sheet("Predict", frozen_rows=1)
     varied = [None, *[column for column in inputs if column.high > column.low][:_VARIED_INPUTS]]
     numbers = [
         [_other(column) if column is changed else column.typical for changed in varied] for column in inputs
     ]
     results = _results(predictor, predictor.predict_inputs(list(map(series_of, inputs, numbers))))
     headers = [column.name for column in inputs] + [result.header for result in results]
-    sheet.append([[hint] for hint in _HINTS], styles.REMARK)
-    sheet.put(FIRST_ROW - 1, 0, [headers], styles.HEADER)
-    entries = Area(FIRST_ROW, 0, len(varied), len(inputs))
+    sheet.append([headers], styles.HEADER)
+    entries = Area(1, 0, len(varied), len(inputs))
     _add_entries(sheet, inputs, numbers, block)
     sheet.styles.append((entries, styles.ENTRY))
-    arguments = [f"{name},{replace(entries, row=FIRST_ROW + row, rows=1)}" for row in range(len(varied))]
+    arguments = [f"{name},{replace(entries, row=row, rows=1)}" for row in range(1, len(varied) + 1)]
     for place, result in enumerate(results, len(inputs)):
         pairs = zip(arguments, result.values, strict=True)
         cells = [[Formula(result.source.format(text), value, is_array=True)] for text, value in pairs]
-        sheet.put(FIRST_ROW, place, cells, result.style)
+        sheet.put(1, place, cells, result.style)
     sheet.styles += [
         (replace(entries, column=len(inputs), columns=len(predictor.coding.targets)), styles.RESULT),
-        (Area(FIRST_ROW - 1, 0, len(varied) + 1, len(headers) - 1), _RIGHT),
+        (Area(0, 0, len(varied) + 1, len(headers) - 1), _RIGHT),
     ]
-    sheet.widths = styles.fitted_widths([row[:-1] for row in sheet.rows[FIRST_ROW - 1 :]])
+    sheet.widths = styles.fitted_widths([row[:-1] for row in sheet.rows])
     sheet.widths.append((Area(0, len(headers) - 1), _NOTE_WIDTH))
+    # Beside the table, as pasted rows would run into anything under it.
+    sheet.put(1, len(headers) + 1, [[hint] for hint in _HINTS], styles.REMARK)
     return sheet
 
 
@@ -71,7 +70,7 @@ def _add_entries(
     labels = label_areas(inputs, block.cell(1, Line.LABEL.row))
     for place, (column, source) in enumerate(zip(inputs, labels, strict=True)):
         cells = [[replace(column, typical=number).typical_value] for number in numbers[place]]
-        area = sheet.put(FIRST_ROW, place, cells, input_style(column))
+        area = sheet.put(1, place, cells, input_style(column))
         if source:
             sheet.choices.append(Choices(area, source, NETWORK_SHEET))
 
