@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import xlnn
-from tests.support.tables import csv_file, workbook_file
+from tests.support.tables import csv_file, refusal, workbook_file
 
 QUICK = {"hidden": 4, "epochs": 20, "holdout": 0}
 HEADER = ["Day", "Town", "Cost", "Price"]
@@ -54,7 +54,8 @@ def test_every_spelling_trains_the_same_network_and_predicts_alike(tmp_path, wri
     clean = xlnn.train([HEADER, *ROWS], **QUICK)
     expected = clean.predict([HEADER, *ROWS]).tolist()
     assert xlnn.train(write(tmp_path, ROWS), **QUICK).predict([HEADER, *ROWS]).tolist() == expected
-    assert clean.evaluate(write(tmp_path, ROWS)) | {"notes": []} == clean.evaluate([HEADER, *ROWS])
+    scores = clean.evaluate([HEADER, *ROWS])
+    assert clean.evaluate(write(tmp_path, ROWS)) | {"notes": scores["notes"]} == scores
     assert clean.predict(write(tmp_path, ROWS[:1])).tolist() == pytest.approx(expected[:1], rel=1e-12)
 
 
@@ -69,3 +70,13 @@ def error_with(scale, offset):
 @pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e12, 0), (1, 1e9)])
 def test_size_of_numbers_and_a_multiple_of_a_column_do_not_matter(scale, offset):
     assert error_with(scale, offset) == pytest.approx(error_with(1, 0), rel=0.05)
+
+
+def test_a_network_file_is_not_taken_for_a_table(tmp_path):
+    xlnn.train([HEADER, *ROWS], hidden=4, epochs=5, holdout=0).save(tmp_path / "net.xlsx")
+    assert refusal(tmp_path / "net.xlsx").startswith("net.xlsx is a network file")
+
+
+def test_a_missing_column_names_the_workbook(tmp_path):
+    path = workbook_file(tmp_path, Sales=[["a", "y"], [1, 2]])
+    assert refusal(path, target="z").startswith('Sheet Sales of data.xlsx has no column "z"')

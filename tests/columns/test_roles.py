@@ -128,6 +128,7 @@ def test_an_ignored_column_may_hold_anything():
         ({"target": "y", "ignore": "y"}, "the target and ignored"),
         ({"input": "width", "ignore": "width"}, "an input and ignored"),
         ({"target": "widht"}, 'no column "widht". Did you mean "width"?'),
+        ({"ignore": "width, y"}, "repeat the option"),
         ({"category": "zzz"}, "Its columns are width and y"),
         ({"ignore": "width"}, "no column to learn from, after leaving out width (ignored)"),
     ],

@@ -36,6 +36,8 @@ class Origin:
     wanted: Sequence[str] = ()
     """Names that the header is expected to have."""
     keeps_totals: bool = False
+    workbook: str = ""
+    """The name of a sheet's file."""
 
     def chosen_convention(self, sort: Sort) -> Convention | None:
         """The one that --decimal or --dates asks for."""
@@ -50,7 +52,9 @@ class Origin:
         return Convention.EUROPEAN if self.delimiter == ";" else Convention.AMERICAN
 
     def __str__(self) -> str:
-        return f"Sheet {self.name}" if self.medium == "sheet" else self.name
+        if self.medium != "sheet":
+            return self.name
+        return f"Sheet {self.name} of {self.workbook}" if self.workbook else f"Sheet {self.name}"
 
     def address(self, row_number: int, column_number: int) -> str:
         if self.medium == "sheet":
@@ -115,10 +119,7 @@ class Table:
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
-        close = difflib.get_close_matches(loose_key(name), self._by_key, n=1)
-        names = listed([column.name for column in self._by_key.values()], most=20)
-        remedy = f'Did you mean "{self._by_key[close[0]].name}"?' if close else f"Its columns are {names}."
-        raise DataError(f"{self.origin} has no column {quoted(name)}. {remedy}")
+        raise DataError(f"{self.origin} has no column {quoted(name)}. {self._remedy_for(name)}")
 
     def rows(self) -> Iterator[Sequence[Cell]]:
         """Each row's original cells. From a text file they are all text, such as 007 or 1.50."""
@@ -145,6 +146,13 @@ class Table:
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
+
+    def _remedy_for(self, unknown_name: str) -> str:
+        if all(map(self.find, unknown_name.split(","))):
+            return "Name each column by itself: repeat the option, or in Python give a list."
+        if close := difflib.get_close_matches(loose_key(unknown_name), self._by_key, n=1):
+            return f'Did you mean "{self._by_key[close[0]].name}"?'
+        return f"Its columns are {listed([column.name for column in self._by_key.values()], most=20)}."
 
     @cached_property
     def _by_key(self) -> dict[str, Column]:

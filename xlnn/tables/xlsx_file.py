@@ -21,6 +21,8 @@ from xlnn.tables.wording import counted, listed, quoted
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
 from xlnn.values import match_key
 
+_NETWORK_FILE_SHEETS = {"Report", "Predict", "Network"}
+
 
 @dataclass(frozen=True)
 class _Region:
@@ -36,9 +38,8 @@ def read_xlsx(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
             region = _named_region(workbook, options.range, sheet, wanted)
         else:
             region = _region_on(workbook, sheet or _choose_sheet(workbook, wanted), wanted)
-        table = _read(
-            workbook, region, Origin(region.sheet, "sheet", options, workbook.from_1904, wanted=wanted)
-        )
+        origin = Origin(region.sheet, "sheet", options, workbook.from_1904, wanted=wanted, workbook=path.name)
+        table = _read(workbook, region, origin)
     if region.table and not options.range:
         return table.noting(f"Read the Excel Table at {region.sheet}!{region.table.address}.")
     if not (sheet or options.range) and len(workbook.sheet_names) > 1:
@@ -86,6 +87,8 @@ def _choose_sheet(workbook: Workbook, wanted: Sequence[str]) -> str:
         return sheets[0]
     if len(workbook.tables) == 1 and workbook.tables[0].sheet in sheets:
         return workbook.tables[0].sheet
+    if set(sheets) == _NETWORK_FILE_SHEETS:
+        raise DataError(f"{workbook.name} is a network file, not a table. Name the file that holds the data.")
     raise DataError(f"{workbook.name} has data on sheets {listed(sheets, most=20)}. Choose one with --sheet.")
 
 
