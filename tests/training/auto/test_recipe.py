@@ -163,3 +163,9 @@ def test_the_cost_curve_starts_at_the_first_epoch_and_falls(searched):
     first, *_, last = searched.history
     assert first.number == 1
     assert first.validation_cost > 2 * last.cost
+
+
+def test_a_strong_trend_continues_beyond_the_training_rows():
+    network = fit(problem_of(INPUTS, AMOUNTS + 5 * INPUTS[:, 0])).network
+    assert network.hidden
+    assert network.forward(np.array([[6.0, 0, 0]]))[0, 0] == pytest.approx(30, rel=0.2)

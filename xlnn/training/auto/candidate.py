@@ -43,6 +43,13 @@ class Candidate(Protocol):
     @property
     def history(self) -> tuple[Epoch, ...]: ...
 
+    @property
+    def remarks(self) -> tuple[str, ...]: ...
+
+    @property
+    def networks(self) -> int:
+        """How many networks with hidden layers it holds."""
+
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
         """The candidate after learning from every row."""
 

@@ -69,6 +69,10 @@ class Committee:
         learner.watched = examples.only(study.held_out).sample(_MEASURED_ROWS)
         return start._best_on_path(learner, study, trainer, replace(activity, name=f"Trying {family.name}"))
 
+    @property
+    def networks(self) -> int:
+        return self.stack.members if self.family.hidden else 0
+
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
         if trainer.control.finishing:
             return self

@@ -35,6 +35,8 @@ class Precise:
     logarithm: Logarithm | None
     stack: Stack
     history: tuple[Epoch, ...] = ()
+    remarks: tuple[str, ...] = ()
+    networks: int = 1
 
     @classmethod
     def beating(

@@ -8,7 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.features import Basis
-from xlnn.training.auto.joining import Matrices
+from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.auto.study import Study, rows_of
 from xlnn.training.examples import chunks
 from xlnn.training.frame import Frame
@@ -16,7 +16,6 @@ from xlnn.training.history import Epoch
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
 
-MOST_INPUTS = 1000
 _PENALTIES = np.array([1e-9, *np.logspace(-5, 4, 19)])
 
 
@@ -27,6 +26,8 @@ class Ridge:
     layer: Floats
     held_out: Floats
     history: tuple[Epoch, ...] = ()
+    remarks: tuple[str, ...] = ()
+    networks: int = 0
 
     @classmethod
     def search(cls, study: Study, basis: Basis) -> Self:
@@ -42,6 +43,14 @@ class Ridge:
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
         return replace(self, layer=_solve(_moments(problem, self.basis.frame), np.array([self.penalty]))[0])
+
+    def missed(self, problem: Problem) -> Floats:
+        """The scaled targets less the line's predictions."""
+        frame = self.basis.frame
+        parts = (frame.scaled(problem.inputs[part]) for part in chunks(*problem.inputs.shape))
+        return frame.outputs.apply(problem.targets) - np.vstack(
+            [output_sums([self.layer], part) for part in parts]
+        )
 
     def matrices(self) -> Matrices:
         return [self.basis.without_steps(self.layer)]

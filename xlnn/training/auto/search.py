@@ -9,17 +9,18 @@ from xlnn.arrays import Floats
 from xlnn.network.activations import Output
 from xlnn.network.form import Network
 from xlnn.training import wording
-from xlnn.training.auto import ridge
 from xlnn.training.auto.blend import shares_of
 from xlnn.training.auto.candidate import Candidate, Trainer
 from xlnn.training.auto.committee import Committee
-from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES
+from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES, Family
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import on_inputs, side_by_side
 from xlnn.training.auto.parallel import run_all, workers_for
 from xlnn.training.auto.precise import Precise
 from xlnn.training.auto.pruning import probe_rows, pruned
+from xlnn.training.auto.ridge import Ridge
 from xlnn.training.auto.study import Study
+from xlnn.training.auto.trend import Trended, has_trend
 from xlnn.training.examples import spaced
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
@@ -27,6 +28,7 @@ from xlnn.training.stack import Stack
 
 SEARCH_SHARE = 0.8
 _FAMILIES_SHARE = 0.7
+_MOST_SOLVED_INPUTS = 1000
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _PRUNING_COST = 0.006
 """The share that pruning may add to the squared error."""
@@ -59,10 +61,11 @@ class Plan:
 def search(study: Study, trainer: Trainer) -> Plan:
     trainer.control.checkpoint(f"Trying {LINEAR.name}", 0)
     basis, rows = Basis(study), len(study.folds)
-    candidates = [_linear(study, basis, trainer)]
+    linear = _linear(study, basis, trainer)
+    candidates: list[Ridge | Committee | Trended] = [linear]
     if not trainer.control.finishing:
         families = WIDE_FAMILIES if basis.is_wide else FAMILIES
-        tasks = [partial(Committee.search, family, study, basis) for family in families]
+        tasks = [partial(_try, family, linear, study, basis) for family in families]
         activity = Activity("Trying other networks", end=_FAMILIES_SHARE)
         candidates += run_all(tasks, trainer, activity, workers_for(rows * basis.width))
     held_out = [candidate.held_out for candidate in candidates]
@@ -87,16 +90,29 @@ def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> F
         matrices = pruned(matrices, scaled, frame.output, _PRUNING_COST * plan.miss, most)
     network = frame.network(Stack.of(matrices).fold())
     history = max((each.history for each in chosen), key=bool)
-    remarks = next((each.remarks for each in chosen if isinstance(each, Committee) and each.remarks), ())
+    remarks = max((each.remarks for each in chosen), key=bool)
     return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks, plan)
 
 
-def _linear(study: Study, basis: Basis, trainer: Trainer) -> ridge.Ridge | Committee:
+def _linear(study: Study, basis: Basis, trainer: Trainer) -> Ridge | Committee:
     problem = study.problem
-    solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= ridge.MOST_INPUTS
+    solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
     if solvable and not np.isnan(problem.targets).any() and not trainer.tuned:
-        return ridge.Ridge.search(study, basis)
+        return Ridge.search(study, basis)
     return Committee.search(LINEAR, study, basis, trainer, Activity(end=0))
+
+
+def _try(
+    family: Family,
+    linear: Ridge | Committee,
+    study: Study,
+    basis: Basis,
+    trainer: Trainer,
+    activity: Activity,
+) -> Committee | Trended:
+    if isinstance(linear, Ridge) and not family.logarithm and has_trend(linear, study):
+        return Trended.search(linear, family, study, trainer, activity)
+    return Committee.search(family, study, basis, trainer, activity)
 
 
 def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:
@@ -106,8 +122,7 @@ def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> st
         return f"Recipe auto chose a linear model, {reason}."
     if isinstance(chosen[0], Precise):
         return f"Recipe auto found next to no noise, and fitted {size} very closely."
-    committees = [each for each in chosen if isinstance(each, Committee) and each.family.hidden]
-    networks = sum(each.stack.members for each in committees)
+    networks = sum(each.networks for each in chosen)
     best = f"its best {networks} networks" if networks > 1 else "its best network"
-    linear = " and a linear model" * (len(committees) < len(chosen))
+    linear = " and a linear model" * any(not each.networks for each in chosen)
     return f"Recipe auto condensed {best}{linear} into {size}."
