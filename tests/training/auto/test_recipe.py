@@ -166,6 +166,7 @@ def test_the_cost_curve_starts_at_the_first_epoch_and_falls(searched):
 
 
 def test_a_strong_trend_continues_beyond_the_training_rows():
-    network = fit(problem_of(INPUTS, AMOUNTS + 5 * INPUTS[:, 0])).network
+    inputs, amounts = curve(noise=0.4)
+    network = fit(problem_of(inputs, amounts + 5 * inputs[:, 0])).network
     assert network.hidden
     assert network.forward(np.array([[6.0, 0, 0]]))[0, 0] == pytest.approx(30, rel=0.2)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.training.auto.study import Study
+from xlnn.training.auto.study import EXACT, Study
 
 _PICKS = 8
-_TIE = 1.0
-"""Standard errors by which a blend must beat the linear candidate."""
+_LEAST_GAIN = 0.005
+"""A blend must beat the linear candidate's squared error by this share, and by a standard error."""
 
 
 def shares_of(held_out: Sequence[Floats], study: Study) -> Floats:
@@ -19,7 +19,8 @@ def shares_of(held_out: Sequence[Floats], study: Study) -> Floats:
         best = int(np.argmin([study.misses((total + sums) / count).mean() for sums in held_out]))
         picks[best] += 1
         total += held_out[best]
-    gains = study.misses(held_out[0]) - study.misses(total / _PICKS)
-    if gains.mean() <= _TIE * gains.std() / np.sqrt(len(gains)):
+    linear = study.misses(held_out[0])
+    gains = linear - study.misses(total / _PICKS)
+    if gains.mean() <= max(_LEAST_GAIN * linear.mean() + EXACT, gains.std() / np.sqrt(len(gains))):
         return np.eye(1, len(held_out)).ravel()
     return picks / _PICKS

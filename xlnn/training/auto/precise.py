@@ -12,7 +12,7 @@ from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import Matrices, followed_by, output_sums
 from xlnn.training.auto.logarithm import Logarithm
 from xlnn.training.auto.marquardt import Marquardt
-from xlnn.training.auto.study import Study, rows_of, sample_of
+from xlnn.training.auto.study import EXACT, Study, rows_of, sample_of
 from xlnn.training.history import Epoch, epochs_in
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
@@ -20,8 +20,8 @@ from xlnn.training.settings import Settings
 from xlnn.training.stack import Stack, weight_count
 
 _HIDDEN, _MOST_WEIGHTS, _MOST_OUTPUTS = (12, 12), 520, 6
-_LOW_NOISE, _EXACT = 0.05, 1e-12
-"""Shares of the variance left unexplained, between which this candidate is tried."""
+_LOW_NOISE = 0.05
+"""The share of the variance left unexplained under which this candidate is tried."""
 _FEWEST_ROWS, _SEARCH_ROWS, _FINAL_ROWS = 50, 1000, 2000
 _ROUNDS, _ROUND_EPOCHS, _FINAL_EPOCHS = 8, 30, 250
 _PROGRESS, _CLEAR_WIN = 0.8, 0.4
@@ -46,7 +46,7 @@ class Precise:
         rows, outputs = study.problem.targets.shape
         sizes = (len(study.frame.used), *_HIDDEN, outputs)
         affordable = weight_count(sizes) <= _MOST_WEIGHTS and outputs <= _MOST_OUTPUTS
-        suits = study.frame.output is Output.LINEAR and _EXACT < misses.mean() / outputs < _LOW_NOISE
+        suits = study.frame.output is Output.LINEAR and EXACT < misses.mean() / outputs < _LOW_NOISE
         if not (affordable and suits and rows >= _FEWEST_ROWS):
             return None
         logarithm = Logarithm.suiting(study.problem, study.frame.outputs, shift=0, headroom=_HEADROOM)

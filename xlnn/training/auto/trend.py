@@ -24,7 +24,7 @@ _MOST_UNEXPLAINED = 0.1
 
 
 def has_trend(line: Ridge, study: Study) -> bool:
-    return bool(0 < study.misses(line.held_out).mean() / line.held_out.shape[1] < _MOST_UNEXPLAINED)
+    return bool(study.misses(line.held_out).mean() / line.held_out.shape[1] < _MOST_UNEXPLAINED)
 
 
 @dataclass(frozen=True, eq=False)
