@@ -4,6 +4,8 @@ import difflib
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from functools import partial
 from typing import Any, Literal, Self
 
 from xlnn import option_types as types
@@ -12,12 +14,25 @@ from xlnn.errors import OptionError
 RECIPES = ("auto", "classic", "n42")
 _TUNABLE = ("auto", "classic")
 _ABOVE_ZERO = sys.float_info.min
+_SHARE = types.Number("a share from 0 to below 1", high=1)
+_PENALTY = types.Number("a number from 0")
+
+
+class Section(StrEnum):
+    """Where the help and the window list an option."""
+
+    COLUMNS = "Columns"
+    READING = "Reading the table"
+    TESTING = "Testing"
+    TUNING = "Tuning (rarely needed, as xlnn chooses these)"
+    OUTPUT = "The network file"
 
 
 @dataclass(frozen=True)
 class Spec:
     """How an option is read and described."""
 
+    section: Section
     parse: Callable[[Any], Any]
     help: str
     metavar: str | None = None
@@ -26,10 +41,15 @@ class Spec:
     """Whether it can be changed while training is paused."""
 
 
-def _option(
-    default: Any, parse: Callable[[Any], Any], help: str, metavar: str | None = None, **more: Any
-) -> Any:
-    return field(default=default, metadata={"spec": Spec(parse, help, metavar, **more)})
+def _option(section: Section, default: Any, *spec: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"spec": Spec(section, *spec, **more)})
+
+
+_reading = partial(_option, Section.READING)
+_columns = partial(_option, Section.COLUMNS)
+_testing = partial(_option, Section.TESTING)
+_tuning = partial(_option, Section.TUNING)
+_output = partial(_option, Section.OUTPUT)
 
 
 def flag_of(name: str) -> str:
@@ -71,131 +91,118 @@ class OptionSet:
 class ReadOptions(OptionSet):
     """Where a table is, and what its file cannot settle by itself."""
 
-    sheet: str | None = _option(None, types.text, "The sheet that holds the table.", "NAME")
-    range: str | None = _option(None, types.text, "An address, Excel Table or defined name.", "RANGE")
-    decimal: str | None = _option(
+    sheet: str | None = _reading(None, types.text, "The sheet that holds the table.", "NAME")
+    range: str | None = _reading(None, types.text, "An address, Excel Table or defined name.", "RANGE")
+    decimal: str | None = _reading(
         None,
         types.Choice(("point", "comma")),
         "The decimal mark, where text like 1,234 could be read two ways.",
     )
-    dates: str | None = _option(
+    dates: str | None = _reading(
         None, types.Choice(("dmy", "mdy")), "The order of day and month, where 01/02/2026 could be either."
     )
-    dash: str | None = _option(None, types.Choice(("zero", "blank")), "What a bare - among numbers means.")
+    dash: str | None = _reading(None, types.Choice(("zero", "blank")), "What a bare - among numbers means.")
 
 
 @dataclass(frozen=True)
 class TrainOptions(OptionSet):
     """What to learn and how. None leaves the choice to the data or the recipe."""
 
-    target: tuple[str, ...] = _option((), types.names, "A column to predict. Default: the last.", "COLUMN")
-    input: tuple[str, ...] = _option(
+    target: tuple[str, ...] = _columns((), types.names, "A column to predict. Default: the last.", "COLUMN")
+    input: tuple[str, ...] = _columns(
         (), types.names, "A column to learn from. Default: all that suit.", "COLUMN"
     )
-    ignore: tuple[str, ...] = _option((), types.names, "A column to leave out.", "COLUMN")
-    category: tuple[str, ...] = _option(
+    ignore: tuple[str, ...] = _columns((), types.names, "A column to leave out.", "COLUMN")
+    category: tuple[str, ...] = _columns(
         (), types.names, "A column whose values are labels, not amounts.", "COLUMN"
     )
-    task: str | None = _option(
+    task: str | None = _columns(
         None,
         types.Choice(("regression", "classification")),
         "Predict amounts or classes. Default: as the target suggests.",
     )
-    positive: str | None = _option(
+    positive: str | None = _columns(
         None, types.text, "Of two classes, the one to detect. Default: 1, TRUE, yes or the rarer.", "LABEL"
     )
 
-    duplicates: str | None = _option(
+    duplicates: str | None = _testing(
         None,
         types.Choice(("count", "ignore")),
         "Whether repeated rows count. Default: count; classic ignores.",
     )
-    holdout: float | None = _option(
-        None,
-        types.Number("a share from 0 to below 1", high=1),
-        "Share of rows to test on, such as 20%; 0 for none.",
-        "SHARE",
+    holdout: float | None = _testing(
+        None, _SHARE, "Share of rows to test on, such as 20%; 0 for none.", "SHARE"
     )
-    holdout_by: str | None = _option(
+    holdout_by: str | None = _testing(
         None, types.text, "Test on this column's latest dates, or on whole groups of it.", "COLUMN"
     )
 
-    recipe: str = _option(
+    recipe: str = _tuning(
         "auto",
         types.Choice(RECIPES),
         "auto, the default, chooses what suits the data; classic and n42 are plain gradient descent.",
     )
-    hidden: tuple[int, ...] | None = _option(
+    hidden: tuple[int, ...] | None = _tuning(
         None, types.layer_sizes, "Hidden layer sizes; 0 for none.", "16,8"
     )
-    epochs: int | None = _option(
+    epochs: int | None = _tuning(
         None, types.Whole("a whole number from 1", low=1), "Passes over the rows.", "N", changeable=True
     )
-    step: float | None = _option(
+    step: float | None = _tuning(
         None, types.Number("a number above 0", low=_ABOVE_ZERO), "Step size.", "SIZE", changeable=True
     )
-    batch: int | Literal["full"] | None = _option(
+    batch: int | Literal["full"] | None = _tuning(
         None, types.batch_size, "Rows for each update.", "N|full", recipes=_TUNABLE, changeable=True
     )
-    momentum: float | None = _option(
+    momentum: float | None = _tuning(
         None,
-        types.Number("a share from 0 to below 1", high=1),
+        _SHARE,
         "How much of the earlier gradients each update keeps.",
         "SHARE",
         recipes=_TUNABLE,
         changeable=True,
     )
-    dropout: float | None = _option(
+    dropout: float | None = _tuning(
         None,
-        types.Number("a share from 0 to below 1", high=1),
+        _SHARE,
         "Share of hidden neurons silenced in each update.",
         "SHARE",
         recipes=_TUNABLE,
         changeable=True,
     )
-    l1: float | None = _option(
-        None,
-        types.Number("a number from 0"),
-        "Penalty on absolute weights.",
-        "SIZE",
-        recipes=_TUNABLE,
-        changeable=True,
+    l1: float | None = _tuning(
+        None, _PENALTY, "Penalty on absolute weights.", "SIZE", recipes=_TUNABLE, changeable=True
     )
-    l2: float | None = _option(
-        None,
-        types.Number("a number from 0"),
-        "Penalty on squared weights.",
-        "SIZE",
-        recipes=_TUNABLE,
-        changeable=True,
+    l2: float | None = _tuning(
+        None, _PENALTY, "Penalty on squared weights.", "SIZE", recipes=_TUNABLE, changeable=True
     )
-    batch_norm: bool = _option(
+    batch_norm: bool = _tuning(
         False,
         types.flag,
         "Scale each batch by its own largest values.",
         recipes=("classic",),
         changeable=True,
     )
-    seed: int = _option(
+    seed: int = _tuning(
         0, types.Whole("a whole number from 0"), "Fixes every random choice. Default: 0.", "N"
     )
 
-    name: str = _option(
+    name: str = _output(
         "net", types.defined_name, "The network's name in the workbook. Default: net.", "NAME"
     )
-    unknown: str = _option(
+    unknown: str = _output(
         "error",
         types.Choice(("error", "typical")),
         "Whether new blanks and categories give #N/A or count as typical. Default: error.",
     )
-    threshold: float | None = _option(
+    threshold: float | None = _output(
         None,
         types.Number("a probability between 0 and 1", low=_ABOVE_ZERO, high=1),
         "Probability from which the positive class is predicted. Default: 0.5.",
         "P",
     )
-    history: bool = _option(False, types.flag, "List the training history under the network.")
-    show_rows: bool = _option(
+    history: bool = _output(False, types.flag, "List the training history under the network.")
+    show_rows: bool = _output(
         False, types.flag, "Show single test rows in the Report, for anyone who gets the file to see."
     )
 

@@ -149,3 +149,10 @@ def test_labels_do_not_depend_on_the_file(tmp_path):
         dataset_of(workbook_file(tmp_path, A=rows), category=["size", "kind"])
     )
     assert [series.labels for series in from_csv.inputs] == [(2.5, 9, 10), (1.5, "007", "A", "b")]
+
+
+def test_codes_that_differ_only_by_a_final_zero_are_not_merged(tmp_path):
+    path = csv_file(tmp_path, "Version,y\n1.1,5\n1.2,6\n1.10,8\n1.2,7\n")
+    assert 'line 4, column 1 holds "1.10", and an earlier row "1.1"' in refusal(path, category="Version")
+    assert 'holds "1.10"' in refusal(with_target(["1.1", "1.2", "1.10"]), category="Price")
+    assert values_of(series_from(["1.50", "2.00", "1.50", "2"], category="Price")) == [1.5, 2, 1.5, 2]

@@ -66,7 +66,7 @@ def test_cells_and_styles_equal_the_network_files(excel, workbook, tested, tmp_p
 
 def test_the_report_has_native_charts_on_its_own_cells_and_prints_one_page_wide(excel, workbook, tested):
     store(workbook(sales()), tested, None)
-    report, [drawings], [setup] = report_sheet(tested), excel.charts.values(), excel.setups.values()
+    report, [drawings], [setup, _] = report_sheet(tested), excel.charts.values(), excel.setups.values()
     assert len(drawings.items) == len(report.charts) > 2
     for drawing, chart in zip(drawings.items, report.charts, strict=True):
         parts = drawing.Chart.members

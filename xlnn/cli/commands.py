@@ -11,7 +11,7 @@ _FIRST_SECTION = "Options"
 class Option(click.Option):
     """One that the help lists under a heading."""
 
-    def __init__(self, *arguments: Any, section: str | None, **settings: Any) -> None:
+    def __init__(self, *arguments: Any, section: str, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         self.section = section
 
@@ -32,8 +32,8 @@ class Command(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {_FIRST_SECTION: []}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                section = parameter.section if isinstance(parameter, Option) else None
-                sections.setdefault(section or _FIRST_SECTION, []).append(record)
+                section = parameter.section if isinstance(parameter, Option) else _FIRST_SECTION
+                sections.setdefault(section, []).append(record)
         for title, records in sections.items():
             with formatter.section(title):
                 formatter.write_dl(records, col_max=22)

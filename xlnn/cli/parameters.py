@@ -8,26 +8,11 @@ import click
 
 from xlnn import option_types
 from xlnn.cli.commands import Option
-from xlnn.options import OptionSet, ReadOptions, TrainOptions, flag_of
+from xlnn.options import OptionSet, Section, flag_of
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)  # xlnn's own messages say what is wrong with a file
-
-_SECTIONS = {
-    name: title
-    for title, names in {
-        "Reading the table": ReadOptions.specs(),
-        "Columns": ("input", "ignore", "category", "task", "positive"),
-        "Testing": ("duplicates", "holdout", "holdout_by"),
-        "Tuning (rarely needed, as xlnn chooses these)": (
-            *("recipe", "hidden", "seed"),
-            *(name for name, spec in TrainOptions.specs().items() if spec.changeable),
-        ),
-        "The network file": ("name", "unknown", "threshold", "history", "show_rows"),
-    }.items()
-    for name in names
-}
 
 force = click.option("--force", is_flag=True, help="Replace the output if it exists, unless it is an input.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
@@ -37,13 +22,15 @@ network_name = click.option("--name", metavar="NAME", help="Which network, if th
 def options_of(*option_sets: type[OptionSet]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         specs = {name: spec for options in option_sets for name, spec in options.specs().items()}
-        for name, spec in reversed(specs.items()):
+        for name, spec in reversed(
+            sorted(specs.items(), key=lambda pair: list(Section).index(pair[1].section))
+        ):
             choices = "|".join(spec.parse.choices) if isinstance(spec.parse, option_types.Choice) else None
             repeats = spec.parse is option_types.names
             command = click.option(
                 flag_of(name),
                 cls=Option,
-                section=_SECTIONS.get(name),
+                section=spec.section,
                 help=spec.help + " Repeatable." * repeats,
                 metavar=spec.metavar or choices,
                 is_flag=spec.parse is option_types.flag,

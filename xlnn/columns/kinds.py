@@ -62,7 +62,10 @@ def labelled_series(reading: Reading) -> Series:
         kind is not Kind.LOGICAL and reading.count(Sort.LOGICAL)
     )
     is_padded = any(re.fullmatch(r"0[0-9]+", text.strip()) for text in reading.texts(Sort.NUMBER))
-    return as_category(series_of(reading, Kind.CATEGORY if has_text or is_padded else kind))
+    series = series_of(reading, Kind.CATEGORY if has_text or is_padded else kind)
+    if series.kind is Kind.NUMBER and (series.known % 1).any():
+        refusals.refuse_codes_of_equal_value(reading)
+    return as_category(series)
 
 
 def _is_text(reading: Reading, amounts: int, words: int) -> bool:

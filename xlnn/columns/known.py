@@ -17,8 +17,8 @@ from xlnn.errors import DataError, OptionError
 from xlnn.options import TrainOptions
 from xlnn.tables.meaning import Sort
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted, listed
 from xlnn.values import match_key
+from xlnn.wording import counted, listed
 
 
 def read_inputs(table: Table, coding: Coding, as_formulas: bool = False) -> tuple[Series, ...]:

@@ -20,7 +20,7 @@ from xlnn.columns.targets import decide_task, target_notes
 from xlnn.errors import DataError
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted, listed
+from xlnn.wording import counted, listed
 
 LONGEST_NAME = 96
 MOST_CODED_INPUTS = 10_000

@@ -1,17 +1,20 @@
 """Cells that training refuses, because any guess at them could give a confident wrong network."""
 
 import datetime as dt
+import re
 
 import numpy as np
 
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.dataset import Kind
 from xlnn.columns.reading import Reading
+from xlnn.errors import DataError
 from xlnn.tables.meaning import Sort, proven_conventions
 from xlnn.tables.number_text import CURRENCY, unit_in
 
 _HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.LOGICAL: "TRUE and FALSE"}
 _FEWEST_TO_SUSPECT = 6
+_FRACTION = re.compile(r"[0-9]+[.,][0-9]*[1-9]0*")
 
 
 def refuse_errors(reading: Reading) -> None:
@@ -75,3 +78,16 @@ def refuse_half_converted_dates(reading: Reading) -> None:
             f"as text, while no date cell of {reading.column.name} is past the 12th. "
             "Excel has probably swapped their days and months. Import the column again in the right order.",
         )
+
+
+def refuse_codes_of_equal_value(reading: Reading) -> None:
+    """As labels, 1.1 and 1.10 may be one size or two versions."""
+    table, place = reading.table, reading.table.columns.index(reading.column)
+    spelling_of: dict[str, str] = {}
+    for row, cells in enumerate(table.rows()):
+        text = str(cells[place]).strip()
+        if _FRACTION.fullmatch(text) and (first := spelling_of.setdefault(text.rstrip("0"), text)) != text:
+            raise DataError(
+                f'{table.address(row, reading.column)} holds "{text}", and an earlier row "{first}". If '
+                "these are one label, spell them alike; if not, put a letter before every value."
+            )

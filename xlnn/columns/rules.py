@@ -10,7 +10,7 @@ from xlnn.columns.digests import hash_rows
 from xlnn.errors import DataError
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted, listed
+from xlnn.wording import counted, listed
 
 
 def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]) -> Table:

@@ -9,8 +9,8 @@ from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.columns.labels import as_category, label_counts, label_in
 from xlnn.errors import DataError, OptionError
 from xlnn.options import TrainOptions
-from xlnn.tables.wording import counted, listed, quoted
 from xlnn.values import as_text, match_key
+from xlnn.wording import counted, listed, quoted
 
 MOST_CLASSES = 1000
 _POSITIVE_KEYS = ("1", "true", "yes", "y")

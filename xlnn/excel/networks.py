@@ -15,8 +15,8 @@ from xlnn.options import TrainOptions
 from xlnn.sheets.block import read_block
 from xlnn.sheets.block_layout import HISTORY_COLUMNS, Line
 from xlnn.sheets.cells import Area
-from xlnn.tables.wording import listed
 from xlnn.values import SHEET_ROWS, Value, as_text, match_key
+from xlnn.wording import listed
 
 PREVIOUS = "_previous"
 

@@ -22,7 +22,7 @@ from xlnn.sheets.examples import target_style
 from xlnn.sheets.prediction_columns import prediction_headers
 from xlnn.sheets.styles import width_for
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted, listed
+from xlnn.wording import counted, listed
 
 _PLAIN = Style(number_format="General")  # a cell formatted as Text would keep a formula as text
 

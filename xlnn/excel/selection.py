@@ -26,7 +26,7 @@ from xlnn.tables.grid import table_from_cells
 from xlnn.tables.limits import check_size
 from xlnn.tables.sheet_xml import NN_FORMULA
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted
+from xlnn.wording import counted
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from xlnn.excel.self_checks import Bench
 from xlnn.excel.writer import write_sheet
 from xlnn.sheets import styles
 from xlnn.sheets.cells import Area, Sheet, Style
-from xlnn.tables.wording import counted
+from xlnn.wording import counted
 
 PASSED, FAILED, SKIPPED = "passed", "FAILED", "skipped"
 

@@ -39,7 +39,7 @@ def finish_sheet(page: xlwings.Sheet, sheet: Sheet) -> list[str]:
             refused.append(f'the chart "{chart.title}"')
     if sheet.print_area:
         try:
-            page.show_gridlines = False
+            page.show_gridlines = sheet.gridlines
             page.page_setup.print_area = sheet.print_area.a1(absolute=True)
             native.fit_one_page_wide(page, [cells_at(page, Area(row, 0)) for row in sheet.page_breaks])
         except native.refusals():  # as on a computer without a printer

@@ -124,8 +124,9 @@ def _lay_out(page: Any, sheet: Sheet) -> None:
     if sheet.frozen_rows:
         page.freeze_panes(sheet.frozen_rows, 0)
     page.set_paper(_A4)
-    if sheet.print_area:
+    if not sheet.gridlines:
         page.hide_gridlines(2)
+    if sheet.print_area:
         page.print_area(*_corners(sheet.print_area))
         page.fit_to_pages(1, 0)
         page.set_h_pagebreaks(sheet.page_breaks)

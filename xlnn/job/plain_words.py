@@ -11,8 +11,8 @@ from xlnn.evaluation.curves import Ranking
 from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.outcomes import Classes
 from xlnn.job.figures import score_text, short_number
-from xlnn.tables.wording import quoted
 from xlnn.values import as_text
+from xlnn.wording import quoted
 
 LEADING_TARGETS = 3
 

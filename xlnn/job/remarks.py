@@ -12,7 +12,7 @@ from xlnn.evaluation.leaks import Giveaway
 from xlnn.evaluation.splits import Splitter
 from xlnn.evaluation.verdict import Standing
 from xlnn.job.scheme import Scheme
-from xlnn.tables.wording import counted
+from xlnn.wording import counted
 
 STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
 REFIT_FAILED = "Refitting on all rows gave a much worse network, so the tested one was kept."

@@ -19,6 +19,7 @@ from xlnn.sheets.block_writer import predicting_part, write_block
 from xlnn.sheets.cells import Area
 from xlnn.training.history import Epoch
 from xlnn.values import SHEET_ROWS, Value, as_text
+from xlnn.wording import quoted
 
 Rows = Sequence[Sequence[Value]]
 
@@ -84,7 +85,7 @@ def _check_against(cells: BlockCells, predictor: Predictor) -> int:
             else:
                 matches = value is None or as_text(cells.get(row, column)) == as_text(value)
             if not matches:
-                raise cells.fault(row, column, f'"{as_text(value)[:60]}"')
+                raise cells.fault(row, column, quoted(as_text(value)))
     return len(expected.rows)
 
 

@@ -11,6 +11,7 @@ from xlnn.arrays import Floats
 from xlnn.errors import NetworkFileError
 from xlnn.sheets.cells import Area
 from xlnn.values import ErrorValue, Label, Value, as_text
+from xlnn.wording import quoted
 
 _Word = TypeVar("_Word", bound=str)
 
@@ -35,7 +36,7 @@ class BlockCells:
 
     def fault(self, row: int, column: int, wanted: str) -> NetworkFileError:
         value = self.get(row, column)
-        found = "is empty" if value is None else f'holds "{as_text(value)[:60]}"'
+        found = "is empty" if value is None else f"holds {quoted(as_text(value))}"
         return NetworkFileError(
             f"{self.place}{self.corner.cell(column, row).a1()} {found}, but the network needs {wanted} "
             "there. Undo the change, use an earlier copy, or train again."
@@ -43,7 +44,7 @@ class BlockCells:
 
     def expect(self, row: int, column: int, wanted: Value) -> None:
         if as_text(self.get(row, column)) != as_text(wanted):
-            raise self.fault(row, column, f'"{as_text(wanted)[:60]}"')
+            raise self.fault(row, column, quoted(as_text(wanted)))
 
     def label(self, row: int, column: int = 1) -> Label:
         value = self.get(row, column)

@@ -22,7 +22,7 @@ from xlnn.sheets.lambdas import DAYS_TO_1900
 from xlnn.values import Label
 
 _FLAGS = ("Outside that range", "Usable", "Is blank", "Is known")
-_NEURON = Style(number_format="0.0000")
+_FEWEST_PRINTED_COLUMNS, _MOST_PRINTED_COLUMNS = 7, 14
 _RED_UNLESS_ZERO = Style(number_format="[Red]0;0;0")
 
 
@@ -200,8 +200,9 @@ class _Calculator(CalculatorRows):
                 row = self.labels.index(label)
                 sheet.styles.append((Area(row, 0, 1, len(sheet.rows[row])), styles.HEADER))
         sheet.styles += [(self.cell(label, count=len(coding.inputs)), styles.LOGICAL) for label in _FLAGS]
-        first, last = self.labels.index("Input layer"), len(self.labels) - 1
-        sheet.styles.append((Area(first, 1, last - first, max(self.predictor.network.sizes)), _NEURON))
+        # Neurons keep the General format: under "Set precision as displayed", any other would round them.
+        printed = min(max(map(len, sheet.rows[: self.labels.index("Working")])), _MOST_PRINTED_COLUMNS)
+        sheet.print_area = Area(0, 0, self.labels.index("Working") - 1, max(printed, _FEWEST_PRINTED_COLUMNS))
         for place, column in enumerate(coding.inputs):
             if style := input_style(column):
                 ends = Area(self.labels.index("Lowest in training"), 1 + place, rows=2)

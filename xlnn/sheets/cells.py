@@ -135,6 +135,7 @@ class Sheet:
     charts: list[Chart] = field(default_factory=list)
     print_area: Area | None = None
     """Printed one page wide."""
+    gridlines: bool = True
     page_breaks: list[int] = field(default_factory=list)
     """Rows that start a new page."""
     choices: list[Choices] = field(default_factory=list)

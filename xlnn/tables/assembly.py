@@ -14,7 +14,7 @@ from xlnn.tables.cells import UNCALCULATED, Cell, Column, ColumnBuilder, Row, is
 from xlnn.tables.footer import without_extra_rows
 from xlnn.tables.header import Head, check_unique, name_in
 from xlnn.tables.table import Origin, Table, conventions_in
-from xlnn.tables.wording import counted
+from xlnn.wording import counted
 
 
 class Block(NamedTuple):

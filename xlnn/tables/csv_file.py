@@ -19,7 +19,7 @@ from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head
 from xlnn.tables.meaning import Convention, Sort
 from xlnn.tables.plain_numbers import plain_fields, plain_lines
 from xlnn.tables.table import Origin, Table, conventions_in
-from xlnn.tables.wording import counted
+from xlnn.wording import counted
 
 
 def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:

@@ -9,8 +9,8 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.tables.cells import Cell, Column, is_blank
 from xlnn.tables.meaning import Sort, meaning_of
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted
 from xlnn.values import match_key
+from xlnn.wording import counted
 
 _Statistic = Callable[[Floats], float]
 

@@ -16,7 +16,7 @@ from xlnn.options import ReadOptions
 from xlnn.tables.cells import Cell, Column, Row, loose_key, shown
 from xlnn.tables.meaning import Convention, Sort, meaning_of, proven_conventions
 from xlnn.tables.plain_numbers import with_plain_numbers
-from xlnn.tables.wording import listed, quoted
+from xlnn.wording import listed, quoted
 
 _ROWS_AT_ONCE = 1024
 _CELLS_AS_EVIDENCE = 1000

@@ -17,9 +17,9 @@ from xlnn.tables.grid import filled_rows, table_from_rows, with_nn_formulas
 from xlnn.tables.header import ROWS_TO_SEARCH, has_names, header_place
 from xlnn.tables.sheet_xml import Bounds, SheetFacts
 from xlnn.tables.table import Origin, Table
-from xlnn.tables.wording import counted, listed, quoted
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
 from xlnn.values import match_key
+from xlnn.wording import counted, listed, quoted
 
 _NETWORK_FILE_SHEETS = {"Report", "Predict", "Network"}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from xlnn.option_types import Number
-from xlnn.options import ReadOptions, TrainOptions, flag_of
+from xlnn.options import ReadOptions, Section, TrainOptions, flag_of
 from xlnn.tables.table import Table
 from xlnn.values import as_text
 
@@ -15,8 +15,8 @@ DEFAULTS = vars(TrainOptions()) | vars(ReadOptions())
 CHANGEABLE = tuple(name for name, spec in SPECS.items() if spec.changeable)
 ROLE_OPTIONS = ("target", "input", "ignore", "category")
 
-_TRAINING = ("recipe", "hidden", *CHANGEABLE, "seed")
-_OUTPUT = ("name", "unknown", "threshold", "history", "show_rows")
+_TRAINING = tuple(name for name, spec in SPECS.items() if spec.section is Section.TUNING)
+_OUTPUT = tuple(name for name, spec in SPECS.items() if spec.section is Section.OUTPUT)
 _QUOTATION_OR_FLAG = re.compile(r'"[^"]*"|(?<![\w-])--[\w-]+')
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from tkinter import ttk
 
-from xlnn.tables.wording import counted
 from xlnn.window.buttons import Buttons
 from xlnn.window.findings import Findings
 from xlnn.window.plot import CostPlot
 from xlnn.window.settings import Settings
 from xlnn.window.theme import Tone
 from xlnn.window.toolkit import WrappingLabel, em
+from xlnn.wording import counted
 
 _SHORT_MESSAGE = 110
 

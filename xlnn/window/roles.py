@@ -12,8 +12,8 @@ from xlnn.errors import OptionError
 from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
-from xlnn.tables.wording import counted, listed
 from xlnn.values import as_text
+from xlnn.wording import counted, listed
 
 _SHORT = 16
 

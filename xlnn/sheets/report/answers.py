@@ -13,7 +13,7 @@ from xlnn.job.trained import Trained
 from xlnn.sheets import styles
 from xlnn.sheets.cells import Area, Style
 from xlnn.sheets.report.figure import short
-from xlnn.tables.wording import listed
+from xlnn.wording import listed
 
 Answer = tuple[str, str, Style | None]
 

@@ -32,7 +32,7 @@ class Table:
 class Page:
     def __init__(self, name: str) -> None:
         widths = [(Area(0, 0), _LABEL_WIDTH), (Area(0, 1, 1, TABLE_COLUMNS), _COLUMN_WIDTH)]
-        self.sheet = Sheet(name, widths=widths)
+        self.sheet = Sheet(name, widths=widths, gridlines=False)
         self._figures: list[tuple[Figure, Area]] = []
         self._appendix: list[tuple[str, Table]] = []
         self._breakable: list[int] = []

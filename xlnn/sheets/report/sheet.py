@@ -19,8 +19,8 @@ from xlnn.sheets.report.figure import Figure, Line
 from xlnn.sheets.report.page import Page
 from xlnn.sheets.report.ranking import add_ranking
 from xlnn.sheets.report.scores import add_overview, add_scores
-from xlnn.tables.wording import counted, listed
 from xlnn.training.history import Epoch
+from xlnn.wording import counted, listed
 
 _MOST_TARGETS_IN_DETAIL = 6
 _MOST_EPOCHS = 200
