@@ -11,10 +11,8 @@ from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.problem import Problem
 from xlnn.training.stack import weight_count
 
-_REAL_ROWS, _MIXED_ROWS, _SWAPPED = 600, 700, 0.15
-_EARLIER_LAYER = 0.3
-"""A neuron's loss is felt by many later ones at once, so in an earlier layer a smaller gain earns a place."""
-_TRIES, _FINEST = 7, 1e-4
+_FEWEST_PROBES, _MOST_PROBES, _SWAPPED = 500, 1100, 0.15
+_TRIES, _FINEST = 6, 1e-4
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
@@ -25,10 +23,11 @@ def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
     On real rows alone, pruning would keep whatever happens to fit them and lose what lies between.
     """
     inputs, rows = problem.inputs, len(problem.inputs)
-    own, other = inputs[rng.integers(rows, size=(2, 2 * _MIXED_ROWS))]
-    swapped = (rng.random((_MIXED_ROWS, problem.sources.max() + 1)) < _SWAPPED)[:, problem.sources]
-    shares = np.vstack([swapped, np.broadcast_to(rng.uniform(0, 0.5, (_MIXED_ROWS, 1)), swapped.shape)])
-    real = inputs[rng.choice(rows, min(rows, _REAL_ROWS), replace=False)]
+    each = min(max(rows, _FEWEST_PROBES), _MOST_PROBES)
+    own, other = inputs[rng.integers(rows, size=(2, 2 * each))]
+    swapped = (rng.random((each, problem.sources.max() + 1)) < _SWAPPED)[:, problem.sources]
+    shares = np.vstack([swapped, np.broadcast_to(rng.uniform(0, 0.5, (each, 1)), swapped.shape)])
+    real = inputs[rng.choice(rows, min(rows, each), replace=False)]
     return np.vstack([real, own + shares * (other - own)])
 
 
@@ -61,7 +60,7 @@ class _Layer:
     values: Floats
     covariance: Floats
     slopes: Floats
-    """Each neuron's mean squared slope."""
+    """The mean product of each two neurons' slopes."""
     sums_after: Floats
     """The next layer's sums."""
 
@@ -70,22 +69,27 @@ def _survey(network: Matrices, scaled: Floats) -> list[_Layer]:
     layers, sums = [], output_sums(network[:1], scaled)
     for after in network[1:]:
         values = np.tanh(sums)
-        centred, sums = values - values.mean(axis=0), output_sums([after], values)
-        slopes = np.square(1 - np.square(values[::4])).mean(axis=0)
-        layers.append(_Layer(values, centred.T @ centred / len(values), slopes, sums))
+        means, slopes = values.mean(axis=0), 1 - np.square(values[::4])
+        covariance, sums = (
+            values.T @ values / len(values) - np.outer(means, means),
+            output_sums([after], values),
+        )
+        np.fill_diagonal(covariance, covariance.diagonal().clip(0))
+        layers.append(_Layer(values, covariance, slopes.T @ slopes / len(slopes), sums))
     return layers
 
 
 def _worth_keeping(least_gain: float, network: Matrices, layers: list[_Layer]) -> list[Indices]:
     """From the output back, so that each layer need only serve the neurons kept after it."""
-    kept, importance = [np.arange(len(network[-1]))], np.ones(len(network[-1]))
+    # An error `e` in the kept neurons' sums adds about `e @ importance @ e` to the squared error.
+    kept, importance = [np.arange(len(network[-1]))], np.eye(len(network[-1]))
     for after, layer in zip(reversed(network[1:]), reversed(layers), strict=True):
         cross = layer.covariance @ after[kept[0], :-1].T
-        chosen = _select(
-            layer.covariance, cross * np.sqrt(importance), least_gain * _EARLIER_LAYER ** (len(kept) - 1)
-        )
-        weights = _solve(layer.covariance[np.ix_(chosen, chosen)], cross[chosen])
-        kept, importance = [chosen, *kept], np.square(weights) @ importance * layer.slopes[chosen]
+        root = np.linalg.cholesky(_steadied(importance))
+        chosen = _select(layer.covariance, cross @ root, least_gain)
+        among = np.ix_(chosen, chosen)
+        weights = np.linalg.solve(_steadied(layer.covariance[among]), cross[chosen])
+        kept, importance = [chosen, *kept], weights @ importance @ weights.T * layer.slopes[among]
     return kept[:-1]
 
 
@@ -97,15 +101,15 @@ def _rebuilt(
     for layer, neurons in zip(layers, [*kept[1:], np.arange(layers[-1].sums_after.shape[1])], strict=True):
         wanted, means = layer.sums_after[:, neurons], values.mean(axis=0)
         centred = values - means
-        weights = _solve(centred.T @ centred, centred.T @ wanted)
+        weights = np.linalg.solve(_steadied(centred.T @ centred), centred.T @ wanted)
         network.append(np.column_stack([weights.T, wanted.mean(axis=0) - means @ weights]))
         sums = output_sums(network[-1:], values)
         values = np.tanh(sums)
     return network, sums
 
 
-def _solve(gram: Floats, cross: Floats) -> Floats:
-    return np.asarray(np.linalg.solve(gram + np.diag(_RIDGE * gram.diagonal() + 1e-14), cross))
+def _steadied(gram: Floats) -> Floats:
+    return gram + np.diag(_RIDGE * gram.diagonal() + 1e-14)
 
 
 def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:

@@ -16,7 +16,7 @@ from xlnn.training.scalings import standard_scaling, varying
 FOLDS = 5
 EXACT = 1e-12
 """A mean squared error of scaled targets that is only rounding."""
-_MOST_ROWS, _MOST_NUMBERS, _ENOUGH_ROWS = 40_000, 2**24, 5_000
+_MOST_ROWS, _MOST_NUMBERS, _ENOUGH_ROWS = 25_000, 2**24, 5_000
 _FEWEST_ROWS, _FEWEST_GROUPS = 10, 3
 
 
