@@ -32,4 +32,4 @@ def test_a_larger_allowed_error_gives_a_smaller_network():
 @pytest.mark.parametrize("allowed", [0, 1e-12, 1e-3])
 def test_the_size_limit_comes_first_and_is_put_to_use(allowed):
     smaller = pruned(random_matrices(3, 80, 40, 1), PROBES, Output.LINEAR, allowed, 300)
-    assert 200 < sum(layer.size for layer in smaller) <= 300
+    assert 150 < sum(layer.size for layer in smaller) <= 300

@@ -47,6 +47,8 @@ def test_a_noise_free_function_is_fitted_closely():
     result = fit(problem_of(inputs[:300], deflections[:300]))
     assert rmse(result.network, inputs[300:], deflections[300:]) < 0.001 * deflections.std()
     assert "next to no noise" in result.summary
+    resumed = fit(problem_of(inputs[:300], deflections[:300]), start=result.network, epochs=20).network
+    assert rmse(resumed, inputs[300:], deflections[300:]) < 0.001 * deflections.std()
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-9, 0), (1e12, 0), (1, 1e9)])
@@ -65,6 +67,11 @@ def test_one_wild_value_does_not_spoil_its_column():
 @pytest.mark.parametrize("output", [Output.LINEAR, Output.SIGMOID])
 def test_xor_in_four_rows(output):
     assert rmse(fit(problem_of(*XOR, output)).network, *XOR) < 0.1
+
+
+def test_a_few_rows_on_a_line_give_that_line():
+    network = fit(problem_of([[1], [2], [3], [5]], [3, 5, 7, 11])).network
+    assert network.forward(np.array([[100.0]]))[0, 0] == pytest.approx(201)
 
 
 def test_ten_rows():

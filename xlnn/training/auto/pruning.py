@@ -12,7 +12,7 @@ from xlnn.training.problem import Problem
 from xlnn.training.stack import weight_count
 
 _FEWEST_PROBES, _MOST_PROBES, _SWAPPED = 500, 1100, 0.15
-_TRIES, _FINEST = 6, 1e-4
+_TRIES, _FINEST = 7, 1e-4
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 

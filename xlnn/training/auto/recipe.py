@@ -23,6 +23,8 @@ def fit(
     if isinstance(plan, search.Plan) and plan.serves(problem):
         return search.carry_out(plan, problem, trainer, start=0)
     study = Study.of(problem, trainer.rng, Frame.resuming(start, problem) if start else None)
-    if start or "hidden" in given or "epochs" in given or not study.can_validate:
-        return single.fit(problem, study, trainer, start, plan)
-    return search.carry_out(search.search(study, trainer), problem, trainer, start=search.SEARCH_SHARE)
+    if start is None and "hidden" not in given and "epochs" not in given:
+        found = search.search(study, trainer) if study.can_validate else search.close_line(study, trainer)
+        if found:
+            return search.carry_out(found, problem, trainer, start=search.SEARCH_SHARE)
+    return single.fit(problem, study, trainer, start, plan)

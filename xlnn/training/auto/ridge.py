@@ -41,6 +41,14 @@ class Ridge:
         layer = _solve(np.sum(parts, axis=0), _PENALTIES[best : best + 1])[0]
         return cls(basis, _PENALTIES[best], layer, sums[best].copy())
 
+    @classmethod
+    def through(cls, study: Study, basis: Basis) -> Self:
+        """Plain least squares, for rows too few to hold any out. `held_out` is then of the rows fitted."""
+        layer = _solve(_moments(study.problem, study.frame), _PENALTIES[:1])[0]
+        return cls(
+            basis, _PENALTIES[0], layer, output_sums([layer], study.frame.scaled(study.problem.inputs))
+        )
+
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
         return replace(self, layer=_solve(_moments(problem, self.basis.frame), np.array([self.penalty]))[0])
 

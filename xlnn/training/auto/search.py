@@ -28,7 +28,7 @@ from xlnn.training.stack import Stack
 
 SEARCH_SHARE = 0.8
 _FAMILIES_SHARE = 0.7
-_MOST_SOLVED_INPUTS = 1000
+_MOST_SOLVED_INPUTS, _CLOSE_FIT = 1000, 0.01
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _PRUNING_COST = 0.006
 """The share that pruning may add to the squared error."""
@@ -78,6 +78,16 @@ def search(study: Study, trainer: Trainer) -> Plan:
     return Plan(basis, tuple(candidates[place] for place in order), shares[order], misses.mean(), rows)
 
 
+def close_line(study: Study, trainer: Trainer) -> Plan | None:
+    """For rows too few to search on: a linear model, if it all but passes through them."""
+    if not _is_solvable(study.problem, trainer):
+        return None
+    basis = Basis(study)
+    line = Ridge.through(study, basis)
+    miss = study.misses(line.held_out).mean()
+    return Plan(basis, (line,), np.ones(1), miss, len(study.folds)) if miss < _CLOSE_FIT else None
+
+
 def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> Fit:
     """Let the chosen candidates learn from every row, and make one small network of them."""
     frame, tasks = plan.basis.frame, [partial(candidate.refitted, problem) for candidate in plan.chosen]
@@ -94,10 +104,14 @@ def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> F
     return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks, plan)
 
 
+def _is_solvable(problem: Problem, trainer: Trainer) -> bool:
+    """Whether a linear model can be solved for exactly. That would ignore any hyperparameter."""
+    suits = problem.output is Output.LINEAR and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
+    return suits and not np.isnan(problem.targets).any() and not trainer.tuned
+
+
 def _linear(study: Study, basis: Basis, trainer: Trainer) -> Ridge | Committee:
-    problem = study.problem
-    solvable = problem.output is Output.LINEAR and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
-    if solvable and not np.isnan(problem.targets).any() and not trainer.tuned:
+    if _is_solvable(study.problem, trainer):
         return Ridge.search(study, basis)
     return Committee.search(LINEAR, study, basis, trainer, Activity(end=0))
 

@@ -21,7 +21,7 @@ from xlnn.training.stack import Array, Stack
 
 _SHAPES = ((16,), (48, 24), ())
 _DECAYS = (0.1, 0.01, 0.5, 2.0)
-_RESUMING_STEPS = (0.01, 0.001, 0.1)
+_RESUMING_STEPS = (0.03, 0.003, 0.3)
 """In each of these, the first is used where nothing can be validated."""
 _EPOCHS, _MEASURED_ROWS = 100, 1024
 _TRIALS_SHARE = 0.8
@@ -36,7 +36,7 @@ class Choice:
 
 def fit(problem: Problem, study: Study, trainer: Trainer, start: Network | None, plan: object) -> Fit:
     single = _Single(study.frame, trainer, start)
-    choices = [plan] if isinstance(plan, Choice) else single.choices()
+    choices = [plan] if isinstance(plan, Choice) else single.choices(study.problem)
     is_fixed = "epochs" in trainer.given and (start or "hidden" in trainer.given)
     tries = len(choices) > 1 and study.can_validate and not is_fixed
     choice, result = single.best_of(choices, study) if tries else (choices[0], None)
@@ -52,10 +52,16 @@ class _Single:
     trainer: Trainer
     start: Network | None
 
-    def choices(self) -> list[Choice]:
+    def choices(self, problem: Problem) -> list[Choice]:
         given = self.trainer.given
         if self.start:
-            steps = [given["step"]] if "step" in given else _RESUMING_STEPS
+            # The closer a network already fits, the less it takes to spoil it.
+            error = math.sqrt(self._miss(self.start, problem)) + 1e-9
+            steps = (
+                [given["step"]]
+                if "step" in given
+                else [float(f"{step * min(error, 1):.1g}") for step in _RESUMING_STEPS]
+            )
             return [Choice(self.start.hidden, step, decay=0) for step in steps]
         shapes = [given["hidden"]] if "hidden" in given else _SHAPES
         decays = [0.0] if "l1" in given or "l2" in given else _DECAYS
@@ -69,8 +75,7 @@ class _Single:
         for place, choice in enumerate(choices):
             activity = Activity(f"Trial {place + 1} of {len(choices)}", end=_TRIALS_SHARE)
             result = self.train(problem, choice, activity.part(place, len(choices)))
-            errors = (result.network.forward(test.inputs) - test.targets) / self.frame.outputs.scale
-            trials.append((np.nansum(np.square(errors)), choice, result))
+            trials.append((self._miss(result.network, test), choice, result))
             if self.trainer.control.finishing:
                 break
         return min(trials, key=lambda trial: trial[0])[1:]
@@ -82,6 +87,10 @@ class _Single:
         network = self.frame.network(learner.stack.fold())
         remarks = self.trainer.remarks_on(run, learner, self.frame.output)
         return Fit(network, run.history, wording.one_run("auto", network, run), remarks)
+
+    def _miss(self, network: Network, problem: Problem) -> float:
+        errors = (network.forward(problem.inputs) - problem.targets) / self.frame.outputs.scale
+        return float(np.nansum(np.square(errors)) / max(1, len(errors)))
 
     def _step_for(self, hidden: tuple[int, ...]) -> float:
         return float(f"{0.15 / math.sqrt(max(len(self.frame.used), *hidden, 16)):.1g}")
