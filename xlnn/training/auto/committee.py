@@ -11,7 +11,6 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.network.form import Scaling
-from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.features import Basis, Features
 from xlnn.training.auto.gates import GatedAdam
@@ -20,6 +19,7 @@ from xlnn.training.auto.logarithm import Logarithm
 from xlnn.training.auto.pace import paced
 from xlnn.training.auto.starting import initialised, rates_for
 from xlnn.training.auto.study import FOLDS, Study
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.costs import natural_cost
 from xlnn.training.examples import Examples
 from xlnn.training.frame import Frame

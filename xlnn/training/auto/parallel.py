@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import TypeVar
 
-from xlnn.training.auto.candidate import Trainer
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.control import Control, Progress
 from xlnn.training.loop import Activity
 

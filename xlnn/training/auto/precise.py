@@ -7,12 +7,12 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.network.activations import Output
-from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import Matrices, followed_by, output_sums
 from xlnn.training.auto.logarithm import Logarithm
 from xlnn.training.auto.marquardt import Marquardt
 from xlnn.training.auto.study import EXACT, Study, rows_of, sample_of
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.history import Epoch, epochs_in
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem

@@ -5,8 +5,9 @@ import numpy as np
 from xlnn.network.form import Network
 from xlnn.options import TrainOptions
 from xlnn.training.auto import search, single
-from xlnn.training.auto.candidate import Trainer
+from xlnn.training.auto.plan import Plan, carry_out
 from xlnn.training.auto.study import Study
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.control import Control
 from xlnn.training.frame import Frame
 from xlnn.training.problem import Fit, Problem
@@ -20,11 +21,11 @@ def fit(
         name: value for name, value in options.given().items() if specs[name].changeable or name == "hidden"
     }
     trainer = Trainer(given, control, np.random.default_rng(options.seed))
-    if isinstance(plan, search.Plan) and plan.serves(problem):
-        return search.carry_out(plan, problem, trainer, start=0)
+    if isinstance(plan, Plan) and plan.serves(problem):
+        return carry_out(plan, problem, trainer, start=0)
     study = Study.of(problem, trainer.rng, Frame.resuming(start, problem) if start else None)
     if start is None and "hidden" not in given and "epochs" not in given:
         found = search.search(study, trainer) if study.can_validate else search.close_line(study, trainer)
         if found:
-            return search.carry_out(found, problem, trainer, start=search.SEARCH_SHARE)
+            return carry_out(found, problem, trainer, start=search.SEARCH_SHARE)
     return single.fit(problem, study, trainer, start, plan)

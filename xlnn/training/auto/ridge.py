@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.auto.study import Study, rows_of
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.examples import chunks
 from xlnn.training.frame import Frame
 from xlnn.training.history import Epoch

@@ -7,9 +7,9 @@ import numpy as np
 
 from xlnn.network.form import Network
 from xlnn.training import wording
-from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.pace import paced
 from xlnn.training.auto.study import Study, rows_of
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.costs import constant_sums, natural_cost
 from xlnn.training.examples import spaced
 from xlnn.training.frame import Frame

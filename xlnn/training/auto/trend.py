@@ -10,12 +10,12 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.network.form import Scaling
-from xlnn.training.auto.candidate import Trainer
 from xlnn.training.auto.committee import Committee
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.joining import Matrices, side_by_side
 from xlnn.training.auto.ridge import Ridge
 from xlnn.training.auto.study import Study
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.history import Epoch
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
