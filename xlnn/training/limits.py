@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from xlnn.errors import OptionError
 from xlnn.training.stack import weight_count
+from xlnn.values import SHEET_COLUMNS
 
-_SHEET_COLUMNS = 16_384
 _LABEL_COLUMNS = 1
 _MOST_WEIGHTS = 10_000_000
 """Writing a workbook takes some hundred bytes of memory for each cell."""
@@ -14,10 +14,10 @@ _MOST_WEIGHTS = 10_000_000
 def check_size(sizes: Sequence[int]) -> None:
     """A layer takes a row for each neuron before it, so layers that fit the columns also fit the rows."""
     asked = f"--hidden {','.join(map(str, sizes[1:-1])) or 0}"
-    if max(sizes) > _SHEET_COLUMNS - _LABEL_COLUMNS:
+    if max(sizes) > SHEET_COLUMNS - _LABEL_COLUMNS:
         raise OptionError(
             f"{asked} does not fit a sheet: a layer of {max(sizes):,} neurons needs a column for each, and "
-            f"there is room for {_SHEET_COLUMNS - _LABEL_COLUMNS:,}. Ask for smaller layers."
+            f"there is room for {SHEET_COLUMNS - _LABEL_COLUMNS:,}. Ask for smaller layers."
         )
     if weight_count(sizes) > _MOST_WEIGHTS:
         raise OptionError(

@@ -123,7 +123,7 @@ class Committee:
     def _trained(self, learner: Learner, trainer: Trainer, activity: Activity) -> Self:
         rows, family = len(learner.examples), self.family
         settings = replace(
-            paced(rows, family.epochs),
+            paced(rows, family.epochs * FOLDS // self.stack.members),  # fewer members get the others' time
             step=float(f"{family.step / math.sqrt(self.features.variance):.2g}"),
             l1=float(f"{self.strength * family.l1 * learner.cost.slope_factor / math.sqrt(rows):.2g}"),
             decay=self.strength * family.decay,
