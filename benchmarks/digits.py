@@ -50,15 +50,20 @@ def mlp_accuracy(folder):
 def check_workbook(folder):
     """Raises if either engine's formulas differ from Python by more than 1e-9."""
     import xlnn
-    from tests.support.agreement import assert_cells_agree, assert_functions_agree
+    from tests.support.agreement import assert_functions_agree
     from tests.support.engines import IronCalc, libreoffice, stored_rows
 
     workbook = folder / "net.xlsx"
     rows = np.loadtxt(folder / "test.csv", delimiter=",", skiprows=1, max_rows=CHECKED_ROWS)[:, 1:].tolist()
     assert_functions_agree(IronCalc(workbook), xlnn.load(workbook).trained.predictor, rows)
     (recalculated,) = libreoffice([workbook], folder / "recalculated")
-    assert_cells_agree(stored_rows(recalculated, "Network"), stored_rows(workbook, "Network"))
+    theirs, ours = (numbers_in(stored_rows(path, "Network")) for path in (recalculated, workbook))
+    np.testing.assert_allclose(theirs, ours, rtol=1e-9, atol=1e-9)
     print(f"\nThe LAMBDAs on {CHECKED_ROWS} test rows, and the calculator, agree with Python.")
+
+
+def numbers_in(rows):
+    return [cell for row in rows for cell in row if isinstance(cell, int | float)]
 
 
 def main(source):

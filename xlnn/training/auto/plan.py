@@ -11,7 +11,8 @@ from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import on_inputs, side_by_side
 from xlnn.training.auto.parallel import run_all, workers_for
 from xlnn.training.auto.precise import Precise
-from xlnn.training.auto.pruning import probe_rows, pruned
+from xlnn.training.auto.probes import probe_rows
+from xlnn.training.auto.pruning import pruned
 from xlnn.training.auto.trainer import Trainer
 from xlnn.training.examples import spaced
 from xlnn.training.loop import Activity

@@ -8,27 +8,11 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.network.activations import Output
 from xlnn.training.auto.joining import Matrices, output_sums
-from xlnn.training.problem import Problem
 from xlnn.training.stack import weight_count
 
-_FEWEST_PROBES, _MOST_PROBES, _SWAPPED = 500, 1100, 0.15
 _TRIES, _FINEST = 7, 1e-4
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
-
-
-def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
-    """Real rows, rows with a few columns from another, and rows part of the way to another.
-
-    On real rows alone, pruning would keep whatever happens to fit them and lose what lies between.
-    """
-    inputs, rows = problem.inputs, len(problem.inputs)
-    each = min(max(rows, _FEWEST_PROBES), _MOST_PROBES)
-    own, other = inputs[rng.integers(rows, size=(2, 2 * each))]
-    swapped = (rng.random((each, problem.sources.max() + 1)) < _SWAPPED)[:, problem.sources]
-    shares = np.vstack([swapped, np.broadcast_to(rng.uniform(0, 0.5, (each, 1)), swapped.shape)])
-    real = inputs[rng.choice(rows, min(rows, each), replace=False)]
-    return np.vstack([real, own + shares * (other - own)])
 
 
 def pruned(network: Matrices, scaled: Floats, output: Output, allowed: float, most_weights: int) -> Matrices:
