@@ -3,6 +3,7 @@
 import time
 import warnings
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -17,7 +18,7 @@ from xlnn.training.control import Control
 from xlnn.training.problem import Problem
 
 # rows, inputs, hidden layers, batch, epochs
-SIZES = ((1_000, 8, (16,), 32, 400), (10_000, 20, (64, 32), 128, 60), (100_000, 50, (128, 64, 32), 256, 10))
+SIZES = ((1_000, 8, (16,), 32, 400), (10_000, 20, (64, 32), 128, 60), (100_000, 50, (128, 64, 32), 256, 20))
 REPEATS = 3
 
 
@@ -38,6 +39,19 @@ def fit_sklearn(dtype, inputs, targets, hidden, batch, epochs):
     mlp.fit(inputs.astype(dtype), targets.astype(dtype))
 
 
+def multiply_only(inputs, targets, hidden, batch, epochs):
+    """The floor: an update's matrix products in single precision, and nothing else."""
+    shapes = []
+    for depth, (before, neurons) in enumerate(pairwise((inputs.shape[1], *hidden, 1))):
+        shapes += [(neurons, before, batch), (neurons, batch, before)] + [(before, neurons, batch)] * (
+            depth > 0
+        )
+    products = [[np.ones(shape, np.float32) for shape in ((m, k), (k, n), (m, n))] for m, k, n in shapes]
+    for _ in range(epochs * len(inputs) // batch):
+        for left, right, result in products:
+            left.dot(right, result)
+
+
 def least_seconds(fit, *arguments):
     seconds = []
     for _ in range(REPEATS):
@@ -50,15 +64,28 @@ def least_seconds(fit, *arguments):
 def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
     start_table(
-        "Rows x inputs", "Hidden", "Batch", "xlnn's epochs a second", "/ scikit-learn's", "/ its float32"
+        "Rows x inputs",
+        "Hidden",
+        "Batch",
+        "xlnn's epochs a second",
+        "/ scikit-learn's",
+        "/ its float32",
+        "Limit",
     )
     for rows, width, hidden, batch, epochs in SIZES:
         inputs = np.random.default_rng(0).normal(size=(rows, width))
         targets = np.sin(inputs[:, 0]) + inputs[:, 1] * inputs[:, 2]
-        fits = fit_xlnn, partial(fit_sklearn, np.float64), partial(fit_sklearn, np.float32)
-        ours, *theirs = (least_seconds(fit, inputs, targets, hidden, batch, epochs) for fit in fits)
+        fits = fit_xlnn, partial(fit_sklearn, np.float64), partial(fit_sklearn, np.float32), multiply_only
+        ours, *theirs, floor = (least_seconds(fit, inputs, targets, hidden, batch, epochs) for fit in fits)
         ratios = (f"{seconds / ours:.1f}" for seconds in theirs)
-        print_row(f"{rows:,} x {width}", ", ".join(map(str, hidden)), batch, epochs / ours, *ratios)
+        print_row(
+            f"{rows:,} x {width}",
+            ", ".join(map(str, hidden)),
+            batch,
+            epochs / ours,
+            *ratios,
+            f"{theirs[0] / floor:.1f}",
+        )
 
 
 if __name__ == "__main__":
