@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from xlnn.training.stack import Array, Stack
+from xlnn.training.stack import Array, Stack, aligned
 
 
 class Backprop:
@@ -23,9 +23,9 @@ class Backprop:
         dtype, hidden = stack.values.dtype, stack.sizes[1:-1]
         self._weights = [layer[members] for layer in stack.layers]
         self._gradient = [layer[members] for layer in gradient.layers]
-        values = [np.ones((stack.members, size + 1, rows), dtype)[members] for size in hidden]
+        values = [aligned((stack.members, size + 1, rows), dtype, 1)[members] for size in hidden]
         self._neurons = [each[..., :-1, :] for each in values]
-        self._slopes = [np.empty_like(each) for each in self._neurons]
+        self._slopes = [aligned(each.shape, dtype) for each in self._neurons]
         self._sums = np.empty((stack.members, stack.sizes[-1], rows), dtype)
         self._last_slopes = self._sums[members]
         self._forward = list(zip(self._weights, self._neurons, values, strict=False))

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from xlnn.training.settings import Settings
-from xlnn.training.stack import Array, Stack
+from xlnn.training.stack import Array, Stack, aligned
 
 _MEMORY, _RISE = 0.95, 0.05
 _UPDATES_A_DECAY = 8
@@ -45,7 +45,7 @@ class Adam:
         """`is_weight` is 0 for a bias and else 1, and `rates` multiply each value's step."""
         self._values, self._is_weight, self._rates, self._penalised = values, is_weight, rates, penalised
         self._decay_rates = is_weight if rates is None else is_weight * rates
-        self._mean, self._square, self._scratch = np.zeros((3, values.size), values.dtype)
+        self._mean, self._square, self._scratch = (aligned(values.shape, values.dtype) for _ in range(3))
         # numpy takes an array more quickly than it takes a Python number.
         self._memory, self._tiny, self._number = (np.array(x, values.dtype) for x in (_MEMORY, 1e-8, 0))
         self._updates, self._decay_due = 0, 0.0

@@ -1,5 +1,6 @@
 """Networks in training: several of one shape, held in one array so that one numpy call serves them all."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Self
@@ -12,13 +13,24 @@ from xlnn.network.form import Layer
 Array = NDArray[Any]
 """Single precision for speed, or double where a recipe is defined by its arithmetic."""
 
+_CACHE_LINE_BYTES = 64
+
+
+def aligned(shape: Sequence[int], dtype: DTypeLike, value: float = 0) -> Array:
+    """An array that starts on a cache line. numpy's own need not, and wide vector loops are then slower."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE_BYTES, np.uint8)
+    array: Array = memory[-memory.ctypes.data % _CACHE_LINE_BYTES :][:size].view(dtype).reshape(shape)
+    array.fill(value)
+    return array
+
 
 class Stack:
     """Plain networks: a neuron's sum is `sum(w*y) + b`, and a hidden neuron gives `tanh` of it."""
 
     def __init__(self, sizes: Sequence[int], members: int = 1, dtype: DTypeLike = np.float32) -> None:
         self.sizes, self.members = tuple(sizes), members
-        self.values: Array = np.zeros(members * weight_count(sizes), dtype)
+        self.values: Array = aligned([members * weight_count(sizes)], dtype)
         self.layers: list[Array] = []
         """Views of `values`: (members, neurons, neurons before + 1). Biases are in the last column."""
         start = 0
