@@ -25,7 +25,7 @@ from xlnn.training.settings import Settings
 from xlnn.training.stack import Array, Stack
 
 DEFAULTS: dict[str, Any] = {
-    "hidden": (8,),
+    "hidden": (12,),
     "step": 5.0,
     "batch": 1024,
     "momentum": 0.99,
