@@ -4,30 +4,50 @@ import re
 import shutil
 from importlib import resources
 
+import numpy as np
 import openpyxl
 import pytest
 
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
 from tests.support.engines import R1C1, TAB_TEXT, IronCalc, libreoffice, stored_rows
+from tests.support.flats import write_csv
 from xlnn import load
 from xlnn.cli import xlnn as command
 from xlnn.tables.read import read_table
 from xlnn.values import as_text
 
 
-@pytest.fixture(scope="module", params=["concrete", "penguins"])
+def made_up(kind):
+    """Tables that lead auto to its precise fit, its logarithm of a skewed target, and its sigmoid."""
+    random = np.random.default_rng(0)
+    a, b, noise = random.uniform(0, 1, (3, 300)).round(6)
+    shop = random.choice(["Dock", "Hill"], 300)
+    targets = {
+        "smooth": np.sin(3 * a) * b + 1e6,
+        "skewed": np.exp(5 * a * b + (shop == "Hill") + noise / 2),
+        "two classes": np.where(np.abs(a - b) + noise / 5 > 0.4, "far", "near"),
+    }
+    blanked = b if kind == "smooth" else np.where(np.arange(300) % 9 == 3, None, b)
+    return [["a", "b", "shop", "y"], *zip(a + 1e4, blanked, shop, targets[kind], strict=True)]
+
+
+@pytest.fixture(scope="module", params=["concrete", "penguins", "smooth", "skewed", "two classes"])
 def job(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    data = shutil.copy(resources.files("xlnn.workbook_templates") / f"{request.param}.xlsx", folder)
-    with pytest.raises(SystemExit, match="0"):
-        command.main(["train", data])
-    path = folder / f"{request.param}-network.xlsx"
-    return path, load(path), [list(row[:-1]) for row in read_table(data).rows()]
+    folder, name = tmp_path_factory.mktemp("job"), request.param
+    example = resources.files("xlnn.workbook_templates") / f"{name}.xlsx"
+    if example.is_file():
+        data, options = shutil.copy(example, folder), []
+    else:
+        data, options = write_csv(folder / f"{name}.csv", made_up(name)), ["--holdout", "0.2"]
+    command.main(["train", str(data), *options], standalone_mode=False)
+    path = folder / f"{name}-network.xlsx"
+    return path, load(path), [list(row[:-1]) for row in read_table(data).typed_rows()]
 
 
 def test_the_workbook_predicts_by_itself(job):
     path, model, rows = job
     expected = assert_functions_agree(IronCalc(path), model.trained.predictor, rows[:200])
+    assert model.trained.predictor.network.hidden
     assert not any(expected.notes)
 
 

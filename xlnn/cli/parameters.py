@@ -22,9 +22,10 @@ network_name = click.option("--name", metavar="NAME", help="Which network, if th
 def options_of(*option_sets: type[OptionSet]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         specs = {name: spec for options in option_sets for name, spec in options.specs().items()}
-        for name, spec in reversed(
-            sorted(specs.items(), key=lambda pair: list(Section).index(pair[1].section))
-        ):
+        listed = [
+            (name, spec) for section in Section for name, spec in specs.items() if spec.section is section
+        ]
+        for name, spec in reversed(listed):
             choices = "|".join(spec.parse.choices) if isinstance(spec.parse, option_types.Choice) else None
             repeats = spec.parse is option_types.names
             command = click.option(

@@ -7,12 +7,9 @@ from xlnn.network.form import Network
 from xlnn.training.costs import constant_sums
 from xlnn.training.learner import Learner
 from xlnn.training.loop import Run
+from xlnn.wording import counted
 
 _NO_BETTER = 0.98
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shape_of(network: Network) -> str:

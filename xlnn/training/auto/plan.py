@@ -5,7 +5,6 @@ from functools import partial
 
 from xlnn.arrays import Floats
 from xlnn.network.form import Network
-from xlnn.training import wording
 from xlnn.training.auto.candidate import Candidate
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import on_inputs, side_by_side
@@ -18,6 +17,7 @@ from xlnn.training.examples import spaced
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
 from xlnn.training.stack import Stack
+from xlnn.wording import counted
 
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _PRUNING_COST = 0.006
@@ -62,7 +62,7 @@ def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> F
 
 
 def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:
-    size = f"a network of {wording.counted(sum(network.hidden), 'hidden neuron')}"
+    size = f"a network of {counted(sum(network.hidden), 'hidden neuron')}"
     if not network.hidden:
         reason = "the best so far" if interrupted else "as no network with hidden layers did clearly better"
         return f"Recipe auto chose a linear model, {reason}."
