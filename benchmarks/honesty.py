@@ -1,6 +1,6 @@
 """Whether the Report's claims hold on fresh rows: its error, and its 90% intervals.
 
-    python benchmarks/honesty.py [TABLE ...]
+    python -m benchmarks.honesty [TABLE ...]
 
 Each table is trained on three quarters of its rows with the default options and --unknown typical. The other
 quarter is the fresh rows. The error is RMSE, or for classes the root of the Brier score.
@@ -9,9 +9,8 @@ quarter is the fresh rows. The error is RMSE, or for classes the root of the Bri
 import argparse
 from statistics import fmean, geometric_mean
 
-from datasets import MAIN, SEEDS
-
 import xlnn
+from benchmarks.datasets import MAIN, SEEDS
 
 
 def measure(table, seed):

@@ -1,6 +1,6 @@
 """How quickly xlnn reads tables, beside numpy.loadtxt and bare openpyxl.
 
-    python benchmarks/reading.py [--rows 100000 1000000] [--formats csv xlsx]
+    python -m benchmarks.reading [--rows 100000 1000000] [--formats csv xlsx]
 
 Each reader runs in a process of its own, on 20 columns of random numbers. xlnn's figures cover all its work
 before training: reading the file, deciding the columns' kinds and applying the data rules. Times are CPU
