@@ -156,3 +156,10 @@ def test_codes_that_differ_only_by_a_final_zero_are_not_merged(tmp_path):
     assert 'line 4, column 1 holds "1.10", and an earlier row "1.1"' in refusal(path, category="Version")
     assert 'holds "1.10"' in refusal(with_target(["1.1", "1.2", "1.10"]), category="Price")
     assert values_of(series_from(["1.50", "2.00", "1.50", "2"], category="Price")) == [1.5, 2, 1.5, 2]
+
+
+def test_labels_that_differ_by_a_final_stop_are_kept_apart_and_named():
+    dataset = dataset_of(with_target(["paid", "open", "Paid.", "paid", "open"]))
+    assert dataset.inputs[0].labels == ("open", "paid", "Paid.")
+    assert any('both "paid" and "Paid."' in note for note in dataset.notes)
+    assert not dataset_of(with_target(["A", "A-", "A+", "A", "A-", "A+"])).notes

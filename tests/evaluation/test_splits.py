@@ -35,14 +35,14 @@ def test_any_share_leaves_rows_on_both_sides():
 
 def test_the_latest_dates_are_held_out_whole():
     days = np.random.default_rng(0).permutation(np.repeat(np.arange(50), 4))
-    for by in (np.datetime64("2024-01-01") + days, 1970 + days):
+    for by in (np.datetime64("2024-01-01") + days.astype("m8[D]"), 1970 + days):
         assert sorted(set(days[split_of(dataset_of(*curved(200), by=by)).test])) == list(range(40, 50))
 
 
 def test_a_late_copy_of_an_early_row_is_not_scored():
     x, y = curved(100)
     x[99] = x[0]
-    split = split_of(dataset_of(x, y, by=np.datetime64("2024-01-01") + np.arange(100)))
+    split = split_of(dataset_of(x, y, by=np.datetime64("2024-01-01") + np.arange(100).astype("m8[D]")))
     assert (split.train.tolist(), split.test.tolist()) == (list(range(80)), list(range(80, 99)))
 
 

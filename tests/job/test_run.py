@@ -123,7 +123,7 @@ def test_repeated_groups_do_not_inflate_the_score(fits):
 
 def test_a_date_column_prompts_a_test_on_the_latest_dates():
     x, y = curved(100)
-    days = np.datetime64("2025-01-01") + np.arange(100)
+    days = np.datetime64("2025-01-01") + np.arange(100).astype("m8[D]")
     inputs = {"x": x[:, 0], "Sold": days}
     assert '--holdout-by "Sold"' in train(dataset_of(inputs, y), epochs=2).warnings[-1]
     trained = train(dataset_of(inputs, y, by=days), epochs=2)

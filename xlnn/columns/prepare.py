@@ -20,7 +20,8 @@ from xlnn.columns.targets import decide_task, target_notes
 from xlnn.errors import DataError
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
-from xlnn.wording import counted, listed
+from xlnn.values import as_text, match_key
+from xlnn.wording import counted, listed, quoted
 
 LONGEST_NAME = 96
 MOST_CODED_INPUTS = 10_000
@@ -115,4 +116,17 @@ def _value_notes(dataset: Dataset) -> list[str]:
     ):
         if named := [f"{each.name} ({counted(each.blanks, 'row')})" for each in columns if each.blanks]:
             notes.append(sentence.format(listed(named)))
-    return notes
+    return notes + [note for series in (*dataset.inputs, *dataset.targets) if (note := _likely_slip(series))]
+
+
+def _likely_slip(series: Series) -> str | None:
+    """Only the user can tell whether "paid." is "paid"."""
+    first_with: dict[str, str] = {}
+    for label in map(as_text, series.labels):
+        first = first_with.setdefault(match_key(label).rstrip(".,;:"), label)
+        if first != label:
+            return (
+                f"{series.name} has both {quoted(first)} and {quoted(label)}, which count as two labels. "
+                "If they are one, spell them alike."
+            )
+    return None

@@ -30,7 +30,7 @@ CASES = {
             "tiny": Y * 1e-9,
             "huge": Y * -1e12,
             "offset": Y + 1e9,
-            "due": np.datetime64("2025-01-01") + (Y * 30).astype(int),
+            "due": np.datetime64("2025-01-01") + (Y * 30).astype(int).astype("m8[D]"),
         },
     ),
 }
