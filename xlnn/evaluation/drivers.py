@@ -103,7 +103,7 @@ def _values_to_try(column: InputColumn, series: Series) -> Floats:
         places = places_among(column.labels, series)
         counts = np.bincount(places[places >= 0].astype(np.intp), minlength=len(column.labels))
         return np.sort(np.argsort(-counts, kind="stable")[:_MOST_LABELS]).astype(float)
-    known = series.numbers[~np.isnan(series.numbers)]
+    known = series.known
     low, high = np.quantile(known, [0.02, 0.98]) if len(known) else (column.low, column.high)
     if low == high:
         low, high = column.low, column.high

@@ -7,9 +7,8 @@ from openpyxl.styles.numbers import is_date_format
 from xlnn.columns.dataset import Kind
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets.cells import Chart, Sheet
+from xlnn.tables.date_text import DAYS_BEFORE_1904
 from xlnn.values import NOT_AVAILABLE, Value
-
-_DAYS_APART = 1462
 
 
 def in_1904(sheet: Sheet) -> Sheet:
@@ -23,13 +22,15 @@ def in_1904(sheet: Sheet) -> Sheet:
         for row, cells in enumerate(sheet.rows[area.row : area.last_row + 1], area.row):
             for column, serial in enumerate(cells[area.column : area.last_column + 1], area.column):
                 if isinstance(serial, float):
-                    rows[row][column] = serial - _DAYS_APART
+                    rows[row][column] = serial - DAYS_BEFORE_1904
     return replace(sheet, rows=rows, charts=list(map(_with_axes_moved, sheet.charts)))
 
 
 def as_formulas_give(predictor: Predictor, predictions: Predictions, from_1904: bool) -> list[list[Value]]:
     """Python's predictions as NNPREDICT's cells: #N/A if refused, and dates as the workbook counts them."""
-    shifts = [_DAYS_APART * (from_1904 and target.kind is Kind.DATE) for target in predictor.coding.targets]
+    shifts = [
+        DAYS_BEFORE_1904 * (from_1904 and target.kind is Kind.DATE) for target in predictor.coding.targets
+    ]
     return [
         [
             NOT_AVAILABLE if value is None else value - shift if isinstance(value, float) else value
@@ -46,7 +47,7 @@ def _shows_dates(number_format: str | None) -> bool:
 def _with_axes_moved(chart: Chart) -> Chart:
     def moved(limits: tuple[float, float] | None, number_format: str | None) -> tuple[float, float] | None:
         if limits and _shows_dates(number_format):
-            return limits[0] - _DAYS_APART, limits[1] - _DAYS_APART
+            return limits[0] - DAYS_BEFORE_1904, limits[1] - DAYS_BEFORE_1904
         return limits
 
     return replace(

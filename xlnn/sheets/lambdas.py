@@ -6,8 +6,9 @@ from importlib import resources
 
 from xlnn.columns import checks
 from xlnn.sheets import block_layout as layout
+from xlnn.tables.date_text import DAYS_BEFORE_1904
 
-DAYS_TO_1900 = "1462*(YEAR(999)>1904)"
+DAYS_TO_1900 = f"{DAYS_BEFORE_1904}*(YEAR(999)>1904)"
 """What to add to a date to count it from 1900: 1,462 in a workbook that counts from 1904, else 0."""
 
 _NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAP|REDUCE|SEQUENCE|TAKE|XMATCH"

@@ -1,8 +1,9 @@
 """The largest table that xlnn reads."""
 
 from xlnn.errors import DataError
+from xlnn.values import SHEET_ROWS
 
-MOST_ROWS = 1_048_576
+MOST_ROWS = SHEET_ROWS
 MOST_COLUMNS = 5_000
 MOST_CELLS = 100_000_000
 LONGEST_FIELD = 32_767

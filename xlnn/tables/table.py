@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal, Self
 
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import get_column_letter, quote_sheetname
 
 from xlnn.arrays import Indices
 from xlnn.errors import DataError
@@ -58,7 +58,7 @@ class Origin:
 
     def address(self, row_number: int, column_number: int) -> str:
         if self.medium == "sheet":
-            sheet = self.name if self.name.isidentifier() else "'{}'".format(self.name.replace("'", "''"))
+            sheet = self.name if self.name.isidentifier() else quote_sheetname(self.name)
             return f"{sheet}!{get_column_letter(column_number)}{row_number}"
         return f"{self.line(row_number)}, column {column_number}"
 

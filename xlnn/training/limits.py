@@ -12,7 +12,7 @@ _MOST_WEIGHTS = 10_000_000
 
 
 def check_size(sizes: Sequence[int]) -> None:
-    """A layer takes a row for each neuron before it, so layers that fit the columns also fit the rows."""
+    """A layer takes a row and a column for each neuron, so layers that fit the columns fit the rows."""
     asked = f"--hidden {','.join(map(str, sizes[1:-1])) or 0}"
     if max(sizes) > SHEET_COLUMNS - _LABEL_COLUMNS:
         raise OptionError(
