@@ -54,11 +54,11 @@ class Model:
 
     @property
     def inputs(self) -> list[str]:
-        return [column.name for column in self.trained.predictor.coding.inputs]
+        return self.trained.predictor.coding.input_names
 
     @property
     def targets(self) -> list[str]:
-        return [column.name for column in self.trained.predictor.coding.targets]
+        return self.trained.predictor.coding.target_names
 
     @property
     def classes(self) -> list[Any]:

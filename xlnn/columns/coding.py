@@ -107,6 +107,14 @@ class Coding:
         )
 
     @property
+    def input_names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def target_names(self) -> list[str]:
+        return [column.name for column in self.targets]
+
+    @property
     def sources(self) -> Indices:
         """(coded inputs,). The place of the column that each coded input comes from."""
         return np.repeat(np.arange(len(self.inputs)), [column.width for column in self.inputs])

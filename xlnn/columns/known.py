@@ -50,7 +50,7 @@ def read_dataset(table: Table, coding: Coding, resume: TrainOptions | None = Non
     """
     _check_has_columns(table, (*coding.inputs, *coding.targets))
     blanks = [np.isnan(_target(table, known).numbers) for known in coding.targets]
-    table = rules.with_targets_only(table, blanks, [target.name for target in coding.targets])
+    table = rules.with_targets_only(table, blanks, coding.target_names)
     targets = tuple(_target(table, known) for known in coding.targets)
     dataset = Dataset(read_inputs(table, coding), targets, coding.task, table.row_numbers, notes=table.notes)
     return _to_resume(table, dataset, coding, resume) if resume else dataset

@@ -86,11 +86,11 @@ class Networks:
 
 
 def targets_of(trained: Trained) -> list[str]:
-    return [target.name for target in trained.predictor.coding.targets]
+    return trained.predictor.coding.target_names
 
 
 def inputs_of(trained: Trained) -> list[str]:
-    return [column.name for column in trained.predictor.coding.inputs]
+    return trained.predictor.coding.input_names
 
 
 def renamed(trained: Trained, name: str) -> Trained:

@@ -35,7 +35,7 @@ def evaluate(predictor: Predictor, dataset: Dataset) -> Json:
     }
     return {
         "task": task_name(coding),
-        "targets": [target.name for target in coding.targets],
+        "targets": coding.target_names,
         "rows": len(dataset),
         "refused": int(refused.sum()),
         **by_target(coding, figures),

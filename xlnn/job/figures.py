@@ -82,7 +82,7 @@ def by_target(coding: Coding, figures: Mapping[str, Json]) -> Json:
     if len(coding.targets) == 1:
         return figures.get(coding.targets[0].name, {})
     names = dict.fromkeys(name for each in figures.values() for name in each)
-    targets = [target.name for target in coding.targets]
+    targets = coding.target_names
     return {name: {target: figures.get(target, {}).get(name) for target in targets} for name in names}
 
 

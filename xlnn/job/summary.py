@@ -16,8 +16,8 @@ def summarise(trained: Trained) -> Json:
         "name": record.options.name,
         "task": task_name(predictor.coding),
         "rows": record.rows,
-        "inputs": [column.name for column in predictor.coding.inputs],
-        "targets": [column.name for column in predictor.coding.targets],
+        "inputs": predictor.coding.input_names,
+        "targets": predictor.coding.target_names,
         "recipe": record.options.recipe,
         "hidden": list(predictor.network.hidden),
         "weights": predictor.network.weight_count,
@@ -92,7 +92,7 @@ def _importance(trained: Trained) -> Json | None:
     assessment = trained.assessment
     if assessment is None or not len(assessment.targets[0].importance):
         return None
-    names = [column.name for column in trained.predictor.coding.inputs]
+    names = trained.predictor.coding.input_names
     rises = {
         each.name: dict(zip(names, each.importance.tolist(), strict=True)) for each in assessment.targets
     }

@@ -104,7 +104,7 @@ def _neurons(predictor: Predictor) -> dict[Line, Iterable[Any]]:
     )
     many_classes = coding.task is Task.MANY_CLASSES
     return {
-        Line.OUTPUT: coding.targets[0].labels if many_classes else [target.name for target in coding.targets],
+        Line.OUTPUT: coding.targets[0].labels if many_classes else coding.target_names,
         Line.OUTPUT_CENTRE: network.outputs.centre,
         Line.OUTPUT_SCALE: network.outputs.scale,
         Line.CODED: coded_captions(predictor),
@@ -150,7 +150,7 @@ def _add_intervals(block: Block, predictor: Predictor) -> None:
     if predictor.intervals is None:
         block.set(Line.INTERVAL_ROW, [0])
         return
-    block.begin("Prediction interval", [target.name for target in predictor.coding.targets])
+    block.begin("Prediction interval", predictor.coding.target_names)
     block.interval_row = len(block.rows)
     block.set(Line.INTERVAL_ROW, [len(block.rows) + 1])
     for part, label in layout.INTERVAL_LINES.items():

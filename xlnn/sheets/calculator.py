@@ -53,12 +53,12 @@ class _Calculator(CalculatorRows):
     def add_inputs(self) -> None:
         coding = self.predictor.coding
         for label in ("Column", "Checks", "Working"):
-            self.put(label, [column.name for column in coding.inputs])
+            self.put(label, coding.input_names)
         self.put("Input", [column.typical_value for column in coding.inputs], styles.ENTRY)
         for place, labels in enumerate(label_areas(coding.inputs, self.cell(Line.LABEL))):
             if labels:
                 self.sheet.choices.append(Choices(self.cell("Input", place), labels))
-        self.put("Target", [target.name for target in coding.targets])
+        self.put("Target", coding.target_names)
         self.put("Neurons", list(coded_captions(self.predictor)))
 
     def add_checks(self) -> None:

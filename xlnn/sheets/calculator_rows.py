@@ -1,5 +1,6 @@
 """The calculator's rows, and how its formulas find their cells and the block's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xlnn.columns.dataset import Task
@@ -46,7 +47,7 @@ class CalculatorRows:
         row = len(self.labels) + line.row if isinstance(line, Line) else self.labels.index(line)
         return Area(row, 1 + place, 1, count)
 
-    def put(self, label: str, cells: list[Content], style: Style | None = None) -> None:
+    def put(self, label: str, cells: Sequence[Content], style: Style | None = None) -> None:
         self.sheet.put(self.labels.index(label), 1, [cells], style)
 
     def scaled_amount(self, place: int) -> str:

@@ -30,7 +30,7 @@ _LOG_SCALE_FROM = 30
 def report_sheet(trained: Trained) -> Sheet:
     coding, record = trained.predictor.coding, trained.record
     page = Page("Report")
-    page.title(f"Predicting {listed([target.name for target in coding.targets], most=4)}")
+    page.title(f"Predicting {listed(coding.target_names, most=4)}")
     sizes = f"{counted(len(coding.inputs), 'input')} and {counted(record.rows, 'row')}"
     page.text(f'The network "{record.options.name}", made from a table of {sizes}.', styles.REMARK)
     page.gap()
