@@ -45,20 +45,20 @@ class Predictor:
 
     def predict_inputs(self, inputs: Sequence[Series]) -> Predictions:
         checks = Checks(self.coding.inputs, inputs, self.unknown_is_typical)
-        refused = checks.refused()
+        refused = checks.refused
         outputs = np.full((len(refused), self.network.sizes[-1]), np.nan)
-        intervals = np.repeat(outputs, 2, axis=1) if self.intervals else None
+        ends = np.repeat(outputs, 2, axis=1) if self.intervals else None
         usable = np.flatnonzero(~refused)
         chunk = max(1, _CHUNK_NUMBERS // self.network.sizes[0])
         for rows in np.split(usable, range(chunk, len(usable), chunk)):
             coded = self.coding.encode_inputs([series.take(rows) for series in inputs])
             outputs[rows] = self.network.forward(coded)
-            if intervals is not None:
-                intervals[rows] = self.bounds(coded, outputs[rows])
-        return Predictions(self._values(outputs, refused), outputs, intervals, checks.notes())
+            if self.intervals and ends is not None:
+                ends[rows] = self._bounds(self.intervals, coded, outputs[rows])
+        return Predictions(self._values(outputs, refused), outputs, ends, checks.notes())
 
     def refused(self, inputs: Sequence[Series]) -> Mask:
-        return Checks(self.coding.inputs, inputs, self.unknown_is_typical).refused()
+        return Checks(self.coding.inputs, inputs, self.unknown_is_typical).refused
 
     def outputs(self, inputs: Sequence[Series]) -> Floats:
         """(rows, outputs), refusing no row: blanks and unknown labels count as typical."""
@@ -71,14 +71,13 @@ class Predictor:
         places: Indices = outputs.argmax(axis=1, keepdims=True)
         return places
 
-    def bounds(self, coded: Floats, amounts: Floats) -> Floats:
-        """(rows, 2 * targets): each interval's low and high end, or NaN if none was calibrated."""
-        ends = np.full((len(amounts), 2 * amounts.shape[1]), np.nan)
-        if self.intervals:
-            below, above = self.intervals.offsets(
-                self.network.inputs.apply(coded), self.network.outputs.apply(amounts)
-            )
-            ends[:, 0::2], ends[:, 1::2] = amounts + below, amounts + above
+    def _bounds(self, intervals: Intervals, coded: Floats, amounts: Floats) -> Floats:
+        """(rows, 2 * targets): each interval's low and high end."""
+        below, above = intervals.offsets(
+            self.network.inputs.apply(coded), self.network.outputs.apply(amounts)
+        )
+        ends = np.empty((len(amounts), 2 * amounts.shape[1]))
+        ends[:, 0::2], ends[:, 1::2] = amounts + below, amounts + above
         return ends
 
     def _values(self, outputs: Floats, refused: Mask) -> list[list[Label | None]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,13 +44,15 @@ class Checks:
     inputs: Sequence[Series]
     unknown_is_typical: bool
 
+    @cached_property
     def refused(self) -> Mask:
-        return self._refused(self._flaws())
+        refused: Mask = self._flaws.max(axis=1) >= (Flaw.UNUSABLE if self.unknown_is_typical else Flaw.BLANK)
+        return refused
 
     def notes(self) -> list[str]:
         """For each row, why it is refused or else what is unlike the training rows; often empty."""
-        flaws = self._flaws()
-        flaws[(flaws == Flaw.OUTSIDE) & self._refused(flaws)[:, None]] = Flaw.NONE
+        flaws = self._flaws.copy()
+        flaws[(flaws == Flaw.OUTSIDE) & self.refused[:, None]] = Flaw.NONE
         notes = [""] * len(flaws)
         for row in np.flatnonzero(flaws.any(axis=1)):
             places = np.flatnonzero(flaws[row])[:LONGEST_NOTE]
@@ -57,12 +60,9 @@ class Checks:
             notes[row] = note if len(note) <= LONGEST_NOTE else note[:LONGEST_NOTE] + "..."
         return notes
 
+    @cached_property
     def _flaws(self) -> NDArray[np.int8]:
         return np.column_stack([_flaws_in(*pair) for pair in zip(self.columns, self.inputs, strict=True)])
-
-    def _refused(self, flaws: NDArray[np.int8]) -> Mask:
-        refused: Mask = flaws.max(axis=1) >= (Flaw.UNUSABLE if self.unknown_is_typical else Flaw.BLANK)
-        return refused
 
     def _words(self, column: InputColumn, flaw: Flaw) -> str:
         words = column.name + WORDS[flaw]

@@ -28,14 +28,18 @@ class Intervals:
     """Usually negative."""
     above: Floats
 
-    def offsets(self, scaled_inputs: Floats, scaled_predictions: Floats) -> tuple[Floats, Floats]:
-        """What to add to the predictions, (rows, targets), for the low and the high end."""
-        spread = (
+    def free_spread(self, scaled_inputs: Floats, scaled_predictions: Floats) -> Floats:
+        """(rows, targets). The spread before it is kept between `least` and `most`."""
+        return (
             scaled_inputs @ self.by_input
             + np.abs(scaled_inputs) @ self.by_distance
             + scaled_predictions * self.by_prediction
             + self.base
-        ).clip(self.least, self.most)
+        )
+
+    def offsets(self, scaled_inputs: Floats, scaled_predictions: Floats) -> tuple[Floats, Floats]:
+        """What to add to the predictions, (rows, targets), for the low and the high end."""
+        spread = self.free_spread(scaled_inputs, scaled_predictions).clip(self.least, self.most)
         return spread * self.below, spread * self.above
 
     def rounded(self) -> Self:

@@ -1,9 +1,5 @@
 """The calculator's 90% interval, for the spreadsheets that have no NNINTERVAL."""
 
-from dataclasses import replace
-
-import numpy as np
-
 from xlnn.arrays import Floats
 from xlnn.network.intervals import Intervals
 from xlnn.sheets.block_layout import INTERVAL_LINES, INTERVAL_WEIGHTS
@@ -13,9 +9,7 @@ from xlnn.sheets.cells import Area, Formula
 
 def add_intervals(rows: CalculatorRows, intervals: Intervals, scaled_inputs: Floats, amounts: Floats) -> None:
     """The inputs and amounts are those of the one row that the calculator starts with."""
-    endless, ones = np.full(len(amounts), np.inf), np.ones(len(amounts))
-    unlimited = replace(intervals, least=-endless, most=endless, above=ones)
-    _, frees = unlimited.offsets(scaled_inputs, rows.predictor.network.outputs.apply(amounts))
+    frees = intervals.free_spread(scaled_inputs, rows.predictor.network.outputs.apply(amounts))
     spreads = frees.clip(intervals.least, intervals.most)
     ends = amounts + spreads * intervals.below, amounts + spreads * intervals.above
     for label, results in zip(
