@@ -10,11 +10,11 @@ from pathlib import Path
 
 import xlnn
 from tests.support.engines import render
-from xlnn.files.workbook import write_sheets
-from xlnn.sheets.cells import Area, Formula, Sheet
-from xlnn.sheets.network import network_sheet
+from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
-from xlnn.sheets.report.sheet import report_sheet
+from xlnn.sheets.report.contents import report_sheet
+from xlnn.sheets.sheet import Area, Formula, Sheet
 
 ROOT = Path(__file__).parents[1]
 

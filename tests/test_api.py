@@ -85,7 +85,7 @@ def test_resume_keeps_the_options_unless_they_are_given_anew():
         "bands",
         False,
     )
-    with pytest.raises(xlnn.XlnnError, match="--target would change"):
+    with pytest.raises(xlnn.XlnnError, match="`target` would change"):
         xlnn.train(TABLE, "Rent", resume=first)
 
 

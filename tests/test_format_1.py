@@ -42,4 +42,4 @@ def test_it_predicts_as_its_own_stored_functions_do_and_keeps_its_record(name, o
     assert record.options.given() == {"hidden": (3,), "epochs": 20, "holdout": 0.4, **options}
     assert (record.rows, record.epochs, len(model.trained.history)) == (120, 20, history)
     assert model.summary()["holdout"]["rmse"] > 0
-    assert all((record.summary, record.testing, record.verdict, record.seen))
+    assert all((record.summary, record.testing, record.verdict, record.row_digest))

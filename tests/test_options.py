@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from tests.support.networks import random_network
 from xlnn.errors import OptionError
 from xlnn.options import TrainOptions
 
@@ -52,13 +55,14 @@ def test_a_misspelt_option_gets_a_suggestion():
 
 def test_another_recipe_does_not_inherit_hyperparameters():
     classic = TrainOptions.parse({"recipe": "classic", "step": 2, "batch_norm": True, "hidden": 4})
-    assert classic.continued({}) == classic
-    assert classic.continued({"recipe": "auto"}) == TrainOptions(hidden=(4,))
+    trained = random_network(**classic.given())
+    assert trained.options_again({}) == replace(classic, target=("Price",))
+    assert trained.options_again({"recipe": "auto"}) == TrainOptions(("Price",), hidden=(4,))
 
 
 def test_a_share_can_be_a_percentage():
     options = TrainOptions.parse({"holdout": "20%", "threshold": " 7 % "})
     assert (options.holdout, options.threshold) == (0.2, 0.07)
     for wrong in ("100%", "%", "20%%"):
-        with pytest.raises(OptionError, match="--holdout takes"):
+        with pytest.raises(OptionError, match="`holdout` takes"):
             TrainOptions.parse({"holdout": wrong})

@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Task
-from xlnn.columns.known import read_dataset
 from xlnn.columns.prepare import prepare
+from xlnn.columns.transform import read_dataset
 from xlnn.errors import OptionError
-from xlnn.files.loading import load_network
-from xlnn.files.network_file import save_network
-from xlnn.files.paths import Output
-from xlnn.job.evaluate import evaluate
+from xlnn.files.network_file import load_network, save_network
+from xlnn.files.paths import OutputFile
+from xlnn.job.metrics import evaluate
 from xlnn.job.run import run_job
-from xlnn.job.seen import recognise
+from xlnn.job.scheme import recognise
 from xlnn.job.summary import summarise
 from xlnn.job.trained import Trained
 from xlnn.options import ReadOptions, TrainOptions, split_options
@@ -102,7 +101,7 @@ class Model:
         table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
         dataset = read_dataset(table, self.trained.predictor.coding)
         evaluation = evaluate(self.trained.predictor, dataset)
-        if recognised := recognise(self.trained.record.seen, dataset):
+        if recognised := recognise(self.trained.record.row_digest, dataset):
             _, held_out, added = recognised
             evaluation["notes"].append(
                 f"The network was trained on {len(dataset) - held_out.sum() - len(added):,} of these "
@@ -112,7 +111,7 @@ class Model:
 
     def save(self, path: FilePath, *, force: bool = False) -> None:
         """Write the network as .xlsx or .txt. An existing file is replaced only with `force`."""
-        save_network(self.trained, Output(Path(path), force, self.sources))
+        save_network(self.trained, OutputFile(Path(path), force, self.sources))
 
     def _predictions(self, data: object, where: Mapping[str, Any]) -> Predictions:
         table = read_table(data, ReadOptions.parse(where), self.inputs, line_up=True)
@@ -138,7 +137,7 @@ def train(
     """
     where, given = split_options({"target": target, **options})
     saved = resume if resume is None or isinstance(resume, Model) else load(resume)
-    parsed = saved.trained.record.options.continued(given) if saved else TrainOptions.parse(given)
+    parsed = saved.trained.options_again(given) if saved else TrainOptions.parse(given)
     table = read_table(data, where, saved.targets if saved else parsed.target)
     if saved:
         dataset = read_dataset(table, saved.trained.predictor.coding, resume=parsed)

@@ -1,8 +1,14 @@
 """Errors that are the user's to mend. Each message gives the place, the problem and the remedy."""
 
+from xlnn.messages import Message, Option
+
 
 class XlnnError(Exception):
     """The base of every error that xlnn raises on purpose."""
+
+    def __init__(self, *parts: str | Option, column: str | None = None) -> None:
+        self.message = Message(*parts, column=column)
+        super().__init__(self.message)
 
 
 class OptionError(XlnnError):

@@ -1,6 +1,6 @@
 """Parsers that take an option as Python, the command line, the window or a cell gives it.
 
-Each raises ValueError with what the option takes, worded to follow "--option takes".
+Each raises ValueError with what the option takes, worded to follow "the option takes".
 """
 
 import math

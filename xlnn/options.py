@@ -10,8 +10,26 @@ from typing import Any, Literal, Self
 
 from xlnn import option_types as types
 from xlnn.errors import OptionError
+from xlnn.messages import Option
 
-RECIPES = ("auto", "classic", "n42")
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the data rules and the job need to know of a recipe. Its training is in `training.recipes`."""
+
+    searches: bool = False
+    """Whether it chooses its own network. Such a recipe is tested by default, and refitted on all rows."""
+    predicts_amounts: bool = True
+    needs_clean_numbers: bool = False
+    """Whether it refuses blanks, labels and constant inputs."""
+    duplicates: str = "count"
+
+
+RECIPES = {
+    "auto": Recipe(searches=True),
+    "classic": Recipe(needs_clean_numbers=True, duplicates="ignore"),
+    "n42": Recipe(predicts_amounts=False),
+}
 _TUNABLE = ("auto", "classic")
 _ABOVE_ZERO = sys.float_info.min
 _SHARE = types.Number("a share from 0 to below 1", high=1)
@@ -36,7 +54,7 @@ class Spec:
     parse: Callable[[Any], Any]
     help: str
     metavar: str | None = None
-    recipes: tuple[str, ...] = RECIPES
+    recipes: tuple[str, ...] = tuple(RECIPES)
     changeable: bool = False
     """Whether it can be changed while training is paused."""
 
@@ -50,11 +68,6 @@ _columns = partial(_option, Section.COLUMNS)
 _testing = partial(_option, Section.TESTING)
 _tuning = partial(_option, Section.TUNING)
 _output = partial(_option, Section.OUTPUT)
-
-
-def flag_of(name: str) -> str:
-    """How the command line, and so every message, spells an option."""
-    return "--" + name.replace("_", "-")
 
 
 @dataclass(frozen=True)
@@ -78,7 +91,7 @@ class OptionSet:
             try:
                 parsed[name] = specs[name].parse(value)
             except ValueError as wanted:
-                raise OptionError(f'{flag_of(name)} takes {wanted}, not "{value}".') from None
+                raise OptionError(Option(name), f' takes {wanted}, not "{value}".') from None
         return cls(**parsed)
 
     def given(self) -> dict[str, Any]:
@@ -139,7 +152,7 @@ class TrainOptions(OptionSet):
 
     recipe: str = _tuning(
         "auto",
-        types.Choice(RECIPES),
+        types.Choice(tuple(RECIPES)),
         "auto, the default, chooses what suits the data; classic and n42 are plain gradient descent.",
     )
     hidden: tuple[int, ...] | None = _tuning(
@@ -206,29 +219,28 @@ class TrainOptions(OptionSet):
         False, types.flag, "Show single test rows in the Report, for anyone who gets the file to see."
     )
 
+    @property
+    def traits(self) -> Recipe:
+        return RECIPES[self.recipe]
+
     def __post_init__(self) -> None:
         specs = self.specs()
         for name in self.given():
             if self.recipe not in specs[name].recipes:
                 raise OptionError(
-                    f"Recipe {self.recipe} has no use for {flag_of(name)}. "
-                    f"Leave it out, or use --recipe {' or '.join(specs[name].recipes)}."
+                    f"Recipe {self.recipe} has no use for ",
+                    Option(name),
+                    ". Leave it out, or use ",
+                    Option("recipe", specs[name].recipes[0]),
+                    ".",
                 )
         if self.holdout == 0 and self.holdout_by:
             raise OptionError(
-                "--holdout-by chooses rows to test on, but --holdout 0 asks for none. Drop one."
+                Option("holdout_by"),
+                " chooses rows to test on, but ",
+                Option("holdout", 0),
+                " asks for none. Drop one.",
             )
-
-    def continued(self, given: Mapping[str, Any]) -> Self:
-        """The options for training further: these ones, where they still apply and none is given anew."""
-        # The saved coding stands for the choice of columns, and showing rows must be asked for each time.
-        dropped = {"input", "ignore", "category", "show_rows"}
-        if self.parse({"recipe": given.get("recipe", self.recipe)}).recipe != self.recipe:
-            dropped |= {name for name, spec in self.specs().items() if spec.changeable}
-        if given.keys() & {"holdout", "holdout_by"}:
-            dropped |= {"holdout", "holdout_by"}
-        kept = {name: value for name, value in self.given().items() if name not in dropped}
-        return self.parse(kept | dict(given))
 
 
 def split_options(given: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:

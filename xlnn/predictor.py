@@ -9,9 +9,8 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.columns.checks import Checks
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Series, Task
-from xlnn.columns.known import read_inputs
-from xlnn.network.form import Network
-from xlnn.network.intervals import Intervals
+from xlnn.columns.transform import read_inputs
+from xlnn.network import Intervals, Network
 from xlnn.tables.table import Table
 from xlnn.values import Label
 

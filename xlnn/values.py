@@ -1,5 +1,7 @@
-"""What a cell can hold, and how Excel compares it."""
+"""What a cell can hold, and how Excel compares values and names."""
 
+import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384
@@ -42,3 +44,9 @@ def match_key(value: Value) -> str:
 def cell_precision(number: float) -> float:
     """The number as a cell keeps it: 15 digits, and nothing below Excel's smallest."""
     return float(f"{number:.15g}") if abs(number) > 1e-300 else 0.0
+
+
+def free_name(first: str, numbered: Callable[[int], str], is_taken: Callable[[str], bool]) -> str:
+    """The first that is not taken of `first`, `numbered(2)`, `numbered(3)` and so on."""
+    names = itertools.chain([first], map(numbered, itertools.count(2)))
+    return next(itertools.filterfalse(is_taken, names))

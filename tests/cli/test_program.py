@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.flats import QUICK_FLAGS, flats, write_csv
 from xlnn import __version__
-from xlnn.options import TrainOptions, flag_of
+from xlnn.options import TrainOptions
 
 XLNN = [sys.executable, "-m", "xlnn"]
 
@@ -43,7 +43,9 @@ def test_a_slip_in_the_command_gets_its_remedy(xlnn, arguments, remedy):
 
 def test_help_has_every_option_once_and_the_everyday_ones_first(xlnn):
     text = xlnn("train", "--help").out
-    assert [name for name in TrainOptions.specs() if text.count(f"\n  {flag_of(name)} ") != 1] == []
+    assert [
+        name for name in TrainOptions.specs() if text.count(f"\n  --{name.replace('_', '-')} ") != 1
+    ] == []
     assert text.index("--target") < text.index("--sheet") < text.index("Tuning") < text.index("--momentum")
 
 

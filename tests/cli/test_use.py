@@ -8,7 +8,7 @@ import pytest
 from tests.support.engines import stored_rows
 from tests.support.flats import flats, write_csv
 from xlnn import load
-from xlnn.job.figures import short_number
+from xlnn.job.metrics import short_number
 
 
 def column(text, name):

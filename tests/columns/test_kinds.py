@@ -50,7 +50,7 @@ def test_kind_and_values(cells, kind, values):
     ("cells", "message"),
     [
         ([1, "n.a.", 2], 'holds "n.a.", but Price is a column of numbers. Correct or clear the cell.'),
-        ([1, "?", 2, "?", 1, 2], "and 1 more like it, or use --category"),
+        ([1, "?", 2, "?", 1, 2], "and 1 more like it, or use `category`"),
         ([0.5, "?", *range(12), *["?"] * 20], 'holds "?"'),
         ([1, "#WERT!", 2], 'holds "#WERT!", an error value'),
         (["a", ErrorValue("#DIV/0!"), "b"], 'holds "#DIV/0!", an error value'),
@@ -58,18 +58,18 @@ def test_kind_and_values(cells, kind, values):
         ([1.5, dt.date(2026, 5, 1), 2.5], "column of numbers"),
         (["2026-01-01", 12, "2026-01-02"], "column of dates"),
         (["2026-01-01", "2026-02-30", "2026-01-02"], "column of dates"),
-        ([1, "-", 2], "--dash zero or --dash blank"),
+        ([1, "-", 2], 'dash="zero" or dash="blank"'),
         ([1, 3.5e38], "must lie within"),
         (["$5", "€6"], "also has amounts in $"),
         ([8, "7:30", 6], "also holds plain numbers"),
-        ([None, "01/02/2026", "03/04/2026"], "--dates dmy or --dates mdy"),
-        (["13/01/2026", "01/02/2026", "01/13/2026"], "--dates dmy or --dates mdy"),
+        ([None, "01/02/2026", "03/04/2026"], 'dates="dmy" or dates="mdy"'),
+        (["13/01/2026", "01/02/2026", "01/13/2026"], 'dates="dmy" or dates="mdy"'),
         (
             [None, "1,234", "2,345"],
-            "could be 1234 or 1.234. Say which with --decimal point or --decimal comma",
+            'could be 1234 or 1.234. Say which with decimal="point" or decimal="comma"',
         ),
-        (["1.5", "1,234", "2,5"], "--decimal"),
-        ([950, "1.234"], "--decimal"),
+        (["1.5", "1,234", "2,5"], "`decimal`"),
+        ([950, "1.234"], "`decimal`"),
         ([None, "13/01/2026", *(dt.date(2026, month, 1 + month % 2) for month in range(1, 9))], "swapped"),
     ],
 )
@@ -131,7 +131,7 @@ def test_the_rest_of_the_column_or_file_settles_it(tmp_path, text, values):
     "text", ["x;y\n1.234;1\n2.345;2\n", "x\ty\n1,234\t1\n2,345\t2\n", "x\ty\n1.234\t1\n950\t2\n"]
 )
 def test_nothing_in_the_file_settles_it(tmp_path, text):
-    assert "--decimal" in refusal(csv_file(tmp_path, text))
+    assert "`decimal`" in refusal(csv_file(tmp_path, text))
 
 
 def test_labels_do_not_depend_on_the_file(tmp_path):

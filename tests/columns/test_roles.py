@@ -39,7 +39,7 @@ def inputs_of(data, **options):
 def test_left_out_said_and_brought_back(name, cells, reason):
     data = {name: cells, **BASE}
     assert inputs_of(data) == ["width"]
-    assert dataset_of(data).notes == (f"Left out {name}: {reason}. --input brings a column back.",)
+    assert dataset_of(data).notes == (f"Left out {name}: {reason}. `input` brings a column back.",)
     assert inputs_of(data, input=["width", name]) == [name, "width"]
 
 

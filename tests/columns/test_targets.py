@@ -56,7 +56,7 @@ def test_a_row_is_left_out_only_if_all_its_targets_are_blank():
 
 
 def test_few_whole_values_and_rare_classes_are_mentioned():
-    assert "use --task classification" in dataset_of(table([1, 2, 3] * 3)).notes[0]
+    assert 'use task="classification"' in dataset_of(table([1, 2, 3] * 3)).notes[0]
     assert dataset_of(table(["a"] * 5 + ["b"])).notes == ('Rare classes of y, with under 5 rows each: "b".',)
 
 
@@ -70,8 +70,8 @@ def test_few_whole_values_and_rare_classes_are_mentioned():
         ([["a", "b"]], {"task": "regression"}, "holds labels"),
         ([[1, 2]], {"task": "regression", "recipe": "n42"}, "classes only"),
         ([["a", "b"]], {"positive": "c"}, 'Its classes are "a" and "b"'),
-        ([[1.5, 2]], {"threshold": 0.3}, "--threshold is for a target with two classes"),
-        ([["a", "b", "c"]], {"positive": "a"}, "--positive is for a target with two classes"),
+        ([[1.5, 2]], {"threshold": 0.3}, "`threshold` is for a target with two classes"),
+        ([["a", "b", "c"]], {"positive": "a"}, "`positive` is for a target with two classes"),
         ([["a", "b", "c"], ["a", "b", "a"]], {"target": ["y", "z"]}, "Train a network for each"),
         ([[1.5, 2], ["a", "b"]], {"target": ["y", "z"]}, "holds labels"),
         ([[f"text {row}" for row in range(30)]], {}, "30 different values in 30 rows"),

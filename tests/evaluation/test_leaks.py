@@ -3,7 +3,7 @@ import pytest
 
 from tests.support.datasets import curved, dataset_of
 from xlnn.evaluation.copies import find_copies
-from xlnn.evaluation.leaks import find_giveaways
+from xlnn.evaluation.leaks import find_leaks
 
 X, Y = curved(400)
 CHURNED = np.where(Y > 2.5, "yes", "no")
@@ -11,7 +11,7 @@ CHURNED = np.where(Y > 2.5, "yes", "no")
 
 def found(suspect, target):
     dataset = dataset_of({"honest": X[:, 0], "suspect": suspect}, target)
-    return find_giveaways(dataset, find_copies(dataset))
+    return find_leaks(dataset, find_copies(dataset))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from xlnn.evaluation.linear import fit_linear
-from xlnn.network.activations import Output
+from xlnn.network import Output
 
 
 @pytest.fixture

@@ -34,7 +34,7 @@ from tests.excel.com import (
 )
 from xlnn.excel.addin.build import ADDIN, build, ribbon_xml
 from xlnn.excel.ranges import ERROR_NUMBERS, area_of, read_values
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 
 PYTHON = r"C:\Users\Ann Lee\xlnn\Scripts\python.exe"
 COMMAND_PROCESSOR = r"C:\Windows\system32\cmd.exe"
@@ -290,7 +290,7 @@ class _OnWindows:
 def built_modules(python):
     """The add-in's own modules, read back from a built file."""
     with tempfile.TemporaryDirectory() as folder:
-        build(Output(Path(folder) / ADDIN), python)
+        build(OutputFile(Path(folder) / ADDIN), python)
         with ExcelFile(Path(folder) / ADDIN) as addin:
             return {name: source for name, source in addin.vba_modules().items() if name.startswith("Xlnn")}
 

@@ -10,9 +10,9 @@ from xlnn import api
 from xlnn.excel import spills
 from xlnn.excel.ranges import area_of, read_values, write_cells
 from xlnn.excel.store import store
-from xlnn.job.evaluate import score_table
+from xlnn.job.metrics import score_table
 from xlnn.sheets.block import block_cells
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.values import NOT_AVAILABLE, ErrorValue
 
 VALUE, REF = [[ErrorValue("#VALUE!")]], [[ErrorValue("#REF!")]]

@@ -16,7 +16,7 @@ from xlnn.excel.networks import Networks
 from xlnn.excel.store import store
 from xlnn.files.network_file import network_bytes
 from xlnn.sheets.lambdas import LAMBDAS
-from xlnn.sheets.report.sheet import report_sheet
+from xlnn.sheets.report.contents import report_sheet
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from xlnn.excel.networks import Networks
 from xlnn.excel.ranges import write_cells
 from xlnn.excel.store import store
 from xlnn.sheets.block import block_cells
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.window import dialogs
 
 

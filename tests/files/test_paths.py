@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from xlnn.errors import OutputError
-from xlnn.files.paths import Output, next_free_path
+from xlnn.files.paths import OutputFile, next_free_path
 
 
 @pytest.fixture
@@ -27,16 +27,16 @@ def test_the_next_free_name_stands_beside_the_data(tmp_path):
 def test_only_force_replaces_a_file_and_a_private_file_stays_private(old):
     old.chmod(0o600)
     mode = old.stat().st_mode
-    with pytest.raises(OutputError, match=r"already exists.*--force"):
-        Output(old).write(b"new")
+    with pytest.raises(OutputError, match=r"already exists.*force=True"):
+        OutputFile(old).write(b"new")
     assert old.read_bytes() == b"old"
-    Output(old, force=True).write(b"new")
+    OutputFile(old, force=True).write(b"new")
     assert (old.read_bytes(), old.stat().st_mode, list(old.parent.iterdir())) == (b"new", mode, [old])
 
 
 def test_a_file_that_appears_during_the_work_is_not_replaced(tmp_path):
     path = tmp_path / "net.xlsx"
-    with pytest.raises(OutputError, match="already exists"), Output(path).open():
+    with pytest.raises(OutputError, match="already exists"), OutputFile(path).open():
         path.write_bytes(b"theirs")
     assert path.read_bytes() == b"theirs"
 
@@ -47,21 +47,21 @@ def test_an_input_under_another_name_is_never_replaced(old, link):
     link(other, old)
     for output, source in ((other, old), (old, other), (old.parent / ".." / old.parent.name / old.name, old)):
         with pytest.raises(OutputError, match="also an input"):
-            Output(output, force=True, inputs=[source]).write(b"new")
+            OutputFile(output, force=True, inputs=[source]).write(b"new")
     assert old.read_bytes() == b"old"
 
 
 def test_a_read_only_file_is_kept(old):
     old.chmod(stat.S_IRUSR)
     with pytest.raises(OutputError, match="read-only"):
-        Output(old, force=True).check([".xlsx"])
+        OutputFile(old, force=True).check([".xlsx"])
 
 
 @pytest.mark.parametrize("marker", ["~$net.xlsx", ".~lock.net.xlsx#"])
 def test_a_workbook_that_is_open_is_kept(old, marker):
     old.with_name(marker).touch()
     with pytest.raises(OutputError, match=r"open in Excel.*Close it"):
-        Output(old, force=True).check([".xlsx"])
+        OutputFile(old, force=True).check([".xlsx"])
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_workbook_that_is_open_is_kept(old, marker):
 def test_check_finds_what_cannot_be_written(tmp_path, name, message):
     (tmp_path / "d.xlsx").mkdir()
     with pytest.raises(OutputError, match=message):
-        Output(tmp_path / name, force=True).check([".xlsx"])
+        OutputFile(tmp_path / name, force=True).check([".xlsx"])
 
 
 @pytest.mark.parametrize(
@@ -88,12 +88,12 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(old, monkeypatch, st
 
     monkeypatch.setattr(os, step, fail)
     with pytest.raises(OutputError, match=remedy):
-        Output(old, force=True).write(b"new")
+        OutputFile(old, force=True).write(b"new")
     assert (old.read_bytes(), list(old.parent.iterdir())) == (b"old", [old])
 
 
 def test_ctrl_c_during_the_save_leaves_the_old_file_and_nothing_else(old):
-    with pytest.raises(KeyboardInterrupt), Output(old, force=True).open() as stream:
+    with pytest.raises(KeyboardInterrupt), OutputFile(old, force=True).open() as stream:
         stream.write(b"half")
         raise KeyboardInterrupt
     assert (old.read_bytes(), list(old.parent.iterdir())) == (b"old", [old])
@@ -101,8 +101,8 @@ def test_ctrl_c_during_the_save_leaves_the_old_file_and_nothing_else(old):
 
 def test_a_kill_during_the_save_leaves_the_old_file(old):
     script = (
-        "import sys; from pathlib import Path; from xlnn.files.paths import Output\n"
-        "with Output(Path(sys.argv[1]), force=True).open() as stream:\n"
+        "import sys; from pathlib import Path; from xlnn.files.paths import OutputFile\n"
+        "with OutputFile(Path(sys.argv[1]), force=True).open() as stream:\n"
         "    stream.write(b'half'); stream.flush(); print(flush=True); input()"
     )
     with subprocess.Popen(

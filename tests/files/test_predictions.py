@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.engines import stored_rows
 from tests.support.networks import INPUTS, random_network
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 from xlnn.files.predictions import PredictedTable
 from xlnn.tables.read import read_table
 
@@ -63,8 +63,8 @@ def test_classes_have_a_probability_for_each_label(table, targets, added):
 def test_a_csv_file_has_a_byte_order_mark_and_a_workbook_has_real_numbers_and_dates(tmp_path):
     predictor = random_network("two amounts", inputs=INPUTS[3:4]).predictor
     predicted = PredictedTable(predictor, read_table({"Start": [dt.date(2024, 1, 31)], "Größe": [1.5]}))
-    predicted.save(Output(tmp_path / "p.csv"))
-    predicted.save(Output(tmp_path / "p.xlsx"))
+    predicted.save(OutputFile(tmp_path / "p.csv"))
+    predicted.save(OutputFile(tmp_path / "p.xlsx"))
     assert (tmp_path / "p.csv").read_bytes().startswith("\ufeffStart,Größe,".encode())
     start, size, price, end, note = stored_rows(tmp_path / "p.xlsx")[1]
     assert (start, size, note) == (dt.datetime(2024, 1, 31), 1.5, None)
@@ -78,7 +78,7 @@ def test_a_csv_file_has_a_byte_order_mark_and_a_workbook_has_real_numbers_and_da
 )
 def test_a_workbook_is_ready_to_read_and_to_sort(table, tmp_path, targets, intervals, formats):
     predicted = PredictedTable(random_network(targets, inputs=INPUTS[:1]).predictor, table, intervals)
-    predicted.save(Output(tmp_path / "p.xlsx"))
+    predicted.save(OutputFile(tmp_path / "p.xlsx"))
     page = openpyxl.load_workbook(tmp_path / "p.xlsx").active
     assert [cell.number_format for cell in page[2][3:6]] == formats
     assert page.auto_filter.ref == "A1:G4"

@@ -11,11 +11,11 @@ from openpyxl.utils.escape import unescape
 from tests.support.engines import R1C1, TAB_TEXT, libreoffice, stored_rows
 from tests.support.networks import INPUTS, random_network
 from tests.support.texts import AWKWARD, TEXTS
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 from xlnn.files.predictions import SUFFIXES, PredictedTable
 from xlnn.files.r1c1_text import write_text
-from xlnn.files.workbook import write_sheets
-from xlnn.sheets.cells import Sheet
+from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.sheet import Sheet
 from xlnn.tables.read import read_table
 
 PRINTABLE = [text for text in AWKWARD if not {"\r", "\x01"} & set(text)]
@@ -23,7 +23,9 @@ PRINTABLE = [text for text in AWKWARD if not {"\r", "\x01"} & set(text)]
 
 def predicted(texts, path):
     predictor = random_network(inputs=INPUTS[:1]).predictor
-    PredictedTable(predictor, read_table({"Size": [1.0] * len(texts), "=Remark": texts})).save(Output(path))
+    PredictedTable(predictor, read_table({"Size": [1.0] * len(texts), "=Remark": texts})).save(
+        OutputFile(path)
+    )
     return path
 
 

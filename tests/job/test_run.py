@@ -125,17 +125,17 @@ def test_a_date_column_prompts_a_test_on_the_latest_dates():
     x, y = curved(100)
     days = np.datetime64("2025-01-01") + np.arange(100).astype("m8[D]")
     inputs = {"x": x[:, 0], "Sold": days}
-    assert '--holdout-by "Sold"' in train(dataset_of(inputs, y), epochs=2).warnings[-1]
+    assert 'holdout_by="Sold"' in train(dataset_of(inputs, y), epochs=2).warnings[-1]
     trained = train(dataset_of(inputs, y, by=days), epochs=2)
     assert trained.assessment.targets[0].tested.rows.tolist() == list(range(80, 100))
-    assert not any("--holdout-by" in note for note in trained.notes)
+    assert not any("`holdout_by`" in note for note in trained.notes)
 
 
 def test_an_input_that_gives_the_target_away_qualifies_the_stored_verdict():
     x, y = curved(100)
     trained = train(dataset_of({"x": x[:, 0], "With tax": 1.2 * y}, y))
     assert trained.record.verdict.endswith("With tax all but gives y away.")
-    assert '--ignore "With tax"' in trained.warnings[-1]
+    assert 'ignore="With tax"' in trained.warnings[-1]
 
 
 def test_one_group_cannot_be_divided():

@@ -8,8 +8,8 @@ from xlnn.errors import NetworkFileError
 from xlnn.sheets.block import block_cells, find_blocks, read_block
 from xlnn.sheets.block_layout import Line
 from xlnn.sheets.block_writer import predicting_part
-from xlnn.sheets.cells import Area, Formula
-from xlnn.sheets.network import network_sheet
+from xlnn.sheets.network_sheet import network_sheet
+from xlnn.sheets.sheet import Area, Formula
 from xlnn.values import ErrorValue
 
 

@@ -13,9 +13,9 @@ from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
 from xlnn.columns.dataset import Kind, Task
 from xlnn.files.network_file import network_bytes
 from xlnn.files.r1c1_text import write_text
-from xlnn.files.workbook import write_sheets
-from xlnn.sheets.cells import Formula
-from xlnn.sheets.network import network_sheet
+from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.network_sheet import network_sheet
+from xlnn.sheets.sheet import Formula
 from xlnn.values import ErrorValue
 
 pytestmark = pytest.mark.needs("soffice")

@@ -9,7 +9,7 @@ from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind
 from xlnn.sheets.block_layout import Line
-from xlnn.sheets.network import network_sheet
+from xlnn.sheets.network_sheet import network_sheet
 from xlnn.values import ErrorValue
 
 HEADER = [column.name for column in INPUTS]

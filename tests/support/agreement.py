@@ -5,7 +5,7 @@ import pytest
 from tests.support.engines import IronCalc
 from xlnn.columns.dataset import Task
 from xlnn.files.network_file import network_bytes
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.tables.read import read_table
 
 

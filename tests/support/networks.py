@@ -6,13 +6,10 @@ import numpy as np
 
 from xlnn.columns.coding import Coding, InputColumn, TargetColumn
 from xlnn.columns.dataset import Kind, Task
-from xlnn.job.trained import Trained
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
-from xlnn.network.intervals import Intervals
+from xlnn.job.trained import Record, Score, Trained
+from xlnn.network import Intervals, Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
-from xlnn.record import Record, Score
 from xlnn.training.history import Epoch
 from xlnn.values import ErrorValue
 

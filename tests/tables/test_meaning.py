@@ -3,14 +3,14 @@ import math
 
 import pytest
 
-from xlnn.tables.meaning import Sort, meaning_of
+from xlnn.tables.meaning import CellType, meaning_of
 
 NEW_YEARS_EVE = 46387  # 31 December 2026, as Excel counts
 
 
 def readings(cell):
     meaning = meaning_of(cell)
-    return meaning.sort, {amount for amount in meaning[1:] if not math.isnan(amount)}
+    return meaning.type, {amount for amount in meaning[1:] if not math.isnan(amount)}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def readings(cell):
     ],
 )
 def test_numbers(number, texts):
-    assert {text: readings(text) for text in texts} == dict.fromkeys(texts, (Sort.NUMBER, {number}))
+    assert {text: readings(text) for text in texts} == dict.fromkeys(texts, (CellType.NUMBER, {number}))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_numbers(number, texts):
     ],
 )
 def test_dates(text):
-    assert readings(text) == (Sort.DATE, {NEW_YEARS_EVE})
+    assert readings(text) == (CellType.DATE, {NEW_YEARS_EVE})
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_dates(text):
     ],
 )
 def test_times_months_and_centuries(text, serial):
-    assert readings(text) == (Sort.DATE, {serial})
+    assert readings(text) == (CellType.DATE, {serial})
 
 
 def test_two_readings_are_both_kept():
@@ -90,15 +90,15 @@ def test_two_readings_are_both_kept():
     ],
 )
 def test_words_are_not_guessed_at(text):
-    assert meaning_of(text).sort is Sort.WORD
+    assert meaning_of(text).type is CellType.WORD
 
 
 @pytest.mark.parametrize(
     "text", ["#DIV/0!", "#WERT!", "#N/A", "#NV", "#¡VALOR!", "#NAME?", "#####", "Err:502"]
 )
 def test_error_cells_as_text(text):
-    assert meaning_of(text).sort is Sort.ERROR
+    assert meaning_of(text).type is CellType.ERROR
 
 
 def test_an_impossible_time_zone_makes_no_date():
-    assert meaning_of("2026-12-31 10:00+99:99").sort is Sort.WORD
+    assert meaning_of("2026-12-31 10:00+99:99").type is CellType.WORD

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.support.tables import csv_file, dataset_of, values_of
 from xlnn.columns.coding import Coding
-from xlnn.columns.known import read_inputs
+from xlnn.columns.transform import read_inputs
 from xlnn.options import ReadOptions
 from xlnn.tables.formula_guard import guard
 from xlnn.tables.read import read_table

@@ -54,7 +54,7 @@ class TestChoosingTheCells:
 
     def test_else_the_sheets_are_listed(self, tmp_path):
         path = workbook_file(tmp_path, A=OTHER, B=ROWS)
-        assert refusal(path) == "data.xlsx has data on sheets A and B. Choose one with --sheet."
+        assert refusal(path) == "data.xlsx has data on sheets A and B. Choose one with `sheet`."
         assert cells_in(path, sheet="b") == ROWS
         assert "Its sheets are A and B" in refusal(path, sheet="C")
 
@@ -65,7 +65,7 @@ class TestChoosingTheCells:
 
         path = workbook_file(tmp_path, add_both, A=[*ROWS, [], *OTHER])
         assert cells_in(path, ["q"]) == OTHER
-        assert "Excel Tables Sales and Costs. Choose one with --range" in refusal(path)
+        assert "Excel Tables Sales and Costs. Choose one with `range`" in refusal(path)
 
     @pytest.mark.parametrize(
         "name", ["'Q1 ''26'!$A$1:$B$4", "'Q1 ''26'!b4:a1", "sales", "Sales[#All]", "Block"]
@@ -159,7 +159,7 @@ class TestFormulas:
     def test_earlier_predictions_are_left_out(self, tmp_path):
         dataset = dataset_of(self.stored(tmp_path, "=INDEX(NNPREDICT(net,B2),1)", [11, 29, 21]))
         assert [series.name for series in dataset.inputs] == ["x"]
-        assert "Left out z: earlier predictions. --input brings a column back." in dataset.notes
+        assert "Left out z: earlier predictions. `input` brings a column back." in dataset.notes
 
     def test_a_spill_marks_all_its_columns(self, tmp_path):
         spill = ArrayFormula("C2:D4", "=NNINTERVAL(net,A2:A4)")

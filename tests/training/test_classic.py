@@ -5,8 +5,7 @@ import pytest
 
 from tests.training.problems import XOR, concrete, curve, fit, problem_of, rmse
 from xlnn.errors import OptionError
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
+from xlnn.network import Layer, Network, Output, Scaling
 
 INPUTS, TARGETS = [[1.0, -4.0], [2.0, 2.0]], [10.0, -5.0]
 WORKED = Network(

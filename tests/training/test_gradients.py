@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from tests.training.problems import fit, random_problem, slopes
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
+from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.training.costs import natural_cost
 from xlnn.training.examples import Examples
 from xlnn.training.learner import Learner

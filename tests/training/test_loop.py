@@ -5,7 +5,7 @@ import pytest
 
 from tests.training.problems import curve, fit, problem_of, rmse
 from xlnn.errors import TrainingCancelledError, TrainingError
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.options import RECIPES
 from xlnn.training.control import Control
 
@@ -83,7 +83,7 @@ def test_a_huge_step_is_reported_with_its_remedy(recipe, step):
         message = " ".join(result.remarks)
         assert np.isfinite(result.network.forward(INPUTS)).all()
     assert "diverged" in message
-    assert "--step" in message
+    assert "`step`" in message
 
 
 def test_a_change_that_diverges_does_not_lose_the_network():

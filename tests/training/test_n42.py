@@ -5,7 +5,7 @@ import pytest
 
 from tests.training.problems import fit, problem_of
 from xlnn.errors import OptionError
-from xlnn.network.activations import Output
+from xlnn.network import Output
 
 # The example in the README of the n42 JavaScript library
 EXAMPLE = np.loadtxt(Path(__file__).with_name("n42.csv"), delimiter=",", skiprows=1)

@@ -4,7 +4,7 @@ from threadpoolctl import threadpool_limits
 
 from tests.training.problems import curve, fit, problem_of, rmse
 from xlnn.errors import OptionError
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.options import RECIPES
 from xlnn.training.recipes import defaults
 
@@ -26,7 +26,7 @@ def test_any_recipe_resumes_any_other_and_keeps_its_scalings(first, second):
 
 def test_resume_refuses_other_layer_sizes():
     start = fit(CLASSES, hidden=(5,), epochs=1).network
-    with pytest.raises(OptionError, match="--hidden 5, which cannot be changed"):
+    with pytest.raises(OptionError, match="hidden=\\(5,\\), which cannot be changed"):
         fit(CLASSES, start=start, hidden=(6,))
 
 

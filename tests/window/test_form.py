@@ -15,21 +15,6 @@ def test_typed_text_becomes_an_option(table, name, typed, value):
     assert getattr(options, name) == value
 
 
-@pytest.mark.parametrize(
-    ("message", "reworded", "option"),
-    [
-        ("Train again with a smaller --step.", "Train again with a smaller Step.", "step"),
-        ("--holdout-by needs --holdout.", "Holdout by needs Holdout.", "holdout_by"),
-        ("Left out ID. --input brings it back.", "Left out ID. The role Input brings it back.", "input"),
-        ('A1 holds "--step". Use --ignore.', 'A1 holds "--step". Use the role Ignore.', "ignore"),
-        ("Name it with --sheet.", "Name it with --sheet.", None),
-    ],
-)
-def test_messages_name_fields_and_roles_but_leave_the_users_text_alone(table, message, reworded, option):
-    form = Form(table)
-    assert (form.reword(message), form.first_option_in(message)) == (reworded, option)
-
-
 def test_a_text_files_decimal_mark_cannot_be_changed_once_its_numbers_are_read(table, tmp_path):
     path = tmp_path / "data.csv"
     path.write_text("x,y\n1.234,2\n3,4\n")

@@ -47,7 +47,7 @@ def test_the_groups_to_hold_out_stop_being_an_input(table):
     assert "Town" not in roles.inputs
 
 
-@pytest.mark.parametrize(("ignored", "missing"), [(["Price"], "--target"), (NAMES[:5], "--input")])
+@pytest.mark.parametrize(("ignored", "missing"), [(["Price"], "`target`"), (NAMES[:5], "`input`")])
 def test_training_needs_a_target_and_an_input(table, ignored, missing):
     roles = Roles(table, TrainOptions())
     roles.assign(ignored, Use.IGNORE)

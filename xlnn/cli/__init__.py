@@ -14,6 +14,7 @@ from xlnn.cli.terminal import say
 from xlnn.cli.train import train, window
 from xlnn.cli.use import evaluate, export, predict
 from xlnn.errors import XlnnError
+from xlnn.messages import Message
 
 _EXAMPLES = """\b
 For example:
@@ -43,7 +44,7 @@ def main() -> None:
         # On Windows, click would expand wildcards and variables in column names as well as in paths.
         xlnn.main(prog_name="xlnn", windows_expand_args=False)
     except XlnnError as error:
-        _fail(str(error))
+        _fail(error.message)
     except MemoryError:
         _fail("There is not enough memory for this job. Close other programs, or use fewer rows or columns.")
     except OSError as error:  # files have their own messages, so this is standard output
@@ -52,5 +53,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    say(f"xlnn: {message}", err=True)
+    say(Message("xlnn: ", message), err=True)
     sys.exit(2)

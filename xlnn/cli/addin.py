@@ -56,10 +56,10 @@ def doctor() -> None:
 def build(output: Path, sources: bool, force: bool) -> None:
     """Build the add-in for this Python without installing it."""
     from xlnn.excel.addin import build as builder
-    from xlnn.files.paths import Output
+    from xlnn.files.paths import OutputFile
 
     if sources:
         builder.write_sources(output, sys.executable, force)
     else:
-        builder.build(Output(output, force), sys.executable)
+        builder.build(OutputFile(output, force), sys.executable)
     click.echo(output)

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
-from xlnn import option_types
+from xlnn import messages, option_types
 from xlnn.cli.commands import Option
-from xlnn.options import OptionSet, Section, flag_of
+from xlnn.cli.terminal import as_flag
+from xlnn.options import OptionSet, Section
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -29,7 +30,7 @@ def options_of(*option_sets: type[OptionSet]) -> Callable[[_Command], _Command]:
             choices = "|".join(spec.parse.choices) if isinstance(spec.parse, option_types.Choice) else None
             repeats = spec.parse is option_types.names
             command = click.option(
-                flag_of(name),
+                as_flag(messages.Option(name)),
                 cls=Option,
                 section=spec.section,
                 help=spec.help + " Repeatable." * repeats,

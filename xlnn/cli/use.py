@@ -41,11 +41,11 @@ def predict(
     NETWORK is a file that xlnn train wrote. DATA is a table with the same input columns, in any order.
     """
     from xlnn import api
-    from xlnn.files.paths import Output
+    from xlnn.files.paths import OutputFile
     from xlnn.files.predictions import SUFFIXES, PredictedTable
     from xlnn.tables.read import read_table
 
-    destination = Output(output, force, [network, data]) if output else None
+    destination = OutputFile(output, force, [network, data]) if output else None
     if destination:
         destination.check(SUFFIXES)
     model = api.load(network, name)
@@ -80,8 +80,7 @@ def evaluate(network: Path, data: Path, name: str | None, as_json: bool, **where
     NETWORK is a file that xlnn train wrote. Use rows that it was not trained on.
     """
     from xlnn import api
-    from xlnn.job.evaluate import score_table
-    from xlnn.job.figures import score_meanings, score_titles
+    from xlnn.job.metrics import score_meanings, score_table, score_titles
 
     evaluation = api.load(network, name).evaluate(data, **where)
     for note in evaluation["notes"]:
@@ -117,7 +116,7 @@ def _aligned(rows: list[list[Value]], titles: Mapping[str, str]) -> str:
 
 def _brief(cell: Value, score: str | None) -> str:
     """A score as training shows it, or else a count."""
-    from xlnn.job.figures import score_text
+    from xlnn.job.metrics import score_text
 
     if not isinstance(cell, float):
         return as_text(cell)

@@ -33,7 +33,7 @@ class InputColumn:
 
     @classmethod
     def fit(cls, series: Series) -> Self:
-        known = series.known
+        known = series.observed
         had_blanks = len(known) < len(series.numbers)
         if not len(known):  # a column's only values can all fall in the held-out rows
             known = np.zeros(1)

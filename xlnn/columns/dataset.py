@@ -1,13 +1,16 @@
 """A table once its cells are understood and its columns have roles."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.values import Label
+from xlnn.values import Label, match_key
 
 
 class Kind(StrEnum):
@@ -38,7 +41,7 @@ class Series:
     """(rows,). Error cells and text among numbers, NaN in `numbers`. Only rows to predict can have them."""
 
     @property
-    def known(self) -> Floats:
+    def observed(self) -> Floats:
         """The numbers without the blanks."""
         return self.numbers[~np.isnan(self.numbers)]
 
@@ -48,7 +51,7 @@ class Series:
 
     @property
     def is_whole(self) -> bool:
-        known = self.known
+        known = self.observed
         return bool((known == np.floor(known)).all())
 
     @property
@@ -87,3 +90,29 @@ class Dataset:
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
+
+
+Hashes = NDArray[np.uint64]
+
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def hash_rows(columns: Sequence[Series]) -> Hashes:
+    """(rows,). Equal for equal rows, also in another table that numbers its labels differently."""
+    hashes = np.zeros(len(columns[0].numbers), np.uint64)
+    for series in columns:
+        hashes ^= _bits(series)
+        for _ in range(2):
+            hashes ^= hashes >> np.uint64(32)
+            hashes *= _ODD_MULTIPLIER
+        hashes += _ODD_MULTIPLIER
+    return hashes
+
+
+def _bits(series: Series) -> Hashes:
+    blank = np.isnan(series.numbers)
+    if series.kind is not Kind.CATEGORY:
+        return np.where(blank, np.inf, series.numbers + 0.0).view(np.uint64)
+    keys = (match_key(label).encode(errors="replace") for label in series.labels)
+    digests = b"".join(hashlib.blake2b(key, digest_size=8).digest() for key in keys)
+    return np.frombuffer(digests + bytes(8), "<u8")[np.where(blank, -1, series.numbers).astype(np.intp)]

@@ -64,7 +64,7 @@ def as_category(series: Series) -> Series:
 
 def label_counts(series: Series) -> Floats:
     """How many rows have each label."""
-    return np.bincount(series.known.astype(np.intp), minlength=len(series.labels)).astype(float)
+    return np.bincount(series.observed.astype(np.intp), minlength=len(series.labels)).astype(float)
 
 
 def _commonest(spellings: Counter[Label]) -> Label:

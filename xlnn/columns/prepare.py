@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from xlnn.columns import classic, rules
+from xlnn.columns import rules
 from xlnn.columns.dataset import Dataset, Series
 from xlnn.columns.roles import (
     EMPTY,
     GROUPS,
     IGNORED,
     NOT_CHOSEN,
-    Finding,
+    ColumnProfile,
     Role,
     rows_with_targets,
     survey_rows,
@@ -18,10 +18,10 @@ from xlnn.columns.roles import (
 )
 from xlnn.columns.targets import decide_task, target_notes
 from xlnn.errors import DataError
+from xlnn.messages import Message, Option, counted, listed, quoted
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
-from xlnn.wording import counted, listed, quoted
 
 LONGEST_NAME = 96
 MOST_CODED_INPUTS = 10_000
@@ -32,30 +32,30 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     """Apply the roles and the data rules."""
     target_names = [column.name for column in target_columns(table, options)]
     whole, table = table, rows_with_targets(table, options)
-    findings = {finding.name: finding for finding in survey_rows(table, whole, options)}
-    input_names = [name for name, finding in findings.items() if finding.role is Role.INPUT]
+    profiles = {profile.name: profile for profile in survey_rows(table, whole, options)}
+    input_names = [name for name, profile in profiles.items() if profile.role is Role.INPUT]
     for name in (*input_names, *target_names):
         _check_name(table, name)
-    targets = [_series(findings[name]) for name in target_names]
-    inputs = tuple(_series(findings[name]) for name in input_names)
+    targets = [_series(profiles[name]) for name in target_names]
+    inputs = tuple(_series(profiles[name]) for name in input_names)
     if not inputs:
-        raise _no_inputs(table, list(findings.values()))
-    if options.recipe == "classic":
-        classic.check_cells(whole, [*input_names, *target_names])
-        classic.check_inputs(inputs)
+        raise _no_inputs(table, list(profiles.values()))
+    if options.traits.needs_clean_numbers:
+        rules.check_cells(whole, [*input_names, *target_names])
+        rules.check_inputs(inputs)
     _check_coded_size(inputs)
     task, settled = decide_task(targets, options)
-    groups = _series(findings[table.column(options.holdout_by).name]) if options.holdout_by else None
-    notes = (*table.notes, *_column_notes(table, list(findings.values())))
+    groups = _series(profiles[table.column(options.holdout_by).name]) if options.holdout_by else None
+    notes = (*table.notes, *_column_notes(table, list(profiles.values())))
     dataset = Dataset(inputs, settled, task, table.row_numbers, groups, notes)
     dataset = rules.settle_duplicates(dataset, options)
     return dataset.noting(*_value_notes(dataset), *target_notes(dataset.targets, options))
 
 
-def _series(finding: Finding) -> Series:
-    if finding.series is None:
-        raise DataError(finding.problem)
-    return finding.series
+def _series(profile: ColumnProfile) -> Series:
+    if profile.series is None:
+        raise DataError(profile.problem)
+    return profile.series
 
 
 def _check_name(table: Table, name: str) -> None:
@@ -74,35 +74,43 @@ def _check_coded_size(inputs: Sequence[Series]) -> None:
         raise DataError(
             f"With one input for each label, {rows:,} rows have {width:,} coded inputs. The limits are "
             f"{MOST_CODED_INPUTS:,} coded inputs and {MOST_CODED_CELLS:,} coded cells. {widest.name} has "
-            f"{len(widest.labels):,} labels: group them, or leave it out with --ignore."
+            f"{len(widest.labels):,} labels: group them, or leave it out with ",
+            Option("ignore"),
+            ".",
         )
 
 
-def _no_inputs(table: Table, findings: Sequence[Finding]) -> DataError:
-    left_out = [f"{each.name} ({each.reason})" for each in findings if each.role is Role.IGNORE]
+def _no_inputs(table: Table, profiles: Sequence[ColumnProfile]) -> DataError:
+    left_out = [f"{each.name} ({each.reason})" for each in profiles if each.role is Role.IGNORE]
     if left_out:
         return DataError(
-            f"{table.origin} has no column to learn from, after leaving out {listed(left_out)}. "
-            "Add a column, or bring one back with --input."
+            f"{table.origin} has no column to learn from, after leaving out {listed(left_out)}. Add a "
+            "column, or bring one back with ",
+            Option("input"),
+            ".",
         )
     hint = ", separated by commas, semicolons or tabs" if table.origin.medium == "text" else ""
     return DataError(
-        f"{table.origin} has no column to learn from besides {listed([each.name for each in findings])}. "
+        f"{table.origin} has no column to learn from besides {listed([each.name for each in profiles])}. "
         f"It needs a column for each input and one for the target{hint}."
     )
 
 
-def _column_notes(table: Table, findings: Sequence[Finding]) -> list[str]:
+def _column_notes(table: Table, profiles: Sequence[ColumnProfile]) -> list[str]:
     by_reason = defaultdict(list)
-    for finding in findings:
-        if finding.role is Role.IGNORE:
-            by_reason[finding.reason].append(finding.name)
+    for profile in profiles:
+        if profile.role is Role.IGNORE:
+            by_reason[profile.reason].append(profile.name)
     notes = []
     if unnamed := table.names.count(""):
         notes.append(f"Left out {counted(unnamed, 'column')} with no name.")
     for reason, names in by_reason.items():
-        remedy = "" if reason in (EMPTY, GROUPS, IGNORED, NOT_CHOSEN) else " --input brings a column back."
-        notes.append(f"Left out {listed(names)}: {reason}.{remedy}")
+        remedy = (
+            ""
+            if reason in (EMPTY, GROUPS, IGNORED, NOT_CHOSEN)
+            else Message(" ", Option("input"), " brings a column back.")
+        )
+        notes.append(Message(f"Left out {listed(names)}: {reason}.", remedy))
     return notes
 
 

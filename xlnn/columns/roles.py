@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of
-from xlnn.columns.reading import Reading
+from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.rules import with_targets_only
 from xlnn.columns.unsuitable import (
     ROW_NUMBER,
@@ -15,9 +15,10 @@ from xlnn.columns.unsuitable import (
     why_unsuitable,
 )
 from xlnn.errors import DataError, OptionError
+from xlnn.messages import Option
 from xlnn.options import TrainOptions
 from xlnn.tables.cells import Column
-from xlnn.tables.meaning import Sort
+from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
 
 EMPTY, PREDICTIONS, GROUPS = "empty", "earlier predictions", "the groups to hold out"
@@ -31,7 +32,7 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class ColumnProfile:
     """What a column is, and the role that it has unless the user says otherwise."""
 
     name: str
@@ -45,8 +46,8 @@ class Finding:
     """None if there is a problem."""
 
 
-def survey(table: Table, options: TrainOptions) -> tuple[Finding, ...]:
-    """A finding for each named column, in order. A bad cell gives its column a `problem`."""
+def survey(table: Table, options: TrainOptions) -> tuple[ColumnProfile, ...]:
+    """A profile for each named column, in order. A bad cell gives its column a `problem`."""
     try:
         used = rows_with_targets(table, options)
     except DataError:  # the target is blank throughout, and the user has yet to choose another
@@ -55,14 +56,14 @@ def survey(table: Table, options: TrainOptions) -> tuple[Finding, ...]:
 
 
 def rows_with_targets(table: Table, options: TrainOptions) -> Table:
-    readings = [Reading(table, column) for column in target_columns(table, options)]
+    parsers = [ColumnParser(table, column) for column in target_columns(table, options)]
     blanks = [
-        each.where(Sort.BLANK) if kind_of(each) is Kind.CATEGORY else each.missing() for each in readings
+        each.where(CellType.BLANK) if kind_of(each) is Kind.CATEGORY else each.missing() for each in parsers
     ]
-    return with_targets_only(table, blanks, [each.column.name for each in readings])
+    return with_targets_only(table, blanks, [each.column.name for each in parsers])
 
 
-def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Finding, ...]:
+def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[ColumnProfile, ...]:
     """As `survey`, where `table` has the rows of `whole` that have a target."""
     targets = {column.name for column in target_columns(whole, options)}
     chosen, ignored, labelled, groups = (
@@ -71,25 +72,25 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Find
     )
     _check_one_role(targets, chosen, ignored, groups)
     predictions, side_notes = prediction_columns(table), side_columns(whole)
-    findings = []
+    profiles = []
     for column in (column for column in table.columns if column.name):
-        name, finding = column.name, _examine(Reading(table, column), column.name in labelled)
+        name, profile = column.name, _examine(ColumnParser(table, column), column.name in labelled)
         if name in targets:
-            finding = replace(finding, role=Role.TARGET)
+            profile = replace(profile, role=Role.TARGET)
         elif name in ignored or (chosen and name not in chosen):
-            finding = _left_out(finding, IGNORED if name in ignored else NOT_CHOSEN)
-        elif _is_empty(finding):
-            finding = _left_out(finding, EMPTY)
+            profile = _left_out(profile, IGNORED if name in ignored else NOT_CHOSEN)
+        elif _is_empty(profile):
+            profile = _left_out(profile, EMPTY)
         elif not chosen and name in predictions:
-            finding = _left_out(finding, PREDICTIONS)
+            profile = _left_out(profile, PREDICTIONS)
         elif not chosen and name in side_notes:
-            finding = _left_out(finding, SIDE_NOTE)
-        elif not chosen and name in groups and finding.kind is not Kind.DATE:
-            finding = _left_out(finding, GROUPS)
-        elif not chosen and name not in labelled and finding.series:
-            finding = _left_out(finding, why_unsuitable(finding.series, whole))
-        findings.append(finding)
-    return _with_some_input(findings)
+            profile = _left_out(profile, SIDE_NOTE)
+        elif not chosen and name in groups and profile.kind is not Kind.DATE:
+            profile = _left_out(profile, GROUPS)
+        elif not chosen and name not in labelled and profile.series:
+            profile = _left_out(profile, why_unsuitable(profile.series, whole))
+        profiles.append(profile)
+    return _with_some_input(profiles)
 
 
 def target_columns(table: Table, options: TrainOptions) -> list[Column]:
@@ -101,48 +102,48 @@ def target_columns(table: Table, options: TrainOptions) -> list[Column]:
     for column in reversed(table.columns):
         if column.name not in spoken_for:
             return [column]
-    raise DataError(f"{table.origin} has no column left to predict. Name one with --target.")
+    raise DataError(f"{table.origin} has no column left to predict. Name one with ", Option("target"), ".")
 
 
-def _examine(reading: Reading, is_labelled: bool) -> Finding:
-    kind = Kind.CATEGORY if is_labelled or _has_lettered_ids(reading) else kind_of(reading)
+def _examine(parser: ColumnParser, is_labelled: bool) -> ColumnProfile:
+    kind = Kind.CATEGORY if is_labelled or _has_lettered_ids(parser) else kind_of(parser)
     try:
-        series = labelled_series(reading) if is_labelled else series_of(reading, kind)
+        series = labelled_series(parser) if is_labelled else series_of(parser, kind)
     except DataError as error:
-        return Finding(reading.column.name, kind, Role.INPUT, problem=str(error))
-    return Finding(reading.column.name, kind, Role.INPUT, series=series)
+        return ColumnProfile(parser.column.name, kind, Role.INPUT, problem=error.message)
+    return ColumnProfile(parser.column.name, kind, Role.INPUT, series=series)
 
 
-def _has_lettered_ids(reading: Reading) -> bool:
+def _has_lettered_ids(parser: ColumnParser) -> bool:
     """Such as 14, 15 and 15A, where 15A is no stray word."""
-    words = reading.texts(Sort.WORD) if is_named_like_an_id(reading.column.name) else []
+    words = parser.texts(CellType.WORD) if is_named_like_an_id(parser.column.name) else []
     return bool(words) and all(any(map(str.isdigit, word)) for word in words)
 
 
-def _is_empty(finding: Finding) -> bool:
-    return finding.series is not None and not len(finding.series.known)
+def _is_empty(profile: ColumnProfile) -> bool:
+    return profile.series is not None and not len(profile.series.observed)
 
 
-def _left_out(finding: Finding, reason: str | None) -> Finding:
-    return replace(finding, role=Role.IGNORE, reason=reason) if reason else finding
+def _left_out(profile: ColumnProfile, reason: str | None) -> ColumnProfile:
+    return replace(profile, role=Role.IGNORE, reason=reason) if reason else profile
 
 
-def _with_some_input(findings: list[Finding]) -> tuple[Finding, ...]:
+def _with_some_input(profiles: list[ColumnProfile]) -> tuple[ColumnProfile, ...]:
     """Numbers that count from 1 are an input after all if there is no other."""
-    if any(finding.role is Role.INPUT for finding in findings):
-        return tuple(findings)
+    if any(profile.role is Role.INPUT for profile in profiles):
+        return tuple(profiles)
     return tuple(
-        replace(finding, role=Role.INPUT, reason="") if finding.reason == ROW_NUMBER else finding
-        for finding in findings
+        replace(profile, role=Role.INPUT, reason="") if profile.reason == ROW_NUMBER else profile
+        for profile in profiles
     )
 
 
 def _check_one_role(targets: set[str], chosen: set[str], ignored: set[str], groups: set[str]) -> None:
     for names, both, remedy in (
-        (targets & chosen, "the target and an input", "Drop it from --input, or name another --target."),
-        (targets & ignored, "the target and ignored", "Drop it from --ignore, or name another --target."),
-        (targets & groups, "the target and --holdout-by", "Hold out by another column."),
-        (chosen & ignored, "an input and ignored", "Drop it from --input or from --ignore."),
+        (targets & chosen, "the target and an input", "Give it one role, or name another target."),
+        (targets & ignored, "the target and ignored", "Give it one role, or name another target."),
+        (targets & groups, "the target and the column to hold out by", "Hold out by another column."),
+        (chosen & ignored, "an input and ignored", "Give it one role."),
     ):
         if names:
-            raise OptionError(f"{min(names)} cannot be both {both}. {remedy}")
+            raise OptionError(f"{min(names)} cannot be both {both}. ", remedy, column=min(names))

@@ -8,9 +8,9 @@ import numpy as np
 from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.columns.labels import as_category, label_counts, label_in
 from xlnn.errors import DataError, OptionError
+from xlnn.messages import Message, Option, counted, listed, quoted
 from xlnn.options import TrainOptions
 from xlnn.values import as_text, match_key
-from xlnn.wording import counted, listed, quoted
 
 MOST_CLASSES = 1000
 _POSITIVE_KEYS = ("1", "true", "yes", "y")
@@ -38,10 +38,10 @@ def decide_task(targets: Sequence[Series], options: TrainOptions) -> tuple[Task,
 
 
 def check_two_class_options(task: Task, options: TrainOptions) -> None:
-    for flag, value in (("--positive", options.positive), ("--threshold", options.threshold)):
+    for name, value in (("positive", options.positive), ("threshold", options.threshold)):
         if value is not None and task is not Task.TWO_CLASSES:
             raise OptionError(
-                f"{flag} is for a target with two classes, but this task is {task}. Leave it out."
+                Option(name), f" is for a target with two classes, but this task is {task}. Leave it out."
             )
 
 
@@ -53,32 +53,42 @@ def target_notes(targets: Sequence[Series], options: TrainOptions) -> list[str]:
             if rare := [quoted(as_text(label)) for label, count in counts if count < _RARE]:
                 notes.append(f"Rare classes of {series.name}, with under {_RARE} rows each: {listed(rare)}.")
         elif series.kind is Kind.NUMBER and not options.task and series.is_whole:
-            values = len(np.unique(series.known))
+            values = len(np.unique(series.observed))
             if values <= min(_FEW_VALUES, len(series.numbers) / 2) and (len(targets) == 1 or values == 2):
                 notes.append(
-                    f"{series.name} has only {values} whole values and is predicted as an amount. "
-                    "If they are classes, use --task classification."
+                    Message(
+                        f"{series.name} has only {values} whole values and is predicted as an amount. "
+                        "If they are classes, use ",
+                        Option("task", "classification"),
+                        ".",
+                    )
                 )
     return notes
 
 
 def _check_varies(series: Series) -> None:
-    known = series.known
+    known = series.observed
     if not len(known) or known.min() == known.max():
         problem = "has the same value in every row" if len(known) else "is blank in every row"
         raise DataError(
-            f"The target {series.name} {problem}, so there is nothing to learn. "
-            "Add rows with other values, or name another column with --target."
+            f"The target {series.name} {problem}, so there is nothing to learn. Add rows with other values, "
+            "or name another column with ",
+            Option("target"),
+            ".",
         )
 
 
 def _is_regression(targets: Sequence[Series], options: TrainOptions) -> bool:
-    if options.recipe == "n42" and options.task == "regression":
-        raise OptionError("Recipe n42 predicts classes only. Drop --task regression, or use another recipe.")
-    if options.task or options.recipe == "n42":
+    if not options.traits.predicts_amounts and options.task == "regression":
+        raise OptionError(
+            f"Recipe {options.recipe} predicts classes only. Drop ",
+            Option("task", "regression"),
+            ", or use another recipe.",
+        )
+    if options.task or not options.traits.predicts_amounts:
         return options.task == "regression"
     are_labels = [series.kind in (Kind.CATEGORY, Kind.LOGICAL) for series in targets]
-    are_bits = [bool(np.isin(series.known, (0, 1)).all()) for series in targets]
+    are_bits = [bool(np.isin(series.observed, (0, 1)).all()) for series in targets]
     if len(targets) == 1:
         return not (are_labels[0] or are_bits[0])
     return not (any(are_labels) and np.logical_or(are_labels, are_bits).all())
@@ -87,8 +97,10 @@ def _is_regression(targets: Sequence[Series], options: TrainOptions) -> bool:
 def _as_amounts(series: Series) -> Series:
     if series.kind is Kind.CATEGORY:
         raise DataError(
-            f"The target {series.name} holds labels, which cannot be predicted as amounts. "
-            "Make it the only target, without --task regression."
+            f"The target {series.name} holds labels, which cannot be predicted as amounts. Make it the only "
+            "target, without ",
+            Option("task", "regression"),
+            ".",
         )
     return replace(series, kind=Kind.NUMBER) if series.kind is Kind.LOGICAL else series
 
@@ -96,15 +108,19 @@ def _as_amounts(series: Series) -> Series:
 def _as_classes(series: Series) -> Series:
     if series.kind is not Kind.CATEGORY and not series.is_whole:
         raise DataError(
-            f"The target {series.name} holds fractions, which are not classes. "
-            "Predict it as an amount, or name it with --category if its values are labels."
+            f"The target {series.name} holds fractions, which are not classes. Predict it as an amount, or "
+            "name it with ",
+            Option("category"),
+            " if its values are labels.",
         )
     classes = as_category(series)
-    count, rows = len(classes.labels), len(series.known)
+    count, rows = len(classes.labels), len(series.observed)
     if count > MOST_CLASSES or (count > 20 and count > 0.9 * rows):
         raise DataError(
-            f"The target {series.name} has {count:,} different values in {counted(rows, 'row')}. "
-            f"Classes must repeat, and the limit is {MOST_CLASSES:,}. Name another column with --target."
+            f"The target {series.name} has {count:,} different values in {counted(rows, 'row')}. Classes "
+            f"must repeat, and the limit is {MOST_CLASSES:,}. Name another column with ",
+            Option("target"),
+            ".",
         )
     return classes
 
@@ -116,7 +132,7 @@ def _positive_last(series: Series, positive: str | None) -> Series:
         if wanted not in keys:
             classes = " and ".join(quoted(as_text(label)) for label in series.labels)
             raise OptionError(
-                f"--positive {quoted(positive)} is not a class of {series.name}. Its classes are {classes}."
+                Option("positive", positive), f" is not a class of {series.name}. Its classes are {classes}."
             )
     else:
         first, second = label_counts(series)

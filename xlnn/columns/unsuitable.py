@@ -8,8 +8,8 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
-from xlnn.columns.reading import UNIT_IN_NAME, Reading
-from xlnn.tables.meaning import Sort
+from xlnn.columns.parsing import UNIT_IN_NAME, ColumnParser
+from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
 
@@ -62,7 +62,7 @@ def side_columns(table: Table) -> set[str]:
     found: set[str] = set()
     for start, end in pairwise(starts):
         block = table.columns[start:end]
-        if all(Reading(table, column).where(Sort.BLANK)[below].all() for column in block):
+        if all(ColumnParser(table, column).where(CellType.BLANK)[below].all() for column in block):
             found.update(column.name for column in block)
     return found
 
@@ -119,4 +119,4 @@ def _counts_up(numbers: Floats) -> bool:
 
 
 def _is_nearly_unique(series: Series) -> bool:
-    return series.is_whole and len(np.unique(series.known)) > 0.8 * len(series.known)
+    return series.is_whole and len(np.unique(series.observed)) > 0.8 * len(series.observed)

@@ -8,7 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset, Task
 from xlnn.evaluation.copies import count_distinct
-from xlnn.evaluation.drivers import WhatIf, shuffling_losses, what_if_curves
+from xlnn.evaluation.inspection import PartialDependence, partial_dependence, shuffling_losses
 from xlnn.evaluation.outcomes import Outcomes, Scores, mean_loss, outcomes_of
 from xlnn.evaluation.splits import Splitter, at_most
 from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets
@@ -32,7 +32,7 @@ class Tested:
     row_numbers: Indices
     copies: Indices
     groups: Indices
-    """Rows with equal numbers are not independent: copies, or the groups of --holdout-by."""
+    """Rows with equal numbers are not independent: copies, or the groups to hold out."""
     scores: Scores
     ranges: dict[str, Range]
     simple: Baseline
@@ -48,7 +48,7 @@ class Tested:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings:
+class TargetAssessment:
     """What is known about one target."""
 
     name: str
@@ -58,17 +58,17 @@ class Findings:
 
     Empty where the rows are too few.
     """
-    what_ifs: tuple[WhatIf, ...]
+    dependences: tuple[PartialDependence, ...]
 
     @property
-    def has_drivers(self) -> bool:
+    def has_importance(self) -> bool:
         """Where nothing was learned, importance only shows the noise that the network fitted."""
         return bool(self.importance.max(initial=0) > 0) and (self.tested is None or self.tested.has_learned)
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    targets: tuple[Findings, ...]
+    targets: tuple[TargetAssessment, ...]
     rows: int
     """How many rows were scored."""
     folds: int
@@ -144,10 +144,10 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
     return tests
 
 
-def _untested(predictor: Predictor, splitter: Splitter) -> tuple[Findings, ...]:
+def _untested(predictor: Predictor, splitter: Splitter) -> tuple[TargetAssessment, ...]:
     coding, dataset = predictor.coding, splitter.dataset
     if count_distinct(splitter.copies) < FEWEST_ROWS:
-        return tuple(Findings(target.name, None, np.empty(0), ()) for target in coding.targets)
+        return tuple(TargetAssessment(target.name, None, np.empty(0), ()) for target in coding.targets)
     rows = at_most(_TRAINING_SAMPLE, np.arange(len(dataset)))
     outputs = predictor.network.forward(coded_inputs(coding, dataset, rows))
     outcomes = outcomes_of(predictor, coded_targets(coding, dataset, rows), outputs)
@@ -156,9 +156,9 @@ def _untested(predictor: Predictor, splitter: Splitter) -> tuple[Findings, ...]:
 
 def _findings(
     predictor: Predictor, dataset: Dataset, outcomes: Sequence[Outcomes], rises: Floats
-) -> Iterator[Findings]:
+) -> Iterator[TargetAssessment]:
     for place, target in enumerate(predictor.coding.targets):
         loss = mean_loss(outcomes[place])
         importance = np.sqrt(np.maximum(loss + rises[:, place], 0)) - np.sqrt(loss)
-        curves = what_if_curves(predictor, dataset, place, leading(importance))
-        yield Findings(target.name, None, importance, curves)
+        curves = partial_dependence(predictor, dataset, place, leading(importance))
+        yield TargetAssessment(target.name, None, importance, curves)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.columns.dataset import Dataset, Kind, Series
-from xlnn.columns.digests import Hashes, hash_rows
+from xlnn.columns.dataset import Dataset, Hashes, Kind, Series, hash_rows
 
 _FEW_VALUES = 10
 _FEW_COUNTS = 100

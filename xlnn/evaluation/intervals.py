@@ -12,8 +12,7 @@ from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.splits import at_most
 from xlnn.evaluation.trial import coded_inputs
 from xlnn.evaluation.uncertainty import margin
-from xlnn.network.activations import Output
-from xlnn.network.intervals import Intervals
+from xlnn.network import Intervals, Output
 from xlnn.predictor import Predictor
 
 FEWEST_CALIBRATION_ROWS = 30

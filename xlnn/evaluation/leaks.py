@@ -14,12 +14,12 @@ _FEWEST_ROWS = 20
 _MOST_UNEXPLAINED = 0.02
 
 
-class Giveaway(NamedTuple):
+class Leak(NamedTuple):
     source: str
     target: str
 
 
-def find_giveaways(dataset: Dataset, copies: Indices) -> list[Giveaway]:
+def find_leaks(dataset: Dataset, copies: Indices) -> list[Leak]:
     """A table's only input is meant to give its target."""
     if len(dataset.inputs) < 2:
         return []
@@ -31,7 +31,7 @@ def find_giveaways(dataset: Dataset, copies: Indices) -> list[Giveaway]:
         answers = target.take(known)
         if len(known) >= _FEWEST_ROWS and np.ptp(answers.numbers):
             pairs += [
-                Giveaway(series.name, target.name)
+                Leak(series.name, target.name)
                 for series in dataset.inputs
                 if _unexplained(series.numbers[known], answers) < _MOST_UNEXPLAINED
             ]

@@ -3,8 +3,7 @@
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
+from xlnn.network import Layer, Network, Output, Scaling
 
 _PENALTIES = np.array([1e-9, 0.1, 1, 10, 100, 1e3, 1e4])
 _MOST_STEPS = 300

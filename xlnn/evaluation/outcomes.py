@@ -11,7 +11,7 @@ from xlnn.predictor import Predictor
 from xlnn.values import Label
 
 Scores = dict[str, float | None]
-"""By the names that `--json` uses. None where the rows do not define a score."""
+"""By the names that the JSON summary uses. None where the rows do not define a score."""
 
 _SMALLEST_PROBABILITY = float(np.finfo(float).eps)
 

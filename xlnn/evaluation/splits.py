@@ -40,7 +40,7 @@ class Splitter:
         self.dataset = dataset
         self.copies = find_copies(dataset)
         self.groups = self.copies
-        """(rows,). The copies, or the dates or groups of --holdout-by."""
+        """(rows,). The copies, or the dates or groups to hold out."""
         if dataset.holdout_by:
             self.groups = renumber(np.nan_to_num(dataset.holdout_by.numbers, nan=-np.inf))
             if not self.by_time:
@@ -48,7 +48,7 @@ class Splitter:
 
     @cached_property
     def by_time(self) -> bool:
-        """Whether --holdout-by names dates or years, so that the latest are held out."""
+        """Whether the column to hold out by holds dates or years, so that the latest are held out."""
         column = self.dataset.holdout_by
         if column is None or column.kind is not Kind.NUMBER:
             return column is not None and column.kind is Kind.DATE
@@ -74,7 +74,7 @@ class Splitter:
         """Train on all but the held-out rows, and test on those of them that have no relative in training."""
         train, test = np.flatnonzero(~held_out), np.flatnonzero(held_out)
         test = test[~np.isin(self.groups[test], self.groups[train])]
-        # Under --holdout-by most inputs may recur in every group, as the times of a study do.
+        # With groups to hold out, most inputs may recur in every group, as the times of a study do.
         uncopied = test[~np.isin(self.copies[test], self.copies[train])]
         return Split(train, uncopied if 2 * len(uncopied) >= len(test) else test, cuts)
 

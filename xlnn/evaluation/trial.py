@@ -7,12 +7,12 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Task
-from xlnn.evaluation.drivers import shuffling_losses
+from xlnn.evaluation.inspection import shuffling_losses
 from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.outcomes import outcomes_of
 from xlnn.evaluation.splits import Split, Splitter, at_most
 from xlnn.evaluation.verdict import Standing, compare
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.predictor import Predictor
 
 OUTPUT_FOR = {

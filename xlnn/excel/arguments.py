@@ -15,7 +15,7 @@ from xlnn.excel.ranges import area_of, as_rows, as_value, read_values, used_part
 from xlnn.excel.selection import Selection
 from xlnn.job.trained import Trained
 from xlnn.options import ReadOptions, TrainOptions, split_options
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.tables.cells import column_of
 from xlnn.tables.grid import table_from_cells
 from xlnn.tables.table import Origin, Table

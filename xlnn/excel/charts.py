@@ -6,7 +6,7 @@ import xlwings
 
 from xlnn.excel import native
 from xlnn.excel.ranges import cells_at
-from xlnn.sheets.cells import Chart, Plot
+from xlnn.sheets.sheet import Chart, Plot
 
 _KINDS = {"scatter": "xy_scatter", "bar": "bar_clustered", "column": "column_clustered"}
 _LOOKS = {

@@ -6,7 +6,7 @@ from openpyxl.styles.numbers import is_date_format
 
 from xlnn.columns.dataset import Kind
 from xlnn.predictor import Predictions, Predictor
-from xlnn.sheets.cells import Chart, Sheet
+from xlnn.sheets.sheet import Chart, Sheet
 from xlnn.tables.date_text import DAYS_BEFORE_1904
 from xlnn.values import NOT_AVAILABLE, Value
 

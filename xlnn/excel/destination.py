@@ -47,7 +47,7 @@ class LiveWorkbook:
                 book = self._find_book()
                 return store(book, model.trained, self._to_replace(book, model.trained)).describe()
         except XlnnError as error:
-            raise ExcelError(f"{error} {recovery}") from error
+            raise ExcelError(error.message, " ", recovery) from error
         except Exception as error:  # whatever went wrong, the user must hear where the network is
             log_failure("The network could not be stored")
             raise ExcelError(f"The network could not be stored; see {log_path()}. {recovery}") from error

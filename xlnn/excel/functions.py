@@ -6,7 +6,7 @@ from datetime import datetime
 
 import xlwings
 
-from xlnn.columns.known import read_dataset
+from xlnn.columns.transform import read_dataset
 from xlnn.errors import NetworkFileError, XlnnError
 from xlnn.excel.arguments import Argument, AsArgument, parse_options, rows_as_formulas_see
 from xlnn.excel.dates import as_formulas_give
@@ -14,7 +14,8 @@ from xlnn.excel.link import log_path
 from xlnn.excel.networks import inputs_of
 from xlnn.excel.ranges import ERROR_NUMBERS
 from xlnn.excel.spills import trained_block
-from xlnn.job.evaluate import evaluate, score_table
+from xlnn.job.metrics import evaluate, score_table
+from xlnn.messages import in_plain_words, worded
 from xlnn.values import ErrorValue, Value
 
 Answer = list[list[Value | int]]
@@ -73,7 +74,7 @@ def _answer(cell: Argument, work: Callable[[], list[list[Value]]]) -> Answer:
     try:
         rows = work()
     except Exception as error:
-        reason = str(error) if isinstance(error, XlnnError) else repr(error)
+        reason = worded(error.message, in_plain_words) if isinstance(error, XlnnError) else repr(error)
         with suppress(OSError):
             log_path(_LAST_FAILURE).write_text(
                 f"{cell.place}, {datetime.now():%Y-%m-%d %H:%M}: {reason}", "utf-8"

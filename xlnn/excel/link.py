@@ -13,6 +13,7 @@ import xlwings
 
 from xlnn.errors import ExcelError, XlnnError
 from xlnn.excel import native
+from xlnn.messages import in_plain_words, worded
 
 
 def log_path(name: str = "addin.log") -> Path:
@@ -44,7 +45,7 @@ def errors_shown(app: xlwings.App) -> Iterator[None]:
         with talking_to_excel():
             yield
     except XlnnError as error:
-        tell(app, str(error), error=True)
+        tell(app, error.message, error=True)
     except OSError as error:
         tell(app, f"{error}. Make sure that Python may use that folder, and try again.", error=True)
     except ImportError as error:
@@ -68,7 +69,7 @@ def remarks_in_log() -> Iterator[None]:
 
 
 def tell(app: xlwings.App, message: str, *, error: bool = False) -> None:
-    app.alert(message, "xlnn", mode="critical" if error else "info")
+    app.alert(worded(message, in_plain_words), "xlnn", mode="critical" if error else "info")
 
 
 def ask(app: xlwings.App, question: str) -> bool:

@@ -11,12 +11,12 @@ from xlnn.errors import NetworkFileError
 from xlnn.excel import native
 from xlnn.excel.ranges import area_of, cells_at, read_values, used_part
 from xlnn.job.trained import Trained
+from xlnn.messages import listed
 from xlnn.options import TrainOptions
 from xlnn.sheets.block import read_block
 from xlnn.sheets.block_layout import HISTORY_COLUMNS, Line
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.values import SHEET_ROWS, Value, as_text, match_key
-from xlnn.wording import listed
 
 PREVIOUS = "_previous"
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import xlwings
 
-from xlnn.columns.known import converted_cells
+from xlnn.columns.transform import converted_cells
 from xlnn.errors import DataError, ExcelError
 from xlnn.excel import native
 from xlnn.excel.dates import as_formulas_give
@@ -16,13 +16,13 @@ from xlnn.excel.ranges import cells_at, read_formulas, read_values, write_cells
 from xlnn.excel.selection import Selection
 from xlnn.excel.store import define_functions
 from xlnn.excel.writer import apply_style
+from xlnn.messages import counted, listed
 from xlnn.predictor import Predictor
-from xlnn.sheets.cells import Area, Content, Formula, Style
 from xlnn.sheets.examples import target_style
 from xlnn.sheets.prediction_columns import prediction_headers
+from xlnn.sheets.sheet import Area, Content, Formula, Style
 from xlnn.sheets.styles import width_for
 from xlnn.tables.table import Table
-from xlnn.wording import counted, listed
 
 _PLAIN = Style(number_format="General")  # a cell formatted as Text would keep a formula as text
 

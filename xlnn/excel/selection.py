@@ -20,13 +20,13 @@ from xlnn.excel.ranges import (
     read_values,
     used_part,
 )
+from xlnn.messages import counted
 from xlnn.options import ReadOptions
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.tables.grid import table_from_cells
 from xlnn.tables.limits import check_size
 from xlnn.tables.sheet_xml import NN_FORMULA
 from xlnn.tables.table import Table
-from xlnn.wording import counted
 
 
 @dataclass(frozen=True)

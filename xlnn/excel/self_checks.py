@@ -13,7 +13,7 @@ from openpyxl.utils.datetime import to_excel
 
 from xlnn import api
 from xlnn.arrays import Floats
-from xlnn.columns.known import read_dataset
+from xlnn.columns.transform import read_dataset
 from xlnn.errors import ExcelError
 from xlnn.excel import native
 from xlnn.excel.dates import as_formulas_give
@@ -23,13 +23,13 @@ from xlnn.excel.ranges import cells_at, read_cells, read_values, write_cells
 from xlnn.excel.selection import Selection
 from xlnn.excel.store import Stored, store
 from xlnn.excel.writer import write_sheet
-from xlnn.job.evaluate import evaluate, score_table
+from xlnn.job.metrics import evaluate, score_table
 from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
 from xlnn.predictor import Predictions
 from xlnn.sheets import styles
 from xlnn.sheets.block import block_cells
-from xlnn.sheets.cells import Area, Formula, Sheet, Style
+from xlnn.sheets.sheet import Area, Formula, Sheet, Style
 from xlnn.tables.cells import Cell, shown
 from xlnn.training.control import Control
 from xlnn.values import NOT_AVAILABLE, ErrorValue, Value

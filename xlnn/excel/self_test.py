@@ -11,9 +11,9 @@ from xlnn.excel import native
 from xlnn.excel.link import log_failure, tell
 from xlnn.excel.self_checks import Bench
 from xlnn.excel.writer import write_sheet
+from xlnn.messages import counted
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Sheet, Style
-from xlnn.wording import counted
+from xlnn.sheets.sheet import Area, Sheet, Style
 
 PASSED, FAILED, SKIPPED = "passed", "FAILED", "skipped"
 

@@ -11,7 +11,7 @@ import platformdirs
 
 from xlnn import __version__, api
 from xlnn.errors import OutputError
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
 from xlnn.sheets.block import block_cells
@@ -47,7 +47,7 @@ def _digest(table: Table, options: TrainOptions) -> str:
 
 def _keep(path: Path, block: list[list[Value]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    Output(path, force=True).write(json.dumps(block).encode())
+    OutputFile(path, force=True).write(json.dumps(block).encode())
     for old in sorted(path.parent.glob("*.json"), key=lambda each: each.stat().st_mtime_ns)[:-BLOCKS_KEPT]:
         old.unlink()
 

@@ -16,10 +16,10 @@ from xlnn.excel.ranges import cells_at, read_values
 from xlnn.excel.writer import finish_sheet, write_sheet
 from xlnn.job.trained import Trained
 from xlnn.sheets.block import block_cells
-from xlnn.sheets.cells import Area, Sheet
 from xlnn.sheets.lambdas import LAMBDAS
-from xlnn.sheets.network import network_sheet
-from xlnn.sheets.report.sheet import report_sheet
+from xlnn.sheets.network_sheet import network_sheet
+from xlnn.sheets.report.contents import report_sheet
+from xlnn.sheets.sheet import Area, Sheet
 from xlnn.values import Value, cell_precision
 
 

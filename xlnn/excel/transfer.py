@@ -14,11 +14,11 @@ from xlnn.excel.link import ask, choose, tell
 from xlnn.excel.networks import Networks, renamed
 from xlnn.excel.ranges import area_of, read_values
 from xlnn.excel.store import require_open_structure, store
-from xlnn.files.paths import Output, next_free_path
+from xlnn.files.paths import OutputFile, next_free_path
 from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
 from xlnn.sheets.block import find_blocks, read_block
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 
 _KINDS = [("Network workbook", "*.xlsx"), ("Text to paste into a sheet", "*.txt")]
 
@@ -62,7 +62,7 @@ def open_example(app: xlwings.App, name: str) -> None:
     folder = platformdirs.user_documents_path() / "xlnn examples"
     folder.mkdir(parents=True, exist_ok=True)
     path = next_free_path(folder / name, ending=".xlsx")
-    Output(path).write(files("xlnn.workbook_templates").joinpath(f"{name}.xlsx").read_bytes())
+    OutputFile(path).write(files("xlnn.workbook_templates").joinpath(f"{name}.xlsx").read_bytes())
     app.books.open(path)
 
 

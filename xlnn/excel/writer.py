@@ -9,7 +9,7 @@ from xlnn.excel import native
 from xlnn.excel.charts import draw_chart
 from xlnn.excel.link import log_failure
 from xlnn.excel.ranges import cells_at, write_cells
-from xlnn.sheets.cells import Area, Sheet, Style
+from xlnn.sheets.sheet import Area, Sheet, Style
 
 
 def write_sheet(page: xlwings.Sheet, sheet: Sheet) -> None:

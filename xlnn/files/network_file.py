@@ -1,27 +1,42 @@
-"""The network file, as a workbook or as text."""
+"""Saving a network as a workbook or as text, and finding it again wherever it has been moved to."""
 
+import csv
+import functools
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from xlnn.files.paths import Output, recovery_path
-from xlnn.files.r1c1_text import write_text
-from xlnn.files.workbook import write_sheets
+import numpy as np
+from openpyxl.utils import quote_sheetname
+from openpyxl.utils.cell import range_to_tuple
+
+from xlnn.errors import NetworkFileError
+from xlnn.files.paths import OutputFile, recovery_path
+from xlnn.files.r1c1_text import is_as_written, read_text, write_text
+from xlnn.files.xlsx_writer import write_sheets
 from xlnn.job.trained import Trained
+from xlnn.messages import Option
+from xlnn.options import TrainOptions
+from xlnn.sheets.block import find_blocks, read_block
 from xlnn.sheets.lambdas import LAMBDAS
-from xlnn.sheets.network import network_sheet
+from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
-from xlnn.sheets.report.sheet import report_sheet
+from xlnn.sheets.report.contents import report_sheet
+from xlnn.sheets.sheet import Area
+from xlnn.tables.files import encoding_of, is_workbook, refusing_unreadable
+from xlnn.tables.workbook import Workbook, open_workbook
 
 SUFFIXES = (".xlsx", ".txt")
 
 
-def save_network(trained: Trained, output: Output) -> None:
+def save_network(trained: Trained, output: OutputFile) -> None:
     output.write(network_bytes(trained, output.suffix_among(*SUFFIXES)))
 
 
 def save_recovery(trained: Trained, name: str) -> Path:
     """Save a network that may not reach its proper place in the user's own xlnn folder."""
     path = recovery_path(name)
-    save_network(trained, Output(path))
+    save_network(trained, OutputFile(path))
     return path
 
 
@@ -35,4 +50,83 @@ def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:
     }
     return write_sheets(
         [report_sheet(trained), predict_sheet(trained.predictor, name, block), network], names
+    )
+
+
+_LARGEST_TEXT_BYTES = 1 << 28
+_ROUNDED_DIGITS = 7
+
+
+def load_network(path: Path, name: str | None = None) -> Trained:
+    """Of several networks in a workbook, the one called `name`, or else `net`."""
+    if not is_workbook(path):
+        return _from_text(path)
+    with open_workbook(path) as workbook:
+        return _from_workbook(workbook, name)
+
+
+def _from_workbook(workbook: Workbook, name: str | None) -> Trained:
+    rows_of = functools.cache(workbook.values)
+    blocks_on = functools.cache(lambda sheet: find_blocks(rows_of(sheet)))
+    named = _named_corners(workbook)
+    chosen = named.get((name or TrainOptions.name).lower())
+    if not chosen or chosen[1] not in blocks_on(chosen[0]):
+        found = [(sheet, corner) for sheet in workbook.sheet_names for corner in blocks_on(sheet)]
+        names = ", ".join(each for each, place in named.items() if place in found) or "none"
+        if not found:
+            raise _no_network(workbook.name)
+        if name or len(found) > 1:
+            problem = f'has no network called "{name}"' if name else f"holds {len(found)} networks"
+            raise NetworkFileError(
+                f"{workbook.name} {problem}. Choose one with ", Option("name"), f". Names in it: {names}."
+            )
+        chosen = found[0]
+    sheet, corner = chosen
+    place = sheet if sheet.isidentifier() else quote_sheetname(sheet)
+    return read_block(rows_of(sheet), corner, f"In {workbook.name}, {place}!")
+
+
+def _named_corners(workbook: Workbook) -> Mapping[str, tuple[str, Area]]:
+    """The first cell of each defined name that is a range."""
+    corners = {}
+    for each in workbook.defined_names:
+        with suppress(ValueError):
+            sheet, (column, row, _, _) = range_to_tuple(each.refers_to)
+            sheet = sheet.replace("''", "'")
+            if row and column and sheet in workbook.sheet_names:
+                corners[each.name.lower()] = (sheet, Area(row - 1, column - 1))
+    return corners
+
+
+def _from_text(path: Path) -> Trained:
+    with refusing_unreadable(path):
+        content = path.read_bytes() if path.stat().st_size <= _LARGEST_TEXT_BYTES else b""
+    text = content.decode(encoding_of(content) or "ascii", errors="replace")
+    try:
+        rows = read_text(text)
+    except csv.Error:
+        raise _no_network(path.name) from None
+    corners = find_blocks(rows)
+    if not corners:
+        raise _no_network(path.name)
+    if len(corners) > 1:
+        raise NetworkFileError(f"{path.name} holds {len(corners)} networks. Keep one in each text file.")
+    trained = read_block(rows, corners[0], f"In {path.name}, ")
+    if not is_as_written(text) and _looks_rounded(trained):
+        raise NetworkFileError(
+            f"{path.name} was saved with its numbers rounded as shown, so it would predict wrongly. "
+            "Use the original file, or save the spreadsheet as .xlsx."
+        )
+    return trained
+
+
+def _looks_rounded(trained: Trained) -> bool:
+    weights = np.concatenate([layer.weights.ravel() for layer in trained.predictor.network.layers])
+    return all(float(f"{weight:.{_ROUNDED_DIGITS}g}") == weight for weight in weights)
+
+
+def _no_network(name: str) -> NetworkFileError:
+    return NetworkFileError(
+        f"{name} holds no xlnn network, or the first row of its block is gone. "
+        "Name a file that xlnn train or xlnn export wrote; in predict and evaluate, it comes first."
     )

@@ -15,6 +15,7 @@ from typing import BinaryIO
 import platformdirs
 
 from xlnn.errors import OutputError
+from xlnn.messages import Option
 
 
 def next_free_path(beside: Path, ending: str = "-network.xlsx") -> Path:
@@ -33,7 +34,7 @@ def recovery_path(name: str) -> Path:
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputFile:
     """A file to write, with the files that it must never replace."""
 
     path: Path
@@ -92,7 +93,9 @@ class Output:
         if not path.is_file():
             raise OutputError(f"{path} is a folder or a device, not a file. Choose another name.")
         if not self.force:
-            raise OutputError(f"{path} already exists. Choose another name, or replace it with --force.")
+            raise OutputError(
+                f"{path} already exists. Choose another name, or replace it with ", Option("force", True), "."
+            )
         if not path.stat().st_mode & stat.S_IWUSR:
             raise OutputError(f"{path} is read-only. Choose another name, or make it writable.")
         # Only Windows stops other programs from replacing an open workbook; elsewhere a marker tells.

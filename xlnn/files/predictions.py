@@ -15,12 +15,12 @@ from openpyxl.utils.datetime import from_excel
 
 from xlnn.columns.dataset import Kind
 from xlnn.errors import OutputError
-from xlnn.files.paths import Output
-from xlnn.files.workbook import escaped
+from xlnn.files.paths import OutputFile
+from xlnn.files.xlsx_writer import escaped
 from xlnn.predictor import Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Style
 from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers, prediction_styles
+from xlnn.sheets.sheet import Style
 from xlnn.tables.cells import Cell, shown
 from xlnn.tables.formula_guard import guard
 from xlnn.tables.table import Table
@@ -44,7 +44,7 @@ class PredictedTable:
         self.warned = sum(map(bool, self._predictions.notes)) - self.refused
         """How many rows have a prediction, and a note on why to doubt it."""
 
-    def save(self, output: Output) -> None:
+    def save(self, output: OutputFile) -> None:
         is_csv = output.suffix_among(*SUFFIXES) == ".csv"
         with output.open() as stream:
             if is_csv:

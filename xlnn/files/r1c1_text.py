@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import partial
 
 from xlnn.errors import OutputError
-from xlnn.sheets.cells import Area, Content, Formula, Sheet
+from xlnn.sheets.sheet import Area, Content, Formula, Sheet
 from xlnn.values import Value, as_text
 
 INSTRUCTIONS = (

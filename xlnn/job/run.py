@@ -9,16 +9,14 @@ from xlnn.columns.coding import Coding, InputColumn
 from xlnn.columns.dataset import Dataset, Task
 from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
-from xlnn.evaluation.leaks import find_giveaways
+from xlnn.evaluation.leaks import find_leaks
 from xlnn.evaluation.splits import Split, Splitter
 from xlnn.evaluation.trial import OUTPUT_FOR, Trial, coded_inputs, coded_targets, does_much_worse, run_trial
-from xlnn.job import remarks
-from xlnn.job.scheme import Scheme, choose_scheme
-from xlnn.job.seen import UNKNOWN, seen_text
-from xlnn.job.trained import Trained
+from xlnn.job import sentences
+from xlnn.job.scheme import UNKNOWN, Scheme, choose_scheme, row_digest
+from xlnn.job.trained import Record, Score, Trained
 from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
-from xlnn.record import Record, Score
 from xlnn.training import recipes
 from xlnn.training.control import Control
 from xlnn.training.problem import Fit, Problem
@@ -31,7 +29,7 @@ def run_job(
     dataset: Dataset, options: TrainOptions, control: Control, resume: Trained | None = None
 ) -> Trained:
     splitter = Splitter(dataset)
-    scheme = choose_scheme(splitter, options, resume.record.seen if resume else None)
+    scheme = choose_scheme(splitter, options, resume.record.row_digest if resume else None)
     with threadpool_limits(1, user_api="blas"):  # so that the intervals' last digits never vary
         return _Job(splitter, scheme, options, control, resume).run()
 
@@ -56,7 +54,7 @@ class _Job:
         if not self.scheme.splits:
             self.control.begin_stage("Training", 0, 1)
             return self._finish(self._fit(self.splitter.whole()), [])
-        refits = self.options.recipe == "auto"
+        refits = self.options.traits.searches
         each = 1 / (len(self.scheme.splits) + _REFIT_WORK * refits)
         fitted, trials = self._test(each)
         if refits and not self.control.finishing:
@@ -70,7 +68,7 @@ class _Job:
             return tested
         if does_much_worse(refitted.predictor, self.splitter, trial):  # the scores would flatter it
             return replace(
-                tested, fit=replace(tested.fit, remarks=(*tested.fit.remarks, remarks.REFIT_FAILED))
+                tested, fit=replace(tested.fit, remarks=(*tested.fit.remarks, sentences.REFIT_FAILED))
             )
         return refitted
 
@@ -100,7 +98,7 @@ class _Job:
 
     def _problem(self, coding: Coding, split: Split) -> Problem:
         dataset, options = self.splitter.dataset, self.options
-        chooses_nothing = options.recipe != "auto" or (options.hidden is not None and options.epochs)
+        chooses_nothing = not options.traits.searches or (options.hidden is not None and options.epochs)
         watched = None
         if chooses_nothing and len(split.test):
             watched = coded_inputs(coding, dataset, split.test), coded_targets(coding, dataset, split.test)
@@ -116,11 +114,11 @@ class _Job:
 
     def _finish(self, fitted: _Fitted, trials: list[Trial]) -> Trained:
         splitter, predictor = self.splitter, fitted.predictor
-        stopped = (remarks.STOPPED_EARLY,) if self.control.finishing else ()
+        stopped = (sentences.STOPPED_EARLY,) if self.control.finishing else ()
         assessment = assess(predictor, splitter, trials, refitted=bool(trials) and not len(fitted.split.test))
         if predictor.coding.task is Task.REGRESSION:
             predictor = replace(predictor, intervals=calibrate(predictor, splitter.dataset, assessment))
-        giveaways = find_giveaways(splitter.dataset, splitter.copies)
+        leaks = find_leaks(splitter.dataset, splitter.copies)
         earlier = self.resume.record.epochs if self.resume else 0
         history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)
         record = Record(
@@ -128,13 +126,13 @@ class _Job:
             rows=len(splitter.dataset),
             epochs=history[-1].number if history else earlier,
             summary=" ".join([fitted.fit.summary, *stopped]),
-            testing=remarks.testing_sentence(self.scheme, assessment, len(fitted.split.train)),
-            verdict=remarks.overall_verdict(assessment, giveaways),
+            testing=sentences.testing_sentence(self.scheme, assessment, len(fitted.split.train)),
+            verdict=sentences.overall_verdict(assessment, leaks),
             scores=_scores(assessment),
-            seen=seen_text(splitter.dataset, fitted.split) if self.scheme.knows_seen_rows else UNKNOWN,
+            row_digest=row_digest(splitter.dataset, fitted.split) if self.scheme.knows_seen_rows else UNKNOWN,
         )
-        warnings = (*stopped, *fitted.fit.remarks, *remarks.warnings(splitter.dataset, assessment, giveaways))
-        notes = (*splitter.dataset.notes, *(remarks.copies_note(splitter) if trials else ()), *warnings)
+        warnings = (*stopped, *fitted.fit.remarks, *sentences.warnings(splitter.dataset, assessment, leaks))
+        notes = (*splitter.dataset.notes, *(sentences.copies_note(splitter) if trials else ()))
         history = (*self.resume.history, *history) if self.resume else history
         return Trained(predictor, record, history, notes, warnings, assessment)
 

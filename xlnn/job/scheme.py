@@ -1,15 +1,22 @@
-"""Choosing how a job tests its network, and saying so."""
+"""Choosing which rows a job tests its network on.
 
-from dataclasses import dataclass
+A resumed network is tested only on rows that it provably has not seen. Its block lists the cuts that divided
+the table, then a digest of the rows trained on, which gives no row away. Making the same cuts in a later
+table names some rows; if their digest agrees, they are all that the network has seen.
+"""
+
+import hashlib
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from xlnn.columns.dataset import Dataset, Task
+from xlnn.arrays import Indices, Mask
+from xlnn.columns.dataset import Dataset, Hashes, Task, hash_rows
 from xlnn.errors import DataError
 from xlnn.evaluation.assessment import FEWEST_ROWS
 from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
 from xlnn.evaluation.splits import Cut, Split, Splitter
-from xlnn.job.seen import recognise
+from xlnn.messages import Message, Option
 from xlnn.options import TrainOptions
 
 _FOLDS = 5
@@ -50,9 +57,9 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -
 
 def _why_no_test_is_wanted(options: TrainOptions) -> str:
     if options.holdout == 0:
-        return "--holdout 0 kept no rows to test on."
-    if options.recipe != "auto" and not (options.holdout or options.holdout_by):
-        return f"recipe {options.recipe} trains on every row. Add --holdout 0.2 to test it."
+        return "no rows were held out to test on."
+    if not options.traits.searches and not (options.holdout or options.holdout_by):
+        return f"recipe {options.recipe} trains on every row unless some are held out."
     return ""
 
 
@@ -69,10 +76,16 @@ def _why_rows_are_too_few(rows: int, different: int) -> str:
 def _nothing_to_hold_out(dataset: Dataset) -> str:
     if dataset.holdout_by:
         name = dataset.holdout_by.name
-        return (
-            f"{name} has one value in every row, so --holdout-by cannot divide the rows. Name another column."
+        return Message(
+            f"{name} has one value in every row, so ",
+            Option("holdout_by"),
+            " cannot divide the rows. Name another column.",
         )
-    return "Every row has the same inputs, so none can be held out. Add rows, or leave out --holdout."
+    return Message(
+        "Every row has the same inputs, so none can be held out. Add rows, or leave out ",
+        Option("holdout"),
+        ".",
+    )
 
 
 def _default_share(dataset: Dataset) -> float:
@@ -81,7 +94,7 @@ def _default_share(dataset: Dataset) -> float:
 
 def _wants_folds(splitter: Splitter, options: TrainOptions) -> bool:
     """Whether one holdout would be too small to go by."""
-    if options.holdout or options.recipe != "auto" or splitter.by_time:
+    if options.holdout or not options.traits.searches or splitter.by_time:
         return False
     dataset, different = splitter.dataset, count_distinct(splitter.copies)
     if different < _FEWEST_ROWS_FOR_HOLDOUT or count_distinct(splitter.groups) < _FEWEST_GROUPS_FOR_HOLDOUT:
@@ -118,3 +131,51 @@ def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
     if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else FEWEST_PATTERNS):
         return Scheme((), "the resumed network has seen all or most of these rows. Train afresh to test it.")
     return Scheme((split,), "new to the resumed network")
+
+
+UNKNOWN = "unknown"
+"""For a network that has seen rows of a table that is no longer at hand."""
+
+
+def row_digest(dataset: Dataset, split: Split) -> str:
+    cuts = ("/".join(map(str, astuple(cut))) for cut in split.cuts)
+    return " ".join(["rows", *cuts, _digest(hash_rows(dataset.inputs + dataset.targets)[split.train])])
+
+
+def recognise(text: str, dataset: Dataset) -> tuple[tuple[Cut, ...], Mask, Indices] | None:
+    """The earlier cuts, the rows that they held out, and the rows added above or below since.
+
+    None unless the table holds every row that the network has seen.
+    """
+    try:
+        _, *words, digest = text.split()
+        cuts = tuple(map(_read_cut, words))
+    except ValueError:
+        return None
+    before = sum(cut.rows for cut in cuts)
+    if not 0 < before <= len(dataset):
+        return None
+    hashes = hash_rows(dataset.inputs + dataset.targets)
+    for shift in (0, before):
+        order = np.roll(np.arange(len(dataset)), shift)
+        *runs, added = np.split(order, np.cumsum([cut.rows for cut in cuts]))
+        held_out = np.zeros(len(dataset), bool)
+        for run, cut in zip(runs, cuts, strict=True):
+            if cut.share:
+                held_out[run] = Splitter(dataset.take(run)).held_out(cut)
+        if _digest(hashes[order[:before]][~held_out[order[:before]]]) == digest:
+            return cuts, held_out, added
+    return None
+
+
+def _read_cut(word: str) -> Cut:
+    rows, share, seed, part = word.split("/")
+    cut = Cut(int(rows), float(share), int(seed), int(part))
+    if cut.rows < 1 or cut.seed < 0 or not 0 <= cut.share < 1:
+        raise ValueError(word)
+    return cut
+
+
+def _digest(hashes: Hashes) -> str:
+    """Sorting the table does not change it."""
+    return hashlib.blake2b(np.sort(hashes).astype("<u8").tobytes(), digest_size=12).hexdigest()

@@ -1,16 +1,16 @@
-"""A trained network in brief: the `--json` object, and a few lines for the terminal and the window."""
+"""A trained network in brief: the JSON summary, and a few lines for the terminal and the window."""
 
 from xlnn.evaluation.assessment import Tested
 from xlnn.evaluation.verdict import Baseline
-from xlnn.job.figures import Json, by_target, score_text, score_titles, target_figures, task_name
-from xlnn.job.plain_words import how_wrong
-from xlnn.job.remarks import STOPPED_EARLY
+from xlnn.job.metrics import Json, by_target, score_text, score_titles, target_figures, task_name
+from xlnn.job.sentences import how_wrong
 from xlnn.job.trained import Trained
+from xlnn.messages import Spelling, in_python, worded
 
 _MOST_SCORE_LINES = 5
 
 
-def summarise(trained: Trained) -> Json:
+def summarise(trained: Trained, spelling: Spelling = in_python) -> Json:
     predictor, record = trained.predictor, trained.record
     return {
         "name": record.options.name,
@@ -28,8 +28,8 @@ def summarise(trained: Trained) -> Json:
         "holdout": _holdout(trained),
         "intervals": predictor.intervals is not None,
         "importance": _importance(trained),
-        "notes": list(trained.notes),
-        "warnings": list(trained.warnings),
+        "notes": [worded(note, spelling) for note in (*trained.notes, *trained.warnings)],
+        "warnings": [worded(warning, spelling) for warning in trained.warnings],
     }
 
 
@@ -37,8 +37,13 @@ def describe(trained: Trained) -> list[str]:
     """The notes and warnings are not among these lines."""
     record, assessment = trained.record, trained.assessment
     misses = how_wrong(trained.predictor.coding, assessment) if assessment and record.scores else []
-    summary = record.summary.removesuffix(f" {STOPPED_EARLY}")
-    lines = [summary, record.testing, *score_lines(trained)[:_MOST_SCORE_LINES], *misses, record.verdict]
+    lines = [
+        record.summary,
+        record.testing,
+        *score_lines(trained)[:_MOST_SCORE_LINES],
+        *misses,
+        record.verdict,
+    ]
     return [line for line in lines if line]
 
 

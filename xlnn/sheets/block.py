@@ -7,19 +7,18 @@ from typing import Any
 from xlnn import option_types
 from xlnn.columns.dataset import Task
 from xlnn.errors import NetworkFileError, OptionError
-from xlnn.job.trained import Trained
+from xlnn.job.trained import Record, Score, Trained
+from xlnn.messages import quoted
 from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
-from xlnn.record import Record, Score
 from xlnn.sheets import block_layout as layout
 from xlnn.sheets.block_cells import BlockCells
 from xlnn.sheets.block_layout import Line
 from xlnn.sheets.block_reader import read_predictor
 from xlnn.sheets.block_writer import predicting_part, write_block
-from xlnn.sheets.cells import Area
+from xlnn.sheets.sheet import Area
 from xlnn.training.history import Epoch
 from xlnn.values import SHEET_ROWS, Value, as_text
-from xlnn.wording import quoted
 
 Rows = Sequence[Sequence[Value]]
 
@@ -107,7 +106,10 @@ def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predi
         rows=cells.whole(row_of["rows"], 0, _LARGEST_COUNT),
         epochs=cells.whole(row_of["epochs"], 0, _LARGEST_COUNT),
         scores=scores,
-        **{part: as_text(cells.get(row_of[part], 1)) for part in ("summary", "testing", "verdict", "seen")},
+        **{
+            part: as_text(cells.get(row_of[part], 1))
+            for part in ("summary", "testing", "verdict", "row_digest")
+        },
     )
 
 

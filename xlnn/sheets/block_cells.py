@@ -9,9 +9,9 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.errors import NetworkFileError
-from xlnn.sheets.cells import Area
+from xlnn.messages import quoted
+from xlnn.sheets.sheet import Area
 from xlnn.values import ErrorValue, Label, Value, as_text
-from xlnn.wording import quoted
 
 _Word = TypeVar("_Word", bound=str)
 

@@ -86,7 +86,7 @@ RECORD_LINES = {
     "summary": "Summary",
     "testing": "Testing",
     "verdict": "Verdict",
-    "seen": "Digest of rows seen",
+    "row_digest": "Digest of rows seen",
 }
 
 SCORE_LINES = {"target": "Scored target", "name": "Score", "value": "Held-out value"}

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from xlnn.columns.coding import Coding, InputColumn, TargetColumn
 from xlnn.columns.dataset import Kind, Task
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
-from xlnn.network.intervals import Intervals
+from xlnn.network import Intervals, Layer, Network, Output, Scaling
 from xlnn.option_types import MOST_HIDDEN_LAYERS
 from xlnn.predictor import Predictor
 from xlnn.sheets import block_layout as layout

@@ -6,9 +6,8 @@ from typing import Any
 
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Task
-from xlnn.job.trained import Trained
+from xlnn.job.trained import Record, Trained
 from xlnn.predictor import Predictor
-from xlnn.record import Record
 from xlnn.sheets import block_layout as layout
 from xlnn.sheets.block_layout import Line, Role
 from xlnn.training.history import Epoch

@@ -16,9 +16,9 @@ from xlnn.sheets.block_layout import YES, Line
 from xlnn.sheets.block_writer import Block, coded_captions
 from xlnn.sheets.calculator_intervals import add_intervals
 from xlnn.sheets.calculator_rows import ENDS, GUARD, OUTSIDE_COUNT, CalculatorRows, row_labels
-from xlnn.sheets.cells import Area, Choices, Content, Formula, Sheet, Style
 from xlnn.sheets.examples import input_style, label_areas, series_of, target_style
 from xlnn.sheets.lambdas import DAYS_TO_1900
+from xlnn.sheets.sheet import Area, Choices, Content, Formula, Sheet, Style
 from xlnn.values import Label
 
 _FLAGS = ("Outside that range", "Usable", "Is blank", "Is known")

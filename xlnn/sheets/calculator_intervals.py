@@ -1,10 +1,10 @@
 """The calculator's 90% interval, for the spreadsheets that have no NNINTERVAL."""
 
 from xlnn.arrays import Floats
-from xlnn.network.intervals import Intervals
+from xlnn.network import Intervals
 from xlnn.sheets.block_layout import INTERVAL_LINES, INTERVAL_WEIGHTS
 from xlnn.sheets.calculator_rows import ENDS, CalculatorRows
-from xlnn.sheets.cells import Area, Formula
+from xlnn.sheets.sheet import Area, Formula
 
 
 def add_intervals(rows: CalculatorRows, intervals: Intervals, scaled_inputs: Floats, amounts: Floats) -> None:

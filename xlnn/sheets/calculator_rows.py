@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from xlnn.columns.dataset import Task
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.predictor import Predictor
 from xlnn.sheets.block_layout import Line
 from xlnn.sheets.block_writer import Block
-from xlnn.sheets.cells import Area, Content, Sheet, Style
+from xlnn.sheets.sheet import Area, Content, Sheet, Style
 
 GUARD = "0, or #N/A if unusable"
 OUTSIDE_COUNT = "Inputs out of range"

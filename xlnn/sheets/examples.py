@@ -8,7 +8,7 @@ from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.predictor import Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Style
+from xlnn.sheets.sheet import Area, Style
 
 
 def series_of(column: InputColumn, numbers: Sequence[float]) -> Series:

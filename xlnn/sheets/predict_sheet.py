@@ -9,9 +9,9 @@ from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.block_layout import Line
 from xlnn.sheets.calculator_rows import ENDS
-from xlnn.sheets.cells import Area, Choices, Formula, Sheet, Style
 from xlnn.sheets.examples import input_style, label_areas, series_of, target_style
-from xlnn.sheets.network import NETWORK_SHEET
+from xlnn.sheets.network_sheet import NETWORK_SHEET
+from xlnn.sheets.sheet import Area, Choices, Formula, Sheet, Style
 from xlnn.values import Value, as_text
 
 _VARIED_INPUTS = 4

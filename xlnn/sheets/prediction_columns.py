@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from xlnn.columns.dataset import Task
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Style
 from xlnn.sheets.examples import target_style
+from xlnn.sheets.sheet import Style
 from xlnn.values import Label, as_text, match_key
 
 

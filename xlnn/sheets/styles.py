@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 
-from xlnn.sheets.cells import Area, Content, Formula, Style
+from xlnn.sheets.sheet import Area, Content, Formula, Style
 
 NAVY = "#1F3864"
 BLUE = "#2F6DB5"

@@ -9,12 +9,12 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.errors import DataError
+from xlnn.messages import counted
 from xlnn.tables import limits
 from xlnn.tables.cells import UNCALCULATED, Cell, Column, ColumnBuilder, Row, is_blank
 from xlnn.tables.footer import without_extra_rows
 from xlnn.tables.header import Head, check_unique, name_in
 from xlnn.tables.table import Origin, Table, conventions_in
-from xlnn.wording import counted
 
 
 class Block(NamedTuple):

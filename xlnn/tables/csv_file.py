@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from xlnn.errors import DataError, OptionError
+from xlnn.messages import Option, counted
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
 from xlnn.tables.assembly import Block, assemble, block_of
@@ -16,16 +17,19 @@ from xlnn.tables.cells import Row, is_blank
 from xlnn.tables.csv_dialect import TextFile, unreadable
 from xlnn.tables.csv_records import Records, all_rows
 from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head
-from xlnn.tables.meaning import Convention, Sort
+from xlnn.tables.meaning import CellType, Convention
 from xlnn.tables.plain_numbers import plain_fields, plain_lines
 from xlnn.tables.table import Origin, Table, conventions_in
-from xlnn.wording import counted
 
 
 def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
     if options.sheet or options.range:
         raise OptionError(
-            f"{path.name} is a text file, which has no sheets or ranges. Drop --sheet and --range."
+            f"{path.name} is a text file, which has no sheets or ranges. Drop ",
+            Option("sheet"),
+            " and ",
+            Option("range"),
+            ".",
         )
     try:
         source = TextFile.inspect(path)
@@ -115,7 +119,7 @@ class _Body:
 
 def _decimal_mark(origin: Origin, head: Head) -> str:
     """The mark in plain numbers. Empty if it is not known yet, so that only whole numbers are plain."""
-    convention = origin.chosen_convention(Sort.NUMBER) or conventions_in(head.rows).get(Sort.NUMBER)
+    convention = origin.chosen_convention(CellType.NUMBER) or conventions_in(head.rows).get(CellType.NUMBER)
     if convention is None:
         return "." if origin.delimiter == "," else ""
     return "," if convention is Convention.EUROPEAN else "."

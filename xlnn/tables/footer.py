@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
+from xlnn.messages import counted
 from xlnn.tables.cells import Cell, Column, is_blank
-from xlnn.tables.meaning import Sort, meaning_of
+from xlnn.tables.meaning import CellType, meaning_of
 from xlnn.tables.table import Table
 from xlnn.values import match_key
-from xlnn.wording import counted
 
 _Statistic = Callable[[Floats], float]
 
@@ -109,7 +109,7 @@ def _could_be_footer(table: Table, filled: list[Column], row: int) -> bool:
 
 
 def _is_word(cell: Cell) -> bool:
-    return meaning_of(cell).sort is Sort.WORD
+    return meaning_of(cell).type is CellType.WORD
 
 
 def _is_out_of_place(table: Table, column: Column, row: int) -> bool:
@@ -127,7 +127,7 @@ def _sum_up(columns: list[Column], row: int) -> bool:
     """
     stands_out = False
     for column in columns:
-        if row < _FEWEST_ROWS_TO_SUM or meaning_of(column.cell(row)).sort is not Sort.NUMBER:
+        if row < _FEWEST_ROWS_TO_SUM or meaning_of(column.cell(row)).type is not CellType.NUMBER:
             return False
         amounts = _amounts(column)
         if _agree(amounts[row], np.nansum(amounts[:row])):

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from xlnn.errors import DataError
 from xlnn.tables import limits
 from xlnn.tables.cells import Cell, Row, is_blank, loose_key, shown
-from xlnn.tables.meaning import Sort, meaning_of
+from xlnn.tables.meaning import CellType, meaning_of
 from xlnn.tables.number_text import PADDED_CODE
 from xlnn.tables.table import Origin
 
 ROWS_TO_SEARCH = 60
 _ROWS_AS_EVIDENCE = 20
 _MOST_CAPTIONS = 8
-_DATA = (Sort.NUMBER, Sort.DATE, Sort.LOGICAL)
+_DATA = (CellType.NUMBER, CellType.DATE, CellType.LOGICAL)
 
-_Shape = dict[int, Sort]
+_Shape = dict[int, CellType]
 """The sort of each cell that a row fills, by its place."""
 
 
@@ -99,7 +99,7 @@ def check_unique(origin: Origin, row_number: int, names: dict[int, str]) -> None
 
 
 def _shape(row: Row) -> _Shape:
-    return {place: meaning_of(cell).sort for place, cell in enumerate(row.cells) if not is_blank(cell)}
+    return {place: meaning_of(cell).type for place, cell in enumerate(row.cells) if not is_blank(cell)}
 
 
 def _cell(row: Row, place: int) -> Cell:
@@ -110,14 +110,14 @@ def _is_under_captions(rows: Sequence[Row], shapes: Sequence[_Shape], place: int
     """Whether this row is the header, and the rows above it are captions such as "Exported: | Monday"."""
     shape, above = shapes[place], shapes[:place]
     widest = max(map(len, above))
-    is_all_words = all(sort is Sort.WORD for sort in shape.values())
+    is_all_words = all(sort is CellType.WORD for sort in shape.values())
     if not is_all_words or len(shape) < widest or place == len(shapes) - 1:
         return False
     stands_apart = rows[place].number > rows[place - 1].number + 1
     names_amounts = _names_amounts(shape, shapes[place + 1 : place + _ROWS_AS_EVIDENCE])
     if len(shape) > widest:
         return names_amounts or (stands_apart and widest <= 2)
-    are_captions = all(caption[min(caption)] is Sort.WORD for caption in above)
+    are_captions = all(caption[min(caption)] is CellType.WORD for caption in above)
     return widest <= 2 and place <= _MOST_CAPTIONS and are_captions and stands_apart and names_amounts
 
 
@@ -145,7 +145,7 @@ def _are_amounts(rows: Sequence[Row]) -> bool:
     """Whether the first row has numbers or dates that are data, and not names such as years."""
     header, *body = rows[:_ROWS_AS_EVIDENCE]
     shape = _shape(header)
-    words = [place for place, sort in shape.items() if sort is Sort.WORD]
+    words = [place for place, sort in shape.items() if sort is CellType.WORD]
     amounts = [
         meaning_of(header.cells[place]).american
         for place, sort in shape.items()
@@ -166,7 +166,7 @@ def _names_amounts(shape: _Shape, below: Sequence[_Shape]) -> bool:
     """Whether a word stands above a column that is mostly numbers or dates."""
     for place, sort in shape.items():
         sorts = [row[place] in _DATA for row in below if place in row]
-        if sort is Sort.WORD and 2 * sum(sorts) > len(sorts):
+        if sort is CellType.WORD and 2 * sum(sorts) > len(sorts):
             return True
     return False
 

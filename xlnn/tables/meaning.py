@@ -24,7 +24,7 @@ _ERROR = re.compile(
 )
 
 
-class Sort(Enum):
+class CellType(Enum):
     """What one cell is. A whole column has a `Kind`."""
 
     BLANK = auto()
@@ -48,7 +48,7 @@ class Convention(Enum):
 class Meaning(NamedTuple):
     """A cell's amount under each convention, or NaN where it cannot be read so."""
 
-    sort: Sort
+    type: CellType
     american: float = math.nan
     european: float = math.nan
 
@@ -60,48 +60,48 @@ class Meaning(NamedTuple):
         return self.american < self.european or self.american > self.european
 
 
-_WORD = Meaning(Sort.WORD)
+_WORD = Meaning(CellType.WORD)
 
 
 def meaning_of(cell: Cell) -> Meaning:
     if isinstance(cell, str):
         return _meaning_of_text(cell)
     if cell is None:
-        return Meaning(Sort.BLANK)
+        return Meaning(CellType.BLANK)
     if isinstance(cell, ErrorValue):
-        return Meaning(Sort.ERROR)
+        return Meaning(CellType.ERROR)
     if isinstance(cell, Moment):
-        return _certain(Sort.DATE if isinstance(cell, dt.date) else Sort.NUMBER, serial(cell))
-    return _certain(Sort.LOGICAL if isinstance(cell, bool) else Sort.NUMBER, float(cell))
+        return _certain(CellType.DATE if isinstance(cell, dt.date) else CellType.NUMBER, serial(cell))
+    return _certain(CellType.LOGICAL if isinstance(cell, bool) else CellType.NUMBER, float(cell))
 
 
 def _meaning_of_text(text: str) -> Meaning:
     word = text.strip().lower()
     if not word:
-        return Meaning(Sort.BLANK)
+        return Meaning(CellType.BLANK)
     if word in MISSING_WORDS:
-        return Meaning(Sort.MISSING)
+        return Meaning(CellType.MISSING)
     if word in _TRUTH_OF:
-        return _certain(Sort.LOGICAL, _TRUTH_OF[word])
+        return _certain(CellType.LOGICAL, _TRUTH_OF[word])
     if number := read_number(text):
-        return Meaning(Sort.NUMBER, *number)
+        return Meaning(CellType.NUMBER, *number)
     if date := read_date(text):
-        return Meaning(Sort.DATE, *date)
+        return Meaning(CellType.DATE, *date)
     if ":" in text and (days := read_clock(text)) is not None:
-        return _certain(Sort.NUMBER, cell_precision(days))
+        return _certain(CellType.NUMBER, cell_precision(days))
     if is_dash(text):
-        return _certain(Sort.NUMBER, 0.0) if is_accounting_zero(text) else Meaning(Sort.DASH)
-    return Meaning(Sort.ERROR) if _ERROR.fullmatch(text.strip()) else _WORD
+        return _certain(CellType.NUMBER, 0.0) if is_accounting_zero(text) else Meaning(CellType.DASH)
+    return Meaning(CellType.ERROR) if _ERROR.fullmatch(text.strip()) else _WORD
 
 
-def _certain(sort: Sort, amount: float) -> Meaning:
+def _certain(sort: CellType, amount: float) -> Meaning:
     return Meaning(sort, amount, amount)
 
 
-def proven_conventions(meanings: Iterable[Meaning], sort: Sort) -> set[Convention]:
+def proven_conventions(meanings: Iterable[Meaning], sort: CellType) -> set[Convention]:
     """The conventions of those cells of this sort that can be read in one way only."""
     return {
         Convention.EUROPEAN if math.isnan(meaning.american) else Convention.AMERICAN
         for meaning in meanings
-        if meaning.sort is sort and math.isnan(meaning.american) != math.isnan(meaning.european)
+        if meaning.type is sort and math.isnan(meaning.american) != math.isnan(meaning.european)
     }

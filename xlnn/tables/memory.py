@@ -12,6 +12,7 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.errors import DataError, OptionError
+from xlnn.messages import Option
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
 from xlnn.tables.assembly import Block, assemble
@@ -28,7 +29,13 @@ _PANDAS_BLANKS = ("NAType", "NaTType")
 
 def read_memory(data: Any, options: ReadOptions, wanted: Sequence[str], line_up: bool) -> Table:
     if options.sheet or options.range:
-        raise OptionError("Data in memory has no sheets or ranges. Leave out sheet and range.")
+        raise OptionError(
+            "Data in memory has no sheets or ranges. Leave out ",
+            Option("sheet"),
+            " and ",
+            Option("range"),
+            ".",
+        )
     origin = Origin(_NAME, "memory", options, wanted=wanted, keeps_totals=line_up)
     if hasattr(data, "items"):  # a dict or a pandas DataFrame
         return _from_columns(origin, list(data.items()))

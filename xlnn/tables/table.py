@@ -12,11 +12,11 @@ from openpyxl.utils import get_column_letter, quote_sheetname
 
 from xlnn.arrays import Indices
 from xlnn.errors import DataError
+from xlnn.messages import listed, quoted
 from xlnn.options import ReadOptions
 from xlnn.tables.cells import Cell, Column, Row, loose_key, shown
-from xlnn.tables.meaning import Convention, Sort, meaning_of, proven_conventions
+from xlnn.tables.meaning import CellType, Convention, meaning_of, proven_conventions
 from xlnn.tables.plain_numbers import with_plain_numbers
-from xlnn.wording import listed, quoted
 
 _ROWS_AT_ONCE = 1024
 _CELLS_AS_EVIDENCE = 1000
@@ -39,9 +39,9 @@ class Origin:
     workbook: str = ""
     """The name of a sheet's file."""
 
-    def chosen_convention(self, sort: Sort) -> Convention | None:
-        """The one that --decimal or --dates asks for."""
-        option = {Sort.NUMBER: self.options.decimal, Sort.DATE: self.options.dates}.get(sort)
+    def chosen_convention(self, sort: CellType) -> Convention | None:
+        """The one that the option `decimal` or `dates` asks for."""
+        option = {CellType.NUMBER: self.options.decimal, CellType.DATE: self.options.dates}.get(sort)
         if option is None:
             return None
         return Convention.EUROPEAN if option in ("comma", "dmy") else Convention.AMERICAN
@@ -68,12 +68,12 @@ class Origin:
         return f"Row {row_number}" + (f" of sheet {self.name}" if self.medium == "sheet" else "")
 
 
-def conventions_in(rows: Iterable[Row]) -> dict[Sort, Convention]:
+def conventions_in(rows: Iterable[Row]) -> dict[CellType, Convention]:
     """How a table writes its numbers, and its dates, as far as its first rows prove it."""
     cells = (cell for row in rows for cell in row.cells)
     texts = (cell for cell in cells if isinstance(cell, str) and _SEPARATED_DIGITS.search(cell))
     meanings = list(map(meaning_of, set(islice(texts, _CELLS_AS_EVIDENCE))))
-    proven = {sort: proven_conventions(meanings, sort) for sort in (Sort.NUMBER, Sort.DATE)}
+    proven = {sort: proven_conventions(meanings, sort) for sort in (CellType.NUMBER, CellType.DATE)}
     return {sort: found.pop() for sort, found in proven.items() if len(found) == 1}
 
 
@@ -86,7 +86,7 @@ class Table:
     header_number: int
     row_numbers: Indices
     """(rows,). Each row's number on its sheet, or its line in its file."""
-    conventions: Mapping[Sort, Convention]
+    conventions: Mapping[CellType, Convention]
     """As `conventions_in` gives them."""
     notes: tuple[str, ...] = ()
     reread: Callable[[], Iterator[Row]] | None = None

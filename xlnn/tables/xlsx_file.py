@@ -10,6 +10,7 @@ import numpy as np
 from openpyxl.utils.cell import range_boundaries
 
 from xlnn.errors import DataError
+from xlnn.messages import Option, counted, listed, quoted
 from xlnn.options import ReadOptions
 from xlnn.tables.assembly import uncalculated
 from xlnn.tables.cells import Row
@@ -19,7 +20,6 @@ from xlnn.tables.sheet_xml import Bounds, SheetFacts
 from xlnn.tables.table import Origin, Table
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
 from xlnn.values import match_key
-from xlnn.wording import counted, listed, quoted
 
 _NETWORK_FILE_SHEETS = {"Report", "Predict", "Network"}
 
@@ -89,7 +89,11 @@ def _choose_sheet(workbook: Workbook, wanted: Sequence[str]) -> str:
         return workbook.tables[0].sheet
     if set(sheets) == _NETWORK_FILE_SHEETS:
         raise DataError(f"{workbook.name} is a network file, not a table. Name the file that holds the data.")
-    raise DataError(f"{workbook.name} has data on sheets {listed(sheets, most=20)}. Choose one with --sheet.")
+    raise DataError(
+        f"{workbook.name} has data on sheets {listed(sheets, most=20)}. Choose one with ",
+        Option("sheet"),
+        ".",
+    )
 
 
 def _region_on(workbook: Workbook, sheet: str, wanted: Sequence[str]) -> _Region:
@@ -98,7 +102,7 @@ def _region_on(workbook: Workbook, sheet: str, wanted: Sequence[str]) -> _Region
     tables = [region for region in regions if has_names(_header_in(workbook, region, wanted), wanted)]
     if len(tables) > 1:
         names = listed([region.table.name for region in tables if region.table], most=20)
-        raise DataError(f"Sheet {sheet} has the Excel Tables {names}. Choose one with --range.")
+        raise DataError(f"Sheet {sheet} has the Excel Tables {names}. Choose one with ", Option("range"), ".")
     return tables[0] if tables else _Region(sheet)
 
 
@@ -116,8 +120,9 @@ def _named_region(workbook: Workbook, text: str, sheet: str | None, wanted: Sequ
         known = [table.name for table in workbook.tables]
         known += [each.name for each in workbook.defined_names if not each.name.startswith("_xl")]
         raise DataError(
-            f"--range {quoted(text)} is not one block of cells in {workbook.name}. "
-            "Give an address such as A1:E500" + (f", or a name: {listed(known, most=20)}." if known else ".")
+            Option("range", text),
+            f" is not one block of cells in {workbook.name}. "
+            "Give an address such as A1:E500" + (f", or a name: {listed(known, most=20)}." if known else "."),
         )
     if owner:
         sheet = _sheet_named(workbook, owner[1:-1].replace("''", "'") if owner[0] == "'" else owner)

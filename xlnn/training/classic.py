@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from xlnn.errors import OptionError
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
+from xlnn.messages import Message, Option
+from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
 from xlnn.training import wording
 from xlnn.training.control import Control
@@ -40,8 +40,11 @@ _MANY_INPUTS = 100
 def fit(problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
     if isinstance(options.batch, int) and options.batch < SMALLEST_BATCH:
         raise OptionError(
-            f"Recipe classic takes batches of at least {SMALLEST_BATCH} rows, not {options.batch}. "
-            f"Give --batch {SMALLEST_BATCH} or more, or --batch full."
+            f"Recipe classic takes batches of at least {SMALLEST_BATCH} rows, not {options.batch}. Give ",
+            Option("batch", SMALLEST_BATCH),
+            " or more, or ",
+            Option("batch", "full"),
+            ".",
         )
     rng = np.random.default_rng(options.seed)
     frame = Frame.resuming(start, problem) if start else _frame(problem)
@@ -53,9 +56,13 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
     learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
     run = Loop(learner, _settings(chosen, len(examples)), control, Activity()).run()
     network = frame.network(stack.fold())
-    remedy = "Try another --step, more --epochs, or --recipe auto."
+    remedy = Message(
+        "Change ", Option("step"), ", raise ", Option("epochs"), ", or use ", Option("recipe", "auto"), "."
+    )
     if stack.sizes[0] >= _MANY_INPUTS:
-        remedy = f"With {stack.sizes[0]:,} inputs the first layer starts at zero and learns slowly. {remedy}"
+        remedy = Message(
+            f"With {stack.sizes[0]:,} inputs the first layer starts at zero and learns slowly. ", remedy
+        )
     remarks = wording.remarks_on(run, learner, frame.output, remedy)
     return Fit(network, run.history, wording.one_run("classic", network, run), remarks)
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.training.stack import Array
 
 

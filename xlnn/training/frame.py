@@ -6,8 +6,7 @@ from typing import Self
 from numpy.typing import DTypeLike
 
 from xlnn.arrays import Floats, Mask
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
+from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.training.examples import Examples
 from xlnn.training.problem import Problem
 from xlnn.training.scalings import varying

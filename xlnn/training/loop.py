@@ -9,6 +9,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from xlnn.errors import TrainingError
+from xlnn.messages import Message, Option
 from xlnn.training.control import Control
 from xlnn.training.history import Epoch, History, epochs_in
 from xlnn.training.settings import Settings
@@ -130,9 +131,11 @@ class Loop:
             growth = math.inf
         problem = f"Training diverged by epoch {epochs:,}, with a step of {self._settings.step:g}"
         if growth > _DIVERGED and self._best_cost < self._first_cost:
-            remarks = (f"{problem}, so the best earlier network was kept. Try a smaller --step.",)
+            remarks = (
+                Message(f"{problem}, so the best earlier network was kept. Lower ", Option("step"), "."),
+            )
         elif growth > _EXPLODED and not self._control.finishing:
-            raise TrainingError(f"{problem}. Train again with a smaller --step.")
+            raise TrainingError(f"{problem}. Lower ", Option("step"), ", and train again.")
         if remarks or self._control.finishing:
             self._learner.values[:], self._cost = self._best, self._best_cost
         return Run(tuple(self._history.lines), self._settings, self._cost, remarks)

@@ -11,8 +11,8 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.errors import OptionError
-from xlnn.network.activations import Output
-from xlnn.network.form import Layer, Network, Scaling
+from xlnn.messages import Message, Option
+from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
 from xlnn.training import wording
 from xlnn.training.control import Control
@@ -33,11 +33,11 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
     chosen = {**DEFAULTS, **options.given()}
     hidden = chosen["hidden"]
     if problem.output is Output.LINEAR:
-        raise OptionError(
-            "Recipe n42 only predicts classes. To predict amounts, use --recipe auto or classic."
-        )
+        raise OptionError("Recipe n42 only predicts classes. To predict amounts, use another recipe.")
     if len(hidden) != 1 and not start:
-        raise OptionError("Recipe n42 has exactly one hidden layer. Give one size, such as --hidden 10.")
+        raise OptionError(
+            "Recipe n42 has exactly one hidden layer. Give one size, as in ", Option("hidden", 10), "."
+        )
     paired = problem.labelled and problem.targets.shape[1] == 1
     problem = _as_two_classes(problem) if paired else problem
     rng = np.random.default_rng(options.seed)
@@ -57,7 +57,13 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
     *inner, last = stack.fold()
     frame = replace(frame, output=Output.SIGMOID, outputs=Scaling.identity(1)) if paired else frame
     network = frame.network((*inner, _as_single(last) if paired else last))
-    remedy = "n42 leaves inputs unscaled and sums over rows: try a smaller --step, or --recipe auto."
+    remedy = Message(
+        "n42 leaves inputs unscaled and sums over rows: lower ",
+        Option("step"),
+        ", or use ",
+        Option("recipe", "auto"),
+        ".",
+    )
     remarks = wording.remarks_on(run, learner, problem.output, remedy)
     return Fit(network, run.history, wording.one_run("n42", network, run), remarks)
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from xlnn.arrays import Floats, Indices
-from xlnn.network.activations import Output
-from xlnn.network.form import Network
+from xlnn.network import Network, Output
 from xlnn.training.history import Epoch
 
 

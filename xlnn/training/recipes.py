@@ -5,7 +5,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from xlnn.errors import OptionError
-from xlnn.network.form import Network
+from xlnn.messages import Option
+from xlnn.network import Network
 from xlnn.options import TrainOptions
 from xlnn.training import classic, n42
 from xlnn.training.auto import recipe as auto
@@ -43,7 +44,13 @@ def defaults(recipe: str) -> dict[str, Any]:
 def _check_hidden(hidden: tuple[int, ...], problem: Problem, start: Network | None) -> None:
     if start and hidden != start.hidden:
         raise OptionError(
-            f"--resume continues a network with --hidden {','.join(map(str, start.hidden)) or 0}, "
-            "which cannot be changed. Leave out --hidden, or train afresh without --resume."
+            Option("resume"),
+            " continues a network with ",
+            Option("hidden", start.hidden),
+            ", which cannot be changed. Leave out ",
+            Option("hidden"),
+            ", or train afresh without ",
+            Option("resume"),
+            ".",
         )
     check_size((problem.inputs.shape[1], *hidden, problem.targets.shape[1]))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from xlnn.arrays import Floats, Mask
-from xlnn.network.form import Scaling
+from xlnn.network import Scaling
 from xlnn.training.examples import chunks
 
 

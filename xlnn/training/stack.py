@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from xlnn.network.form import Layer
+from xlnn.network import Layer
 
 Array = NDArray[Any]
 """Single precision for speed, or double where a recipe is defined by its arithmetic."""

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from xlnn.network.activations import Output
-from xlnn.network.form import Network
+from xlnn.messages import Message, counted
+from xlnn.network import Network, Output
 from xlnn.training.costs import constant_sums
 from xlnn.training.learner import Learner
 from xlnn.training.loop import Run
-from xlnn.wording import counted
 
 _NO_BETTER = 0.98
 
@@ -35,4 +34,6 @@ def remarks_on(run: Run, learner: Learner, output: Output, remedy: str) -> tuple
     constant_cost = np.nansum(learner.cost.each(sums, targets)) / learner.cost.terms(targets.shape[1])
     if run.cost < _NO_BETTER * constant_cost / np.isfinite(targets).mean() / targets.shape[2]:
         return ()
-    return (f"Training stalled or diverged: its cost is no lower than that of a constant guess. {remedy}",)
+    return (
+        Message("Training stalled or diverged: its cost is no lower than that of a constant guess. ", remedy),
+    )

@@ -30,5 +30,5 @@ class FileDestination:
         except OutputError as error:
             if model not in self._recoveries:
                 self._recoveries[model] = save_recovery(model.trained, self.source.stem)
-            raise OutputError(f"{error} The network is safe in {self._recoveries[model]}.") from error
+            raise OutputError(error.message, f" The network is safe in {self._recoveries[model]}.") from error
         return f"Saved as {path}. Open it for the Report, and to predict."

@@ -1,11 +1,11 @@
 """The panel under the curve: what to do first, and then the verdict, scores and notes."""
 
 import tkinter as tk
-from collections.abc import Callable
 from tkinter import ttk
 
-from xlnn.job.figures import score_meanings, task_name
+from xlnn.job.metrics import score_meanings, task_name
 from xlnn.job.trained import Trained
+from xlnn.messages import in_plain_words, worded
 from xlnn.window.scores import side_by_side
 from xlnn.window.theme import BOLD, palette
 from xlnn.window.toolkit import bind_shortcut, em
@@ -23,9 +23,8 @@ _ABOUT_THE_CURVE = (
 
 
 class Findings(ttk.Frame):
-    def __init__(self, parent: tk.Misc, reword: Callable[[str], str]) -> None:
+    def __init__(self, parent: tk.Misc) -> None:
         super().__init__(parent)
-        self._reword = reword
         colours = palette(self)
         self.text = text = tk.Text(
             self, width=1, height=8, wrap="word", font="TkDefaultFont", state="disabled"
@@ -85,8 +84,7 @@ class Findings(ttk.Frame):
             self._write(trained.record.testing)
         self._write(trained.record.summary)
         for note in trained.notes:
-            if note not in trained.warnings:
-                self._write(note, "aside")
+            self._write(note, "aside")
 
     def _write_table(self, rows: list[list[str]]) -> None:
         for place, row in enumerate(rows):
@@ -94,4 +92,4 @@ class Findings(ttk.Frame):
             self._append("\t".join(row), tags)
 
     def _write(self, paragraph: str, *tags: str) -> None:
-        self._append(self._reword(paragraph), tags)
+        self._append(worded(paragraph, in_plain_words), tags)

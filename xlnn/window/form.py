@@ -1,23 +1,22 @@
-"""Options as the window's fields hold them, and messages in the window's words. No Tk."""
+"""Options as the window's fields hold them. No Tk."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from xlnn.messages import ROLE_OPTIONS
 from xlnn.option_types import Number
-from xlnn.options import ReadOptions, Section, TrainOptions, flag_of
+from xlnn.options import ReadOptions, Section, TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text
 
 SPECS = TrainOptions.specs() | ReadOptions.specs()
 DEFAULTS = vars(TrainOptions()) | vars(ReadOptions())
 CHANGEABLE = tuple(name for name, spec in SPECS.items() if spec.changeable)
-ROLE_OPTIONS = ("target", "input", "ignore", "category")
 
 _TRAINING = tuple(name for name, spec in SPECS.items() if spec.section is Section.TUNING)
 _OUTPUT = tuple(name for name, spec in SPECS.items() if spec.section is Section.OUTPUT)
-_QUOTATION_OR_FLAG = re.compile(r'"[^"]*"|(?<![\w-])--[\w-]+')
 
 
 class Form:
@@ -29,7 +28,6 @@ class Form:
         data = tuple(name for name in SPECS if name not in (*ROLE_OPTIONS, *_TRAINING, *_OUTPUT, *settled))
         self.pages = {"Training": _TRAINING, "Data": data, "Output": _OUTPUT}
         self.fields = (*_TRAINING, *data, *_OUTPUT)
-        self._option_of = {flag_of(name): name for name in (*self.fields, *ROLE_OPTIONS)}
 
     def usable(self, recipe: str) -> list[str]:
         return [name for name in self.fields if recipe in SPECS[name].recipes]
@@ -53,24 +51,6 @@ class Form:
             vars(origin.options) | {name: texts[name] for name in self.reading_texts()}
         )
         return replace(self._table, origin=replace(origin, options=options))
-
-    def reword(self, message: str) -> str:
-        """Messages spell options as the command line does; here they are fields and roles."""
-
-        def words_for(match: re.Match[str]) -> str:
-            name = self._option_of.get(match[0])
-            if not name:
-                return match[0]
-            return f"the role {label_of(name)}" if name in ROLE_OPTIONS else label_of(name)
-
-        return re.sub(r"(^|\. )the role ", r"\1The role ", _QUOTATION_OR_FLAG.sub(words_for, message))
-
-    def first_option_in(self, message: str) -> str | None:
-        return next(filter(None, map(self._option_of.get, _QUOTATION_OR_FLAG.findall(message))), None)
-
-
-def label_of(name: str) -> str:
-    return name.replace("_", " ").capitalize()
 
 
 def help_of(name: str) -> str:

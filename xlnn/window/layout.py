@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from tkinter import ttk
 
+from xlnn.messages import counted
 from xlnn.window.buttons import Buttons
 from xlnn.window.findings import Findings
 from xlnn.window.plot import CostPlot
 from xlnn.window.settings import Settings
 from xlnn.window.theme import Tone
 from xlnn.window.toolkit import WrappingLabel, em
-from xlnn.wording import counted
 
 _SHORT_MESSAGE = 110
 
@@ -35,7 +35,7 @@ class Layout:
         self.status = ttk.Label(right, width=1)
         self.progress = ttk.Progressbar(right, maximum=1.0)
         self.plot = CostPlot(right)
-        self.findings = Findings(right, settings.form.reword)
+        self.findings = Findings(right)
         self.status.grid(sticky="ew")
         self.progress.grid(sticky="ew", pady=(em(0.1), em(0.3)))
         self.plot.grid(sticky="nsew")

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from tkinter import ttk
 from typing import Any
 
+from xlnn.messages import Option
 from xlnn.window.fields import AUTOMATIC, Field, field_for
-from xlnn.window.form import DEFAULTS, Form, help_of, label_of, text_of
+from xlnn.window.form import DEFAULTS, Form, help_of, text_of
 from xlnn.window.theme import Tone
 from xlnn.window.toolkit import WrappingLabel, em, raise_page
 
@@ -31,7 +32,7 @@ class OptionPages:
 
     def _add_line(self, page: ttk.Frame, row: int, name: str, columns: Sequence[str]) -> None:
         self._pages[name] = page
-        self._labels[name] = ttk.Label(page, text=label_of(name))
+        self._labels[name] = ttk.Label(page, text=Option(name).label)
         self.fields[name] = field_for(name, page, columns)
         self._helps[name] = WrappingLabel(page, text=help_of(name), style=Tone.MUTED)
         self._labels[name].grid(row=row, column=0, sticky="w")

@@ -1,19 +1,20 @@
 """The role of each column as the list shows it, and the options that give those roles. No Tk."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.roles import EMPTY, Finding, Role, survey, target_columns
+from xlnn.columns.roles import EMPTY, ColumnProfile, Role, survey, target_columns
 from xlnn.errors import OptionError
 from xlnn.job.trained import Trained
+from xlnn.messages import ROLE_OPTIONS, Option, counted, listed
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text
-from xlnn.wording import counted, listed
 
 _SHORT = 16
 
@@ -85,8 +86,8 @@ class Roles:
         """Inputs are listed only to bring a column back, so a later table's new columns count by default."""
         inputs = self.inputs
         if not self.targets or not inputs:
-            missing = "--input" if self.targets else "--target"
-            raise OptionError(f"No column has {missing}. Select one in the list, and give it that role.")
+            missing = Option("input" if self.targets else "target")
+            raise OptionError("No column has ", missing, ". Select one in the list, and give it that role.")
         left_out = {line.name for line in self._found if line.use is Use.IGNORE}
         ignored, labelled = self._ignored - set(self.targets), self._labelled - self._ignored
         return {
@@ -109,9 +110,9 @@ class Roles:
         options = TrainOptions(
             self.targets, category=tuple(self._labelled), holdout_by=min(groups, default=None)
         )
-        findings = survey(self._table, options)
-        self._found = list(map(_as_found, findings))
-        self._empty = {finding.name for finding in findings if finding.reason == EMPTY}
+        profiles = survey(self._table, options)
+        self._found = list(map(_as_found, profiles))
+        self._empty = {profile.name for profile in profiles if profile.reason == EMPTY}
 
     def _as_chosen(self, line: Line) -> Line:
         if line.name in self.targets:
@@ -122,10 +123,21 @@ class Roles:
         return replace(line, use=Use.CATEGORY if line.name in self._labelled else Use.INPUT)
 
 
-def _as_found(finding: Finding) -> Line:
-    note = finding.reason or (_contents(finding.series) if finding.series else "an unusable cell")
-    use = Use.IGNORE if finding.role is Role.IGNORE else Use.INPUT
-    return Line(finding.name, use, finding.kind, note, finding.problem)
+def options_for(table: Table, earlier: Trained, given: Mapping[str, object]) -> TrainOptions:
+    """The options for training an earlier network again, without the columns that this table lacks."""
+    options = earlier.options_again(given)
+
+    def present(*names: str | None) -> tuple[str, ...]:
+        return tuple(column.name for name in names if name and (column := table.find(name)))
+
+    roles: dict[str, Any] = {role: present(*getattr(options, role)) for role in ROLE_OPTIONS}
+    return replace(options, **roles, holdout_by=next(iter(present(options.holdout_by)), None))
+
+
+def _as_found(profile: ColumnProfile) -> Line:
+    note = profile.reason or (_contents(profile.series) if profile.series else "an unusable cell")
+    use = Use.IGNORE if profile.role is Role.IGNORE else Use.INPUT
+    return Line(profile.name, use, profile.kind, note, profile.problem)
 
 
 def _contents(series: Series) -> str:

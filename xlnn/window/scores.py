@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from xlnn.job.figures import score_text, score_titles, task_name
+from xlnn.job.metrics import score_text, score_titles, task_name
 from xlnn.job.summary import stored_scores
 from xlnn.job.trained import Trained
 from xlnn.values import match_key

@@ -7,17 +7,19 @@ from functools import partial
 from tkinter import ttk
 
 from xlnn.job.trained import Trained
+from xlnn.messages import ROLE_OPTIONS, Message
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.training import recipes
-from xlnn.window.again import ABOUT_THE_TARGET, stored_options
 from xlnn.window.column_list import ColumnList
 from xlnn.window.destination import Destination
-from xlnn.window.form import ROLE_OPTIONS, Form
+from xlnn.window.form import Form
 from xlnn.window.option_pages import OptionPages
-from xlnn.window.roles import Roles, Use
+from xlnn.window.roles import Roles, Use, options_for
 from xlnn.window.toolkit import bind_shortcut, raise_page
 
+_ABOUT_THE_TARGET = ("task", "positive", "threshold")
+"""Options that no longer hold once another column is the target."""
 _PAGE_KEYS = {"<Control-Tab>": 1, "<Control-Shift-Tab>": -1}
 
 
@@ -38,8 +40,7 @@ class Settings(ttk.Notebook):
         self.pages = OptionPages(self, self.form, [name for name in table.names if name])
         self.pages.show(self.form.reading_texts())
         self.earlier: Trained | None = destination.earlier(given.target)
-        stored = stored_options(self.earlier, table) if self.earlier else TrainOptions()
-        self._start_from(table, replace(stored, **given.given()))
+        self._start_from(table, options_for(table, self.earlier, given.given()) if self.earlier else given)
         self._is_filling = False
         self.pages.watch(self._take_edit)
         for keys, steps in _PAGE_KEYS.items():  # Tk's own work only while the focus is in the notebook
@@ -63,17 +64,16 @@ class Settings(ttk.Notebook):
         self.pages.enable(names, {**recipes.defaults(self.pages.texts["recipe"]), **in_force})
         self.columns.enable("target" in names)
 
-    def point_at_cause(self, message: str) -> None:
+    def point_at_cause(self, message: Message) -> None:
         """Go to the option or column that a message is about."""
-        name = self.form.first_option_in(message)
-        faulty = next((line.name for line in self.roles.lines if line.problem == message), None)
+        name = next((name for name in message.options if name in (*self.form.fields, *ROLE_OPTIONS)), None)
         if name and name not in ROLE_OPTIONS:
             self.pages.blame(name)
-        elif name or faulty:
+        elif name or message.column:
             raise_page(self.columns)
             self.columns.tree.focus_set()
-        if faulty:
-            self.columns.reveal(faulty)
+        if message.column:
+            self.columns.reveal(message.column)
 
     def _turn_page(self, steps: int) -> None:
         pages = list(self.children.values())
@@ -114,6 +114,6 @@ class Settings(ttk.Notebook):
         targets, had_earlier = self.roles.targets, self.earlier is not None
         self.earlier = self._destination.earlier(targets) if targets else None
         if self.earlier:
-            self._start_from(self.table(), stored_options(self.earlier, self.table()))
+            self._start_from(self.table(), options_for(self.table(), self.earlier, {}))
         else:
-            self.show_options(TrainOptions(), (*ABOUT_THE_TARGET, *["name"] * had_earlier))
+            self.show_options(TrainOptions(), (*_ABOUT_THE_TARGET, *["name"] * had_earlier))

@@ -9,6 +9,7 @@ from types import TracebackType
 
 from xlnn.errors import DataError, XlnnError
 from xlnn.files.paths import next_free_path
+from xlnn.messages import Message, in_plain_words, worded
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.window import dialogs
@@ -99,7 +100,7 @@ class TrainingWindow:
             message = self._destination.deliver(model)
         except XlnnError as error:
             self.layout.buttons.offer_saving()
-            self._say(f"{error} Click Finish to try again, or Save as.", Tone.BAD)
+            self._say(Message(error.message, " Click Finish to try again, or Save as."), Tone.BAD)
         else:
             self._confirm(message)
 
@@ -192,17 +193,18 @@ class TrainingWindow:
         """Tk sends here whatever a button, a key or the end of training raises."""
         self._enter_phase()
         self._say(explain(error), Tone.BAD)
-        self.settings.point_at_cause(str(error))
+        if isinstance(error, XlnnError):
+            self.settings.point_at_cause(error.message)
 
     def _say(self, message: str, tone: Tone = Tone.MUTED) -> None:
-        self.layout.say(self.settings.form.reword(message), tone)
+        self.layout.say(worded(message, in_plain_words), tone)
 
 
 def explain(error: BaseException) -> str:
     if isinstance(error, DataError):
-        return f"{error} If you change the table, open this window again."
+        return Message(error.message, " If you change the table, open this window again.")
     if isinstance(error, XlnnError):
-        return str(error)
+        return error.message
     if isinstance(error, MemoryError):
         return "There is not enough memory. Close other programs, or use fewer rows or columns."
     logging.getLogger(__name__).error("Unexpected error", exc_info=error)

@@ -11,7 +11,7 @@ from oletools.olevba import VBA_Parser
 from xlnn.cli import xlnn
 from xlnn.errors import OutputError
 from xlnn.excel.addin.build import build, modules, ribbon_xml
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def test_static_analysis_finds_no_error_and_nothing_in_our_own_modules(addin):
 
 def test_an_existing_file_needs_force(addin):
     with pytest.raises(OutputError, match="already exists"):
-        build(Output(addin), sys.executable)
+        build(OutputFile(addin), sys.executable)
 
 
 def test_sources_for_importing_by_hand(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.training.problems import random_matrices
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.training.auto.joining import output_sums, side_by_side
 from xlnn.training.auto.pruning import pruned
 

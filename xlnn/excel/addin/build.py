@@ -9,7 +9,7 @@ from pathlib import Path
 from pyopenvba import ExcelFile, VBAModuleKind
 
 from xlnn.excel.addin.bridge import bridge_class
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 
 ADDIN = "xlnn.xlam"
 RIBBON = "customUI.xml"
@@ -37,7 +37,7 @@ def ribbon_xml() -> bytes:
     return files("xlnn.vba").joinpath(RIBBON).read_bytes()
 
 
-def build(output: Output, python: str) -> None:
+def build(output: OutputFile, python: str) -> None:
     """Write an add-in that runs xlnn with the interpreter at `python`."""
     output.suffix_among(".xlam")
     with zipfile.ZipFile(io.BytesIO(_with_modules(modules(python)))) as plain:
@@ -56,9 +56,9 @@ def write_sources(folder: Path, python: str, force: bool) -> None:
     contents = {name: source.encode("cp1252") for name, source in modules(python).items()}
     contents[RIBBON] = ribbon_xml()
     for name in contents:
-        Output(folder / name, force).check([Path(name).suffix])
+        OutputFile(folder / name, force).check([Path(name).suffix])
     for name, content in contents.items():
-        Output(folder / name, force).write(content)
+        OutputFile(folder / name, force).write(content)
 
 
 def _with_modules(sources: dict[str, str]) -> bytes:

@@ -10,7 +10,7 @@ from typing import Self
 from xlnn.errors import ExcelError, OutputError
 from xlnn.excel.addin.bridge import APPLESCRIPT, applescript
 from xlnn.excel.addin.build import ADDIN, build
-from xlnn.files.paths import Output
+from xlnn.files.paths import OutputFile
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ def install(places: Places) -> None:
                 f"{path.parent} cannot be created: {error.strerror}. Allow this terminal to write there."
             ) from error
     try:
-        build(Output(places.addin, force=True), sys.executable)
+        build(OutputFile(places.addin, force=True), sys.executable)
     except OutputError as error:
         raise _in_use(places.addin) from error
     if places.applescript:
-        Output(places.applescript, force=True).write(applescript())
+        OutputFile(places.applescript, force=True).write(applescript())
 
 
 def uninstall(places: Places) -> list[Path]:

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Task
-from xlnn.evaluation.assessment import Findings, leading
+from xlnn.evaluation.assessment import TargetAssessment, leading
 from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.verdict import Standing
-from xlnn.job.plain_words import LEADING_TARGETS, for_leading_targets, how_wrong
+from xlnn.job.sentences import LEADING_TARGETS, for_leading_targets, how_wrong
 from xlnn.job.summary import score_lines
 from xlnn.job.trained import Trained
+from xlnn.messages import in_plain_words, listed, worded
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Style
 from xlnn.sheets.report.figure import short
-from xlnn.wording import listed
+from xlnn.sheets.sheet import Area, Style
 
 Answer = tuple[str, str, Style | None]
 
@@ -27,7 +27,7 @@ def answers(trained: Trained) -> list[Answer]:
         is_amount = trained.predictor.coding.task is Task.REGRESSION
         question = "Better than a trend line?" if is_amount else "Better than a baseline?"
         found.append((question, record.verdict, _verdict_style(trained)))
-    found += _asked("What drives it?", _drivers(trained))
+    found += _asked("What drives it?", _leading_inputs(trained))
     if record.scores:
         found.append(("How was it tested?", record.testing, None))
     found += _asked("Beware", trained.warnings, styles.WARNING)
@@ -36,7 +36,7 @@ def answers(trained: Trained) -> list[Answer]:
 
 def _asked(question: str, sentences: Sequence[str], style: Style | None = None) -> Iterator[Answer]:
     for place, sentence in enumerate(sentences):
-        yield "" if place else question, sentence, style
+        yield "" if place else question, worded(sentence, in_plain_words), style
 
 
 def _verdict_style(trained: Trained) -> Style:
@@ -53,20 +53,20 @@ def _errors(trained: Trained) -> list[str]:
     return how_wrong(trained.predictor.coding, trained.assessment)
 
 
-def _drivers(trained: Trained) -> list[str]:
+def _leading_inputs(trained: Trained) -> list[str]:
     if trained.assessment is None:
         return []
     coding = trained.predictor.coding
     sentences = for_leading_targets(coding, [_leans_on(coding, each) for each in trained.assessment.targets])
-    if any(each.has_drivers for each in trained.assessment.targets[:LEADING_TARGETS]):
+    if any(each.has_importance for each in trained.assessment.targets[:LEADING_TARGETS]):
         sentences[-1] += " That shows what the network uses, not what causes what."
     return sentences
 
 
-def _leans_on(coding: Coding, findings: Findings) -> str:
+def _leans_on(coding: Coding, findings: TargetAssessment) -> str:
     if not len(findings.importance):
         return "There are too few rows to tell."
-    if not findings.has_drivers:
+    if not findings.has_importance:
         return "No input was shown to matter."
     names = listed([coding.inputs[place].name for place in leading(findings.importance)])
     return f"It leans most on {names}{'' if findings.tested else ', judged by the training rows alone'}."

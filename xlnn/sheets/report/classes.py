@@ -7,11 +7,11 @@ import numpy as np
 from xlnn.evaluation.assessment import Tested
 from xlnn.evaluation.outcomes import Classes
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Style
 from xlnn.sheets.report.amounts import WORST_MISSES
 from xlnn.sheets.report.figure import number_cell, short
 from xlnn.sheets.report.page import TABLE_COLUMNS, Page, Table
 from xlnn.sheets.report.scores import COUNT, PERCENT, score_cells
+from xlnn.sheets.sheet import Area, Style
 from xlnn.values import Value, as_text
 
 _MOST_LISTED = 20

@@ -9,8 +9,8 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Chart
 from xlnn.sheets.report.axes import Axis
+from xlnn.sheets.sheet import Area, Chart
 from xlnn.values import Value, as_text, cell_precision
 
 _LONGEST_NAME = 30

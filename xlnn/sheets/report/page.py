@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Chart, Plot, Sheet, Style
 from xlnn.sheets.report.figure import Figure
+from xlnn.sheets.sheet import Area, Chart, Plot, Sheet, Style
 from xlnn.values import Value, as_text
 
 TABLE_COLUMNS = 10

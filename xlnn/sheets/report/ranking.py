@@ -6,11 +6,11 @@ from xlnn.evaluation.assessment import Tested
 from xlnn.evaluation.curves import Ranking, roc_curve, threshold_table
 from xlnn.evaluation.outcomes import Classes, Scores
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area
 from xlnn.sheets.report.axes import axis_for, share_axis
 from xlnn.sheets.report.figure import Figure, Line, short
 from xlnn.sheets.report.page import Page, Table
 from xlnn.sheets.report.scores import COUNT, PERCENT, score_cells
+from xlnn.sheets.sheet import Area
 
 _COLUMNS = {
     "flagged": ("Flagged", COUNT),

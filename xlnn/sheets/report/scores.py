@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from xlnn.evaluation.assessment import Findings, Tested
+from xlnn.evaluation.assessment import TargetAssessment, Tested
 from xlnn.evaluation.outcomes import Amounts, Scores
-from xlnn.job.figures import score_meanings, score_titles
+from xlnn.job.metrics import score_meanings, score_titles
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Area, Style
 from xlnn.sheets.report.figure import number_cell
 from xlnn.sheets.report.page import Page, Table
+from xlnn.sheets.sheet import Area, Style
 from xlnn.values import Value
 
 _UNDEFINED = "n/a"
@@ -38,7 +38,7 @@ def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
     page.text(" ".join(meanings), styles.REMARK)
 
 
-def add_overview(page: Page, targets: Sequence[Findings]) -> None:
+def add_overview(page: Page, targets: Sequence[TargetAssessment]) -> None:
     """A line for each of several targets."""
     tests = {findings.name: findings.tested for findings in targets if findings.tested}
     titles = _titles_for(next(iter(tests.values())))

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network.form import Scaling
+from xlnn.network import Scaling
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.features import Basis, Features
 from xlnn.training.auto.gates import GatedAdam

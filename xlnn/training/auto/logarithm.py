@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network.activations import Output
-from xlnn.network.form import Scaling
+from xlnn.network import Output, Scaling
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.problem import Problem
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from xlnn.arrays import Floats
-from xlnn.network.form import Network
+from xlnn.messages import counted
+from xlnn.network import Network
 from xlnn.training.auto.candidate import Candidate
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import on_inputs, side_by_side
@@ -17,7 +18,6 @@ from xlnn.training.examples import spaced
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
 from xlnn.training.stack import Stack
-from xlnn.wording import counted
 
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _PRUNING_COST = 0.006

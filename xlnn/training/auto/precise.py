@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import Matrices, followed_by, output_sums
 from xlnn.training.auto.logarithm import Logarithm

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.stack import weight_count
 

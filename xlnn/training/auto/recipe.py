@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlnn.network.form import Network
+from xlnn.network import Network
 from xlnn.options import TrainOptions
 from xlnn.training.auto import search, single
 from xlnn.training.auto.plan import Plan, carry_out

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.training.auto.blend import shares_of
 from xlnn.training.auto.committee import Committee
 from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES, Family

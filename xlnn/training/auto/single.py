@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlnn.network.form import Network
+from xlnn.network import Network
 from xlnn.training import wording
 from xlnn.training.auto.pace import paced
 from xlnn.training.auto.study import Study, rows_of

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from xlnn.network.activations import Output
+from xlnn.network import Output
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.features import Features
 from xlnn.training.costs import constant_sums

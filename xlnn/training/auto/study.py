@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.network.activations import Output
-from xlnn.network.form import Scaling
+from xlnn.network import Output, Scaling
 from xlnn.training.examples import spaced
 from xlnn.training.frame import Frame
 from xlnn.training.problem import Problem

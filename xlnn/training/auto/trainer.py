@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from xlnn.network.activations import Output
+from xlnn.messages import Message, Option
+from xlnn.network import Output
 from xlnn.training import wording
 from xlnn.training.control import Control
 from xlnn.training.learner import Learner
@@ -33,4 +34,6 @@ class Trainer:
         """With xlnn's own step, learning nothing means that there is nothing to learn, not a stall."""
         if "step" not in self.tuned:
             return run.remarks
-        return wording.remarks_on(run, learner, output, "Try another --step, or leave it out.")
+        return wording.remarks_on(
+            run, learner, output, Message("Change ", Option("step"), ", or leave it out.")
+        )

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network.form import Scaling
+from xlnn.network import Scaling
 from xlnn.training.auto.committee import Committee
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.joining import Matrices, side_by_side

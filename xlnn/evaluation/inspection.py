@@ -10,8 +10,7 @@ from xlnn.columns.coding import InputColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series, Task
 from xlnn.evaluation.outcomes import mean_loss, outcomes_of
 from xlnn.evaluation.splits import at_most
-from xlnn.network.activations import hidden
-from xlnn.network.form import Network, Scaling
+from xlnn.network import Network, Scaling, hidden
 from xlnn.predictor import Predictor
 
 _SHUFFLED_ROWS = 5_000
@@ -24,7 +23,7 @@ _MOST_LABELS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class WhatIf:
+class PartialDependence:
     """The average prediction when every row is given each value of one input in turn."""
 
     column: InputColumn
@@ -70,9 +69,9 @@ def shuffling_losses(predictor: Predictor, dataset: Dataset, rows: Indices) -> F
     return rises
 
 
-def what_if_curves(
+def partial_dependence(
     predictor: Predictor, dataset: Dataset, target: int, inputs: Indices
-) -> tuple[WhatIf, ...]:
+) -> tuple[PartialDependence, ...]:
     coding = predictor.coding
     sample = dataset.take(at_most(_WHAT_IF_ROWS, np.arange(len(dataset))))
     variations = _Variations(predictor.network, coding.encode_inputs(sample.inputs))
@@ -88,7 +87,7 @@ def what_if_curves(
             averages = [
                 variations.outputs(coded_columns[place], line)[:, shown].mean(axis=0) for line in coded
             ]
-            curves.append(WhatIf(column, values, np.array(averages)))
+            curves.append(PartialDependence(column, values, np.array(averages)))
     return tuple(curves)
 
 
@@ -103,7 +102,7 @@ def _values_to_try(column: InputColumn, series: Series) -> Floats:
         places = places_among(column.labels, series)
         counts = np.bincount(places[places >= 0].astype(np.intp), minlength=len(column.labels))
         return np.sort(np.argsort(-counts, kind="stable")[:_MOST_LABELS]).astype(float)
-    known = series.known
+    known = series.observed
     low, high = np.quantile(known, [0.02, 0.98]) if len(known) else (column.low, column.high)
     if low == high:
         low, high = column.low, column.high

@@ -1,16 +1,21 @@
-"""Scores as JSON-ready objects and as text, the same after training and after evaluating."""
+"""Scores as JSON-ready objects and as text, and scoring a saved network on rows with known answers."""
 
 import math
 from collections.abc import Container, Mapping
 from typing import Any
 
+import numpy as np
+
 from xlnn.arrays import Indices
 from xlnn.columns.coding import Coding
-from xlnn.columns.dataset import Task
+from xlnn.columns.dataset import Dataset, Task
+from xlnn.errors import DataError
+from xlnn.evaluation.copies import find_copies
 from xlnn.evaluation.curves import Ranking, threshold_table
-from xlnn.evaluation.outcomes import Classes, Outcomes
-from xlnn.evaluation.uncertainty import Range
-from xlnn.values import as_text
+from xlnn.evaluation.outcomes import Classes, Outcomes, outcomes_of
+from xlnn.evaluation.uncertainty import Range, score_ranges
+from xlnn.predictor import Predictor
+from xlnn.values import NOT_AVAILABLE, Value, as_text
 
 Json = dict[str, Any]
 
@@ -34,7 +39,7 @@ _MEANINGS = {
 
 
 def task_name(coding: Coding) -> str:
-    """As --task spells it."""
+    """As the option `task` spells it."""
     return "regression" if coding.task is Task.REGRESSION else "classification"
 
 
@@ -107,3 +112,54 @@ def score_text(name: str, value: float) -> str:
 def _short_of_perfect(share: float) -> float:
     """Rounding must not turn a score with errors into a perfect one."""
     return min(share, 0.999) if share < 1 else share
+
+
+def evaluate(predictor: Predictor, dataset: Dataset) -> Json:
+    """Rows that the network refuses are left out and counted. A class that it does not know is a miss."""
+    refused = predictor.refused(dataset.inputs)
+    if refused.all():
+        raise DataError(
+            "The network can predict none of these rows, as each has an input that is blank, unknown or "
+            "not a number. Run xlnn predict on them to see which."
+        )
+    if refused.any():
+        dataset = dataset.take(np.flatnonzero(~refused))
+    coding, copies = predictor.coding, find_copies(dataset)
+    outcomes = outcomes_of(
+        predictor, coding.encode_targets(dataset.targets), predictor.outputs(dataset.inputs)
+    )
+    figures = {
+        target.name: target_figures(
+            each, score_ranges(each, copies[each.rows]), copies[each.rows], predictor.threshold
+        )
+        for target, each in zip(coding.targets, outcomes, strict=True)
+        if len(each.rows)
+    }
+    return {
+        "task": task_name(coding),
+        "targets": coding.target_names,
+        "rows": len(dataset),
+        "refused": int(refused.sum()),
+        **by_target(coding, figures),
+        "notes": list(dataset.notes),
+    }
+
+
+def score_table(evaluation: Json) -> list[list[Value]]:
+    """The result of `evaluate` as rows of cells, with a column for each target."""
+    targets = evaluation["targets"]
+
+    def cells(name: str) -> list[Value]:
+        figure = evaluation[name]
+        values = (
+            [figure[target] for target in targets] if isinstance(figure, dict) else [figure] * len(targets)
+        )
+        return [NOT_AVAILABLE if value is None else float(value) for value in values]
+
+    titles = {"scored": "Rows", **score_titles(evaluation["task"])}
+    if evaluation["refused"]:
+        titles["refused"] = "Rows refused"
+    return [
+        ["Score", *targets],
+        *([title, *cells(name)] for name, title in titles.items() if name in evaluation),
+    ]

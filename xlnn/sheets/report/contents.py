@@ -1,26 +1,26 @@
-"""The Report, section by section. It holds values only, and no single row unless --show-rows is given."""
+"""The Report, section by section. It holds values only, and no single row unless those are asked for."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from xlnn.columns.coding import TargetColumn
-from xlnn.evaluation.assessment import Assessment, Findings
+from xlnn.evaluation.assessment import Assessment, TargetAssessment
 from xlnn.evaluation.outcomes import Amounts
 from xlnn.job.trained import Trained
+from xlnn.messages import counted, in_plain_words, listed, worded
 from xlnn.sheets import styles
-from xlnn.sheets.cells import Sheet
 from xlnn.sheets.report.amounts import add_amounts
 from xlnn.sheets.report.answers import answers
 from xlnn.sheets.report.axes import Axis, axis_for
 from xlnn.sheets.report.classes import add_classes
-from xlnn.sheets.report.drivers import add_drivers
 from xlnn.sheets.report.figure import Figure, Line
+from xlnn.sheets.report.importance import add_importance
 from xlnn.sheets.report.page import Page
 from xlnn.sheets.report.ranking import add_ranking
 from xlnn.sheets.report.scores import add_overview, add_scores
+from xlnn.sheets.sheet import Sheet
 from xlnn.training.history import Epoch
-from xlnn.wording import counted, listed
 
 _MOST_TARGETS_IN_DETAIL = 6
 _MOST_EPOCHS = 200
@@ -59,7 +59,7 @@ def _add_assessment(page: Page, trained: Trained, assessment: Assessment) -> Non
         _add_details(page, trained, target, findings)
 
 
-def _add_details(page: Page, trained: Trained, target: TargetColumn, findings: Findings) -> None:
+def _add_details(page: Page, trained: Trained, target: TargetColumn, findings: TargetAssessment) -> None:
     show_rows = trained.record.options.show_rows
     if tested := findings.tested:
         outcomes = tested.outcomes
@@ -69,15 +69,14 @@ def _add_details(page: Page, trained: Trained, target: TargetColumn, findings: F
             add_classes(page, target.name, outcomes, tested, show_rows)
             if outcomes.is_binary:
                 add_ranking(page, target.name, outcomes, tested, trained.predictor.threshold)
-    if findings.has_drivers:
-        add_drivers(page, trained.predictor.coding, target, findings)
+    if findings.has_importance:
+        add_importance(page, trained.predictor.coding, target, findings)
 
 
 def _add_notes(page: Page, trained: Trained) -> None:
     page.heading("What was done to the data")
-    notes = [note for note in trained.notes if note not in trained.warnings]
-    for note in notes or ["Nothing: no row or column was left out, and no blank had to be filled."]:
-        page.text(note)
+    for note in trained.notes or ["Nothing: no row or column was left out, and no blank had to be filled."]:
+        page.text(worded(note, in_plain_words))
 
 
 def _add_training(page: Page, trained: Trained) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.tables import csv_file, dataset_of, values_of
 from xlnn.columns.coding import Coding
-from xlnn.columns.known import converted_cells, read_dataset, read_inputs
+from xlnn.columns.transform import converted_cells, read_dataset, read_inputs
 from xlnn.errors import DataError, XlnnError
 from xlnn.options import TrainOptions
 from xlnn.tables.grid import table_from_cells
@@ -88,7 +88,7 @@ def test_labels_from_another_spelling(tmp_path, trained_on, text, values):
 
 
 def test_an_ambiguous_file_is_refused_rather_than_guessed(tmp_path):
-    with pytest.raises(DataError, match="--dates"):
+    with pytest.raises(DataError, match="`dates`"):
         read_inputs(read_table(csv_file(tmp_path, "x\n01/02/2026\n")), coding_of(DATES))
 
 
@@ -144,10 +144,10 @@ class TestRowsWithAnswers:
         [
             ({}, {"x": [1, "?", 2]}, r'Row 2, column 1 holds "\?", but the network needs a number'),
             ({}, {"y": ["bad", "new", "good"]}, "a class that the saved network does not have"),
-            ({"target": "x"}, {}, "--target would change"),
-            ({"ignore": "kind"}, {}, "--ignore would change"),
-            ({"positive": "good"}, {}, "--positive would change"),
-            ({"task": "regression"}, {}, "--task would change"),
+            ({"target": "x"}, {}, "`target` would change"),
+            ({"ignore": "kind"}, {}, "`ignore` would change"),
+            ({"positive": "good"}, {}, "`positive` would change"),
+            ({"task": "regression"}, {}, "`task` would change"),
         ],
     )
     def test_resuming_refuses(self, options, columns, message):

@@ -12,9 +12,10 @@ import numpy as np
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.labels import label_in
 from xlnn.errors import DataError
+from xlnn.messages import Message, Option
 from xlnn.tables.cells import Cell, Column
 from xlnn.tables.date_text import DAYS_BEFORE_1904
-from xlnn.tables.meaning import Convention, Meaning, Sort, meaning_of, proven_conventions
+from xlnn.tables.meaning import CellType, Convention, Meaning, meaning_of, proven_conventions
 from xlnn.tables.table import Table
 from xlnn.values import Label
 
@@ -23,7 +24,7 @@ UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]]+)[)\]]$")
 _DOTTED_DATE = re.compile(r"\d\.\d+\.\d")
 
 
-class Reading:
+class ColumnParser:
     """A column together with its table, which has a say in what the cells mean."""
 
     def __init__(self, table: Table, column: Column) -> None:
@@ -41,69 +42,73 @@ class Reading:
         unit = UNIT_IN_NAME.search(self.column.name)
         return [_meaning_in(unit[1], cell) if unit else meaning_of(cell) for cell in self.column.others]
 
-    def where(self, *sorts: Sort) -> Mask:
+    def where(self, *sorts: CellType) -> Mask:
         """(rows,). Whether each cell is of one of these sorts."""
-        found = self.column.where([meaning.sort in sorts for meaning in self.meanings])
-        if Sort.NUMBER in sorts:
+        found = self.column.where([meaning.type in sorts for meaning in self.meanings])
+        if CellType.NUMBER in sorts:
             found |= ~np.isnan(self.column.numbers)
-        if Sort.BLANK in sorts:
+        if CellType.BLANK in sorts:
             found |= np.isnan(self.column.numbers) & (self.column.codes < 0)
         return found
 
-    def count(self, *sorts: Sort) -> int:
+    def count(self, *sorts: CellType) -> int:
         return int(np.count_nonzero(self.where(*sorts)))
 
-    def texts(self, sort: Sort) -> list[str]:
+    def texts(self, sort: CellType) -> list[str]:
         """The distinct texts of a sort."""
         pairs = zip(self.column.others, self.meanings, strict=True)
-        return [cell for cell, meaning in pairs if meaning.sort is sort and isinstance(cell, str)]
+        return [cell for cell, meaning in pairs if meaning.type is sort and isinstance(cell, str)]
 
-    def where_text(self, sort: Sort, test: Callable[[str], object] = bool) -> Mask:
+    def where_text(self, sort: CellType, test: Callable[[str], object] = bool) -> Mask:
         """(rows,). Whether each cell is text of this sort that passes the test."""
         passing = set(filter(test, self.texts(sort)))
         return self.column.where([cell in passing for cell in self.column.others])
 
     def missing(self) -> Mask:
         """(rows,). The cells that count as blank among numbers."""
-        dashes = [Sort.DASH] if self._origin.options.dash == "blank" else []
-        return self.where(Sort.BLANK, Sort.MISSING, *dashes)
+        dashes = [CellType.DASH] if self._origin.options.dash == "blank" else []
+        return self.where(CellType.BLANK, CellType.MISSING, *dashes)
 
     def labels(self) -> list[Label | None]:
         """One for each of the column's `others`. As 1,2 may be a list, it is 1.2 only where that is usual."""
-        chosen, usual = self._origin.chosen_convention(Sort.NUMBER), self._origin.usual_convention
-        signs = {chosen} if chosen else {usual, self.table.conventions.get(Sort.NUMBER, usual)}
+        chosen, usual = self._origin.chosen_convention(CellType.NUMBER), self._origin.usual_convention
+        signs = {chosen} if chosen else {usual, self.table.conventions.get(CellType.NUMBER, usual)}
         decimal_comma = signs == {Convention.EUROPEAN}
         return [label_in(cell, decimal_comma) for cell in self.column.others]
 
-    def amounts(self, sorts: Collection[Sort]) -> Floats:
+    def amounts(self, sorts: Collection[CellType]) -> Floats:
         """(rows,). NaN for cells of other sorts. Number cells always count. Refuses what stays ambiguous."""
         conventions = {sort: self._convention(sort) for sort in sorts}
         return self.column.filled(
             [
-                self._amount(each, conventions[each.sort]) if each.sort in sorts else math.nan
+                self._amount(each, conventions[each.type]) if each.type in sorts else math.nan
                 for each in self.meanings
             ]
         )
 
     def serials(self) -> Floats:
         """(rows,). Dates, and bare numbers as the workbook would show them in a date format."""
-        amounts = self.amounts((Sort.NUMBER, Sort.DATE))
-        return amounts + DAYS_BEFORE_1904 * self.where(Sort.NUMBER) if self._origin.from_1904 else amounts
+        amounts = self.amounts((CellType.NUMBER, CellType.DATE))
+        return amounts + DAYS_BEFORE_1904 * self.where(CellType.NUMBER) if self._origin.from_1904 else amounts
 
-    def refusal(self, rows: Mask, problem_and_remedy: str) -> DataError:
+    def refusal(self, rows: Mask, *problem_and_remedy: str | Option) -> DataError:
         """An error about the first of these rows."""
-        return DataError(f"{self.table.holding(int(rows.argmax()), self.column)}, {problem_and_remedy}")
+        return DataError(
+            f"{self.table.holding(int(rows.argmax()), self.column)}, ",
+            *problem_and_remedy,
+            column=self.column.name,
+        )
 
     def _amount(self, meaning: Meaning, convention: Convention | None) -> float:
-        if meaning.sort is Sort.DASH:
+        if meaning.type is CellType.DASH:
             return 0.0 if self._origin.options.dash == "zero" else math.nan
-        if convention and (meaning.is_ambiguous or self._origin.chosen_convention(meaning.sort)):
+        if convention and (meaning.is_ambiguous or self._origin.chosen_convention(meaning.type)):
             return meaning.under(convention)
         return meaning.european if math.isnan(meaning.american) else meaning.american
 
-    def _convention(self, sort: Sort) -> Convention | None:
+    def _convention(self, sort: CellType) -> Convention | None:
         """How to read the cells of a sort. None if they leave no doubt."""
-        is_ambiguous = [meaning.sort is sort and meaning.is_ambiguous for meaning in self.meanings]
+        is_ambiguous = [meaning.type is sort and meaning.is_ambiguous for meaning in self.meanings]
         chosen = self._origin.chosen_convention(sort)
         if chosen or not any(is_ambiguous):
             return chosen
@@ -116,9 +121,9 @@ class Reading:
             self.column.where(is_ambiguous), _ambiguity(self.meanings[is_ambiguous.index(True)])
         )
 
-    def _implied(self, sort: Sort, is_ambiguous: list[bool]) -> Convention | None:
+    def _implied(self, sort: CellType, is_ambiguous: list[bool]) -> Convention | None:
         """The convention that is safe to assume where no cell of the table proves one."""
-        if sort is Sort.DATE:  # no country puts the month first with dots
+        if sort is CellType.DATE:  # no country puts the month first with dots
             texts = map(str, compress(self.column.others, is_ambiguous))
             return Convention.EUROPEAN if all(map(_DOTTED_DATE.search, texts)) else None
         # In text like 1,234, the file's usual decimal mark must look like one, or the other like thousands.
@@ -142,18 +147,25 @@ class Reading:
 def _meaning_in(unit: str, cell: Cell) -> Meaning:
     """Under the name "Weight (kg)", the text "16 kg" is a number."""
     meaning = meaning_of(cell)
-    if meaning.sort is Sort.WORD and isinstance(cell, str):
+    if meaning.type is CellType.WORD and isinstance(cell, str):
         bare = meaning_of(cell.strip().removesuffix(unit))
-        return bare if bare.sort is Sort.NUMBER else meaning
+        return bare if bare.type is CellType.NUMBER else meaning
     return meaning
 
 
 def _ambiguity(meaning: Meaning) -> str:
-    if meaning.sort is Sort.DATE:
-        return (
-            "in which day and month cannot be told apart. Say which is first with --dates dmy or --dates mdy."
+    if meaning.type is CellType.DATE:
+        return Message(
+            "in which day and month cannot be told apart. Say which is first with ",
+            Option("dates", "dmy"),
+            " or ",
+            Option("dates", "mdy"),
+            ".",
         )
-    return (
-        f"which could be {meaning.american:.15g} or {meaning.european:.15g}. "
-        "Say which with --decimal point or --decimal comma."
+    return Message(
+        f"which could be {meaning.american:.15g} or {meaning.european:.15g}. Say which with ",
+        Option("decimal", "point"),
+        " or ",
+        Option("decimal", "comma"),
+        ".",
     )

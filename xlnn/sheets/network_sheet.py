@@ -7,7 +7,7 @@ from xlnn.sheets import styles
 from xlnn.sheets.block_layout import Line
 from xlnn.sheets.block_writer import history_rows, write_block
 from xlnn.sheets.calculator import add_calculator
-from xlnn.sheets.cells import Area, Sheet, Style
+from xlnn.sheets.sheet import Area, Sheet, Style
 
 NETWORK_SHEET = "Network"
 

@@ -51,7 +51,7 @@ def test_rows_held_out_stay_held_out_over_a_chain_whatever_the_seed():
         assert len(now) == count / 5
         assert {row for row in now if row <= max(held_out)} == held_out
         held_out = now
-    assert len(trained.record.seen) < 80
+    assert len(trained.record.row_digest) < 80
 
 
 def test_training_on_the_held_out_rows_uses_them_up():

@@ -8,10 +8,10 @@ from pypdf import PdfReader
 
 from tests.support.datasets import curved, dataset_of, train
 from tests.support.engines import libreoffice
-from xlnn.files.workbook import write_sheets
+from xlnn.files.xlsx_writer import write_sheets
 from xlnn.job.summary import summarise
 from xlnn.job.trained import Trained
-from xlnn.sheets.report.sheet import report_sheet
+from xlnn.sheets.report.contents import report_sheet
 
 X, Y = curved(300)
 LONG = "a label that goes on " * 15

@@ -7,8 +7,8 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.columns.coding import Coding, TargetColumn
 from xlnn.columns.dataset import Kind
-from xlnn.evaluation.assessment import Findings
-from xlnn.evaluation.drivers import WhatIf
+from xlnn.evaluation.assessment import TargetAssessment
+from xlnn.evaluation.inspection import PartialDependence
 from xlnn.sheets import styles
 from xlnn.sheets.report.axes import Axis, axis_for, share_axis
 from xlnn.sheets.report.figure import Figure, Line, number_cell, short
@@ -20,7 +20,7 @@ _MOST_BARS = 10
 _COLOURS = (styles.BLUE, styles.ORANGE, "#3A8F5C", "#8E5BB5")
 
 
-def add_drivers(page: Page, coding: Coding, target: TargetColumn, findings: Findings) -> None:
+def add_importance(page: Page, coding: Coding, target: TargetColumn, findings: TargetAssessment) -> None:
     rows = "held-out rows" if findings.tested else "training rows, where it can look useful by chance"
     page.heading(f"What drives the predictions of {target.name}")
     page.text(
@@ -34,7 +34,7 @@ def add_drivers(page: Page, coding: Coding, target: TargetColumn, findings: Find
     names, rises = [coding.inputs[place].name for place in order], findings.importance[order]
     if len(names) > _MOST_BARS:
         page.append_later(f"Importance of every input for {target.name}", _table(measure, names, rises))
-    page.figures([_bars(measure, names, rises), *_what_ifs(target, findings.what_ifs)])
+    page.figures([_bars(measure, names, rises), *_what_ifs(target, findings.dependences)])
 
 
 def _table(measure: str, names: Sequence[str], rises: Floats) -> Table:
@@ -52,7 +52,7 @@ def _bars(measure: str, names: Sequence[str], rises: Floats) -> Figure:
     return Figure(title, Axis("Input"), lengths, list(map(short, names[:_MOST_BARS])), [bars], "bar")
 
 
-def _what_ifs(target: TargetColumn, curves: Sequence[WhatIf]) -> list[Figure]:
+def _what_ifs(target: TargetColumn, curves: Sequence[PartialDependence]) -> list[Figure]:
     """On one scale, so that their slopes can be compared. Of many classes, those that move most."""
     if not curves:
         return []
@@ -76,7 +76,7 @@ def _prediction_axis(target: TargetColumn, predictions: Floats) -> Axis:
     return share_axis(title, predictions.max())
 
 
-def _what_if(curve: WhatIf, lines: list[Line], up: Axis) -> Figure:
+def _what_if(curve: PartialDependence, lines: list[Line], up: Axis) -> Figure:
     column = curve.column
     title, name = f"What if {short(column.name)} changes", short(column.name, 50)
     if column.kind not in (Kind.CATEGORY, Kind.LOGICAL):

@@ -1,12 +1,37 @@
-"""The form that every recipe's result is folded into."""
+"""The one form that every recipe's result is folded into, and its forward pass. Arrays only."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
 from typing import Self
 
 import numpy as np
 
 from xlnn.arrays import Floats, in_cell_precision
-from xlnn.network.activations import Output, hidden
+
+
+def hidden(sums: Floats) -> Floats:
+    return 2 * np.tanh(sums)
+
+
+class Output(StrEnum):
+    """What the output layer applies to its sums, (rows, outputs)."""
+
+    LINEAR = "linear"
+    SOFTSIGN = "softsign"
+    SIGMOID = "sigmoid"
+    SOFTMAX = "softmax"
+
+    def apply(self, sums: Floats) -> Floats:
+        values = sums
+        if self is Output.SOFTSIGN:
+            values = 2 * sums / (1 + np.abs(sums))
+        elif self is Output.SIGMOID:
+            values = (1 + np.tanh(sums / 2)) / 2
+        elif self is Output.SOFTMAX:
+            values = np.exp(sums - sums.max(axis=1, keepdims=True))
+            values /= values.sum(axis=1, keepdims=True)
+        return values
+
 
 _CHUNK_NUMBERS = 2**20
 
@@ -89,3 +114,43 @@ class Network:
         """The network as cells keep it."""
         layers = tuple(layer.rounded() for layer in self.layers)
         return replace(self, inputs=self.inputs.rounded(), layers=layers, outputs=self.outputs.rounded())
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """A spread for each row and target, and the multiples of it that bound the interval.
+
+    Every array has one column for each target. The spread is in the target's units, and is worked out from
+    the inputs and the prediction as the network scales them.
+    """
+
+    by_input: Floats
+    """(coded inputs, targets)"""
+    by_distance: Floats
+    """(coded inputs, targets), applied to the scaled inputs' absolute values"""
+    by_prediction: Floats
+    base: Floats
+    least: Floats
+    most: Floats
+    below: Floats
+    """Usually negative."""
+    above: Floats
+
+    def free_spread(self, scaled_inputs: Floats, scaled_predictions: Floats) -> Floats:
+        """(rows, targets). The spread before it is kept between `least` and `most`."""
+        return (
+            scaled_inputs @ self.by_input
+            + np.abs(scaled_inputs) @ self.by_distance
+            + scaled_predictions * self.by_prediction
+            + self.base
+        )
+
+    def offsets(self, scaled_inputs: Floats, scaled_predictions: Floats) -> tuple[Floats, Floats]:
+        """What to add to the predictions, (rows, targets), for the low and the high end."""
+        spread = self.free_spread(scaled_inputs, scaled_predictions).clip(self.least, self.most)
+        return spread * self.below, spread * self.above
+
+    def rounded(self) -> Self:
+        return replace(
+            self, **{part.name: in_cell_precision(getattr(self, part.name)) for part in fields(self)}
+        )

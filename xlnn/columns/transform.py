@@ -1,0 +1,253 @@
+"""Reading a table by the columns of a trained network: as files are read, or as formulas read cells."""
+
+import datetime as dt
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.arrays import Floats, Mask
+from xlnn.columns import rules
+from xlnn.columns.coding import Coding, InputColumn, TargetColumn, places_among
+from xlnn.columns.dataset import Dataset, Kind, Series
+from xlnn.columns.kinds import kind_of, series_of
+from xlnn.columns.labels import category_of
+from xlnn.columns.parsing import LARGEST_NUMBER, ColumnParser
+from xlnn.columns.targets import check_two_class_options
+from xlnn.errors import DataError, OptionError
+from xlnn.messages import Message, Option, counted, listed
+from xlnn.options import TrainOptions
+from xlnn.tables.cells import Cell, Column, Moment, column_of, loose_key
+from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial
+from xlnn.tables.meaning import CellType, Convention, meaning_of
+from xlnn.tables.table import Table
+from xlnn.values import ErrorValue, Label, Value, as_text, match_key
+
+
+def read_inputs(table: Table, coding: Coding, as_formulas: bool = False) -> tuple[Series, ...]:
+    """A series for each of the network's inputs, with every row. A cell that does not fit is `unusable`.
+
+    With `as_formulas`, no text is converted: the cells count as they do for NNPREDICT.
+    """
+    _check_has_columns(table, coding.inputs)
+    read = strict_series if as_formulas else lenient_series
+    return tuple(read(ColumnParser.named(table, known.name), known) for known in coding.inputs)
+
+
+def converted_cells(table: Table, coding: Coding) -> list[str]:
+    """The addresses of the cells, such as the text $1,200, that Python reads and the formulas would not."""
+    _check_has_columns(table, coding.inputs)
+    addresses: list[str] = []
+    for known in coding.inputs:
+        parser = ColumnParser.named(table, known.name)
+        lenient, strict = lenient_series(parser, known), strict_series(parser, known)
+        rows = np.flatnonzero(_does_not_fit(strict, known) & ~_does_not_fit(lenient, known))
+        addresses += (table.address(row, parser.column) for row in rows.tolist())
+    return addresses
+
+
+def read_dataset(table: Table, coding: Coding, resume: TrainOptions | None = None) -> Dataset:
+    """The rows with a known target: to score the network on, or with `resume` to train it further.
+
+    For scoring, a row with an unusable input is marked. Training refuses it, and any new class.
+    """
+    _check_has_columns(table, (*coding.inputs, *coding.targets))
+    blanks = [np.isnan(_target(table, known).numbers) for known in coding.targets]
+    table = rules.with_targets_only(table, blanks, coding.target_names)
+    targets = tuple(_target(table, known) for known in coding.targets)
+    dataset = Dataset(read_inputs(table, coding), targets, coding.task, table.row_numbers, notes=table.notes)
+    return _to_resume(table, dataset, coding, resume) if resume else dataset
+
+
+def _check_has_columns(table: Table, columns: Sequence[InputColumn | TargetColumn]) -> None:
+    if missing := [column.name for column in columns if not table.find(column.name)]:
+        raise DataError(
+            f"{table.origin} lacks {counted(len(missing), 'column')} that the network needs: "
+            f"{listed(missing, most=50)}. Its header in row {table.header_number or 1} has "
+            f"{listed([name for name in table.names if name], most=12)}. Add or rename columns."
+        )
+
+
+def _target(table: Table, known: TargetColumn) -> Series:
+    parser = ColumnParser.named(table, known.name)
+    like_an_input = InputColumn(
+        known.name, known.kind, typical=0, low=0, high=1, had_blanks=False, labels=known.labels
+    )
+    series = lenient_series(parser, like_an_input)
+    _refuse_unusable(parser, series)
+    return replace(series, unusable=None)
+
+
+def _refuse_unusable(parser: ColumnParser, series: Series) -> None:
+    if series.unusable is not None and series.unusable.any():
+        is_dash = parser.where(CellType.DASH)[series.unusable.argmax()]
+        remedy = (
+            Message("Say what it means with ", Option("dash", "zero"), " or ", Option("dash", "blank"), ".")
+            if is_dash
+            else "Correct or clear the cell."
+        )
+        raise parser.refusal(
+            series.unusable, f"but the network needs a {series.kind} for {series.name}. ", remedy
+        )
+
+
+def _does_not_fit(series: Series, known: InputColumn) -> Mask:
+    unknown = places_among(known.labels, series) < 0 if known.labels else np.zeros(len(series.numbers), bool)
+    return unknown if series.unusable is None else unknown | series.unusable
+
+
+def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOptions) -> Dataset:
+    _check_same_columns(coding, options)
+    check_two_class_options(coding.task, options)
+    for series, known in zip(dataset.inputs, coding.inputs, strict=True):
+        _refuse_unusable(ColumnParser.named(table, known.name), series)
+        is_new = _does_not_fit(series, known) | (np.isnan(series.numbers) & (not known.had_blanks))
+        if new := int(is_new.sum()):
+            dataset = dataset.noting(
+                f"Used a typical value for {series.name} in {counted(new, 'row')} with a blank or label "
+                "that the saved network does not know."
+            )
+    targets = tuple(
+        _in_saved_classes(table, *pair) for pair in zip(dataset.targets, coding.targets, strict=True)
+    )
+    groups = None
+    if options.holdout_by:
+        parser = ColumnParser.named(table, options.holdout_by)
+        groups = series_of(parser, kind_of(parser))
+    inputs = tuple(replace(series, unusable=None) for series in dataset.inputs)
+    dataset = replace(dataset, inputs=inputs, targets=targets, holdout_by=groups)
+    return rules.settle_duplicates(dataset, options)
+
+
+def _in_saved_classes(table: Table, series: Series, known: TargetColumn) -> Series:
+    if known.kind is not Kind.CATEGORY:
+        return series
+    places = places_among(known.labels, series)
+    if (places < 0).any():
+        raise ColumnParser.named(table, known.name).refusal(
+            places < 0,
+            "a class that the saved network does not have. Train a new network, without ",
+            Option("resume"),
+            ".",
+        )
+    return replace(series, numbers=places, labels=known.labels)
+
+
+def _check_same_columns(coding: Coding, options: TrainOptions) -> None:
+    def keys(names: Sequence[str]) -> set[str]:
+        return set(map(match_key, names))
+
+    inputs, targets = (keys([each.name for each in columns]) for columns in (coding.inputs, coding.targets))
+    amounts = keys([column.name for column in coding.inputs if not column.labels])
+    positives = {match_key(target.labels[-1]) for target in coding.targets if target.labels}
+    for name, differs in (
+        ("target", options.target and keys(options.target) != targets),
+        ("input", options.input and keys(options.input) != inputs),
+        ("ignore", keys(options.ignore) & (inputs | targets)),
+        ("category", keys(options.category) & amounts),
+        ("task", options.task and (options.task == "regression") == bool(positives)),
+        ("positive", options.positive and positives and {match_key(options.positive)} != positives),
+    ):
+        if differs:
+            raise OptionError(
+                Option(name),
+                " would change the saved network's columns, which ",
+                Option("resume"),
+                " keeps. Drop one of the two.",
+            )
+
+
+_LIKELY_SERIALS = range(10_000, 80_000)
+
+
+def lenient_series(parser: ColumnParser, known: InputColumn) -> Series:
+    if known.kind is Kind.CATEGORY:
+        return _lenient_category(parser, known)
+    if known.kind is Kind.DATE:
+        amounts = parser.serials()
+        fits = np.abs(amounts) < LAST_SERIAL
+    elif known.kind is Kind.LOGICAL:
+        amounts = parser.amounts((CellType.NUMBER, CellType.LOGICAL))
+        fits = np.isin(amounts, (0, 1))
+    else:
+        amounts = parser.amounts(_sorts_of_number(known))
+        fits = np.abs(amounts) <= LARGEST_NUMBER
+    return _marked(known, amounts, ~fits & ~parser.missing())
+
+
+def strict_series(parser: ColumnParser, known: InputColumn) -> Series:
+    column, shift = parser.column, DAYS_BEFORE_1904 * parser.table.origin.from_1904
+    values = [_value_in(cell, shift) for cell in column.others]
+    if known.kind is Kind.CATEGORY:
+        errors = column.where([isinstance(value, ErrorValue) for value in values])
+        labels = [None if isinstance(value, ErrorValue) else value for value in values]
+        return replace(category_of(column, labels, match_key), name=known.name, unusable=errors)
+    wanted = bool | float if known.kind is Kind.LOGICAL else float
+    amounts = column.filled([float(value) if isinstance(value, wanted) else math.nan for value in values])
+    fits = np.isin(amounts, (0, 1)) if known.kind is Kind.LOGICAL else np.isfinite(amounts)
+    is_filled = ~np.isnan(column.numbers) | column.where([value is not None for value in values])
+    return _marked(known, amounts + shift if known.kind is Kind.DATE else amounts, is_filled & ~fits)
+
+
+def _value_in(cell: Cell, shift: int) -> Value:
+    """What a formula finds in the cell. TRIM makes a blank of spaces, but not of other white space."""
+    if isinstance(cell, Moment):
+        return serial(cell) - shift * isinstance(cell, dt.date)
+    return None if isinstance(cell, str) and not cell.strip(" ") else cell
+
+
+def _marked(known: InputColumn, amounts: Floats, unusable: Mask) -> Series:
+    numbers = np.where(unusable, np.nan, amounts) if unusable.any() else amounts
+    return Series(known.name, known.kind, numbers, unusable=unusable)
+
+
+def _sorts_of_number(known: InputColumn) -> list[CellType]:
+    """Training may have seen TRUE and FALSE as 1 and 0, or dates as bare serial numbers."""
+    sorts = [CellType.NUMBER, CellType.DASH]
+    if (known.low, known.high) == (0, 1):
+        sorts.append(CellType.LOGICAL)
+    if int(known.low) in _LIKELY_SERIALS and int(known.high) in _LIKELY_SERIALS:
+        sorts.append(CellType.DATE)
+    return sorts
+
+
+def _lenient_category(parser: ColumnParser, known: InputColumn) -> Series:
+    """Match by spelling, or failing that by value, so 1,0 finds 1, and 7 finds 007 after Excel has had it."""
+    by_key, by_value = {loose_key(label): label for label in known.labels}, _labels_by_value(known)
+    sorts = {meaning_of(label).type for label in known.labels if not isinstance(label, float)}
+    if sorts & {CellType.NUMBER, CellType.LOGICAL} and not np.isnan(parser.column.numbers).all():
+        parser = ColumnParser(parser.table, _as_written(parser))
+    labels: list[Label | None] = []
+    for label, meaning in zip(parser.labels(), parser.meanings, strict=True):
+        matches = {by_value[amount] for amount in map(meaning.under, Convention) if amount in by_value}
+        if loose_key(label) in by_key:
+            labels.append(by_key[loose_key(label)])
+        elif len(matches) == 1:
+            labels.append(matches.pop())
+        elif meaning.type is CellType.ERROR or (
+            meaning.type is CellType.MISSING and CellType.WORD not in sorts
+        ):
+            labels.append(None)
+        else:
+            labels.append(label)
+    return replace(category_of(parser.column, labels), name=known.name, unusable=parser.where(CellType.ERROR))
+
+
+def _labels_by_value(known: InputColumn) -> dict[float, Label]:
+    """The labels that are the only one with their value."""
+    found: dict[float, list[Label]] = {}
+    for label in known.labels:
+        found.setdefault(meaning_of(label).american, []).append(label)
+    return {
+        amount: labels[0] for amount, labels in found.items() if len(labels) == 1 and not math.isnan(amount)
+    }
+
+
+def _as_written(parser: ColumnParser) -> Column:
+    """The column with its numbers as text, spelled as in the file."""
+    table, column = parser.table, parser.column
+    place = table.columns.index(column)
+    cells = [row[place] for row in table.rows()] if table.reread else column.cells()
+    texts = [as_text(cell) if isinstance(cell, float) else cell for cell in cells]
+    return column_of(column.name, column.number, texts)

@@ -1,0 +1,190 @@
+"""The sentences that say how wrong a network is, how it was tested, and what to beware of."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from xlnn.columns.coding import Coding, TargetColumn
+from xlnn.columns.dataset import Dataset, Kind
+from xlnn.evaluation.assessment import Assessment, TargetAssessment, Tested
+from xlnn.evaluation.copies import count_distinct
+from xlnn.evaluation.curves import Ranking
+from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
+from xlnn.evaluation.leaks import Leak
+from xlnn.evaluation.outcomes import Classes
+from xlnn.evaluation.splits import Splitter
+from xlnn.evaluation.verdict import Standing
+from xlnn.job.metrics import score_text, short_number
+from xlnn.job.scheme import Scheme
+from xlnn.messages import Message, Option, counted, quoted
+from xlnn.values import as_text
+
+STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
+REFIT_FAILED = "Refitting on all rows gave a much worse network, so the tested one was kept."
+
+_MOST_LEAKS = 3
+_MOST_VERDICTS = 3
+_FEW_SCORED_ROWS = 30
+
+
+def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -> str:
+    if not assessment.folds:
+        return f"There are no scores, because {scheme.wording}"
+    rows = f"{counted(assessment.rows, 'held-out row')} {scheme.wording}".strip()
+    if assessment.folds == 1:
+        source = f"Scores come from {rows}. They had no part in fitting or choosing the network."
+    else:
+        source = (
+            f"Scores come from cross-validation on {rows}: each of {assessment.folds} parts "
+            "was predicted by a network fitted and chosen without it."
+        )
+    if assessment.refitted:
+        return f"{source} The saved network was then refitted on all {fitted_rows:,} rows."
+    return f"{source} The saved network was fitted on {counted(fitted_rows, 'row')}, and not refitted on all."
+
+
+def overall_verdict(assessment: Assessment, leaks: Sequence[Leak]) -> str:
+    """The `net` block keeps this sentence but not the warnings, so it carries the gravest of them."""
+    verdict = _verdicts(assessment)
+    if verdict and leaks:
+        verdict += f" Beware that {leaks[0].source} all but gives {leaks[0].target} away."
+    return verdict
+
+
+def _verdicts(assessment: Assessment) -> str:
+    tests = {findings.name: findings.tested for findings in assessment.targets if findings.tested}
+    if len(assessment.targets) == 1:
+        return "".join(tested.verdict for tested in tests.values())
+    if len(tests) <= _MOST_VERDICTS:
+        return " ".join(f"{name}: {tested.verdict}" for name, tested in tests.items())
+    baseline = next(iter(tests.values())).linear.name
+    standings = Counter(tested.linear.standing if tested.has_learned else None for tested in tests.values())
+    wordings = {
+        Standing.BETTER: f"the network is better than {baseline}",
+        Standing.SAME: f"the network is no different from {baseline}",
+        Standing.WORSE: f"the network is worse than {baseline}",
+        None: "nothing was learned",
+    }
+    return " ".join(
+        f"For {standings[standing]} of the {len(tests)} targets {wording}."
+        for standing, wording in wordings.items()
+        if standings[standing]
+    )
+
+
+def warnings(dataset: Dataset, assessment: Assessment, leaks: Sequence[Leak]) -> Iterator[str]:
+    for source, target in leaks[:_MOST_LEAKS]:
+        yield Message(
+            f"{source} alone all but gives {target} away. If it is not known until {target} is, the network "
+            "is too good to be true: leave it out with ",
+            Option("ignore", source),
+            ".",
+        )
+    yield from _roughness_warning(assessment)
+    dates = [series.name for series in dataset.inputs if series.kind is Kind.DATE]
+    if dates and assessment.folds and not dataset.holdout_by:
+        yield Message(
+            f"{dates[0]} holds dates. If you will predict later dates than these, test on the latest ones "
+            "with ",
+            Option("holdout_by", dates[0]),
+            ".",
+        )
+    for findings in assessment.targets[:_MOST_VERDICTS]:
+        yield from _accuracy_warning(findings)
+
+
+def _roughness_warning(assessment: Assessment) -> Iterator[str]:
+    tests = [findings.tested for findings in assessment.targets if findings.tested]
+    if tests:
+        groups = min((tested.groups for tested in tests), key=count_distinct)
+        count = count_distinct(groups)
+        if count < _FEW_SCORED_ROWS:
+            scored = counted(count, "row") if count == len(groups) else f"{counted(count, 'group')} of rows"
+            yield f"Only {scored} could be scored, so the scores are rough."
+
+
+def _accuracy_warning(findings: TargetAssessment) -> Iterator[str]:
+    tested = findings.tested
+    if tested is None or not tested.has_learned or "accuracy" not in tested.scores:
+        return
+    if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
+        yield (
+            f"The probabilities of {findings.name} are informative, but the predicted class is right "
+            "no more often than the commonest class. Go by the probabilities, from NNPROBA."
+        )
+
+
+def copies_note(splitter: Splitter) -> Iterator[str]:
+    if count_distinct(splitter.copies) < len(splitter.copies) and not splitter.dataset.holdout_by:
+        sizes = np.bincount(splitter.copies)
+        yield (
+            f"{sizes[sizes > 1].sum():,} rows are copies or replicates of another row. "
+            "Such rows were held out together, so that none is tested on its own copy."
+        )
+
+
+LEADING_TARGETS = 3
+
+
+def for_leading_targets(coding: Coding, sentences: Sequence[str]) -> list[str]:
+    if len(coding.targets) == 1:
+        return list(sentences)
+    pairs = zip(coding.targets[:LEADING_TARGETS], sentences, strict=False)
+    return [f"{target.name}: {sentence}" for target, sentence in pairs]
+
+
+def how_wrong(coding: Coding, assessment: Assessment) -> list[str]:
+    pairs = zip(coding.targets, assessment.targets, strict=True)
+    return for_leading_targets(coding, [_error(target, findings.tested) for target, findings in pairs])
+
+
+def _error(target: TargetColumn, tested: Tested | None) -> str:
+    if tested is None:
+        return "Unknown, as no held-out row has this target."
+    scores = {name: score_text(name, value) for name, value in tested.scores.items() if value is not None}
+    if target.labels:
+        guessing = score_text("accuracy", tested.simple.scores["accuracy"] or 0)
+        return (
+            f"It picks the right class for {scores['accuracy']} of new rows{_likely(tested, 'accuracy')}. "
+            f"Always guessing the commonest class is right for {guessing}.{_ranking(tested)}"
+        )
+    unit = " days" if target.kind is Kind.DATE else ""
+    sentence = (
+        f"On new rows it misses by {scores['mae']}{unit} on average{_usually(tested, unit)}. "
+        f"Its RMSE is {scores['rmse']}{unit}{_likely(tested, 'rmse')}"
+    )
+    r2 = tested.scores["r2"]
+    if r2 is None:
+        return f"{sentence}."
+    explained = "none" if r2 < 0.005 else "over 99%" if r2 > 0.99 else f"{r2:.0%}"
+    return f"{sentence}, and it explains {explained} of the variation."
+
+
+def _usually(tested: Tested, unit: str) -> str:
+    if len(tested.rows) < FEWEST_CALIBRATION_ROWS:
+        return ""
+    miss = np.quantile(np.sqrt(tested.outcomes.losses), 0.9)
+    return f", and by under {short_number(float(miss))}{unit} nine times in ten"
+
+
+def _likely(tested: Tested, name: str) -> str:
+    if name not in tested.ranges:
+        return ""
+    low, high = (score_text(name, end) for end in tested.ranges[name])
+    return f" (95% range: {low} to {high})"
+
+
+def _ranking(tested: Tested) -> str:
+    """With a rare class, accuracy hides what matters: whether the likeliest rows hold the positive ones."""
+    outcomes = tested.outcomes
+    if not (isinstance(outcomes, Classes) and outcomes.is_binary and tested.has_learned):
+        return ""
+    ranking = Ranking.of(outcomes, tested.copies)
+    if ranking is None or len(ranking.rows) < 2:
+        return ""
+    label = quoted(as_text(outcomes.labels[1]))
+    return (
+        f" Of the {ranking.reach[0]:.0%} of rows that it rates likeliest to be {label}, "
+        f"{ranking.rates[0]:.0%} are, against {ranking.positives.sum() / ranking.rows.sum():.0%} of all rows."
+    )

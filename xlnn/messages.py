@@ -1,0 +1,98 @@
+"""Notes and errors as data, which each front end says in its own terms, and pieces of their sentences."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+ROLE_OPTIONS = ("target", "input", "ignore", "category")
+_LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True)
+class Option:
+    """An option that a message mentions, by its Python name, perhaps with a value for it."""
+
+    name: str
+    value: str | float | tuple[int, ...] | None = None
+
+    @property
+    def label(self) -> str:
+        """The name of its field in the window."""
+        return self.name.replace("_", " ").capitalize()
+
+    @property
+    def typed(self) -> str:
+        """The value as a person would type it."""
+        return ",".join(map(str, self.value or [0])) if isinstance(self.value, tuple) else str(self.value)
+
+
+Spelling = Callable[[Option], str]
+
+
+def in_python(option: Option) -> str:
+    if option.value is None:
+        return f"`{option.name}`"
+    return f"{option.name}={quoted(option.value) if isinstance(option.value, str) else option.value}"
+
+
+def in_plain_words(option: Option) -> str:
+    """For the window, the ribbon and the Report."""
+    if option.name in ROLE_OPTIONS:
+        return f"the role {option.label}"
+    return f"the option {option.label}" + ("" if option.value is None else f" = {option.typed}")
+
+
+class Message(str):
+    """Text that remembers the options that it mentions, and the column that it is about.
+
+    As a string it reads in Python's terms. Extend it by making it a part of another: an f-string forgets.
+    """
+
+    parts: tuple[str | Option, ...]
+    column: str | None
+
+    def __new__(cls, *parts: str | Option, column: str | None = None) -> Self:
+        flat: list[str | Option] = []
+        for part in parts:
+            if isinstance(part, Message):
+                flat, column = [*flat, *part.parts], column or part.column
+            else:
+                flat.append(part)
+        message = super().__new__(cls, _joined(flat, in_python))
+        message.parts, message.column = tuple(flat), column
+        return message
+
+    @property
+    def options(self) -> list[str]:
+        return [part.name for part in self.parts if isinstance(part, Option)]
+
+
+def worded(text: str, spelling: Spelling) -> str:
+    """A message, or any other text, in a front end's terms."""
+    return _joined(Message(text).parts, spelling)
+
+
+def _joined(parts: Sequence[str | Option], spelling: Spelling) -> str:
+    text = ""
+    for part in parts:
+        words = spelling(part) if isinstance(part, Option) else part
+        starts_sentence = isinstance(part, Option) and text[-2:] in ("", ". ")
+        text += words.replace("the ", "The ", 1) if starts_sentence and words.startswith("the ") else words
+    return text
+
+
+def quoted(text: str) -> str:
+    """Users' text on one line, and cut short if it is long."""
+    line = "".join(letter if letter.isprintable() else " " for letter in text[:_LONGEST_QUOTE])
+    return f'"{line}..."' if len(text) > _LONGEST_QUOTE else f'"{line}"'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Such as "a, b and c", or "a, b and 70 more"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

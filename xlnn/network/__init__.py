@@ -1,1 +1,0 @@
-"""The one network form and its forward pass. Arrays only."""
