@@ -15,7 +15,7 @@ from xlnn.errors import OutputError
 from xlnn.files.network_file import SUFFIXES, network_bytes, save_recovery
 from xlnn.files.paths import OutputFile, next_free_path
 from xlnn.job.summary import describe, summarise
-from xlnn.tables.files import is_workbook
+from xlnn.tables.file_type import is_workbook
 from xlnn.training.control import Control
 
 

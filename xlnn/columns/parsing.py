@@ -25,7 +25,7 @@ _DOTTED_DATE = re.compile(r"\d\.\d+\.\d")
 
 
 class ColumnParser:
-    """A column together with its table, which has a say in what the cells mean."""
+    """Parses a column's text as numbers and dates, using the rest of the table where it is ambiguous."""
 
     def __init__(self, table: Table, column: Column) -> None:
         self.table = table
@@ -42,26 +42,26 @@ class ColumnParser:
         unit = UNIT_IN_NAME.search(self.column.name)
         return [_meaning_in(unit[1], cell) if unit else meaning_of(cell) for cell in self.column.others]
 
-    def where(self, *sorts: CellType) -> Mask:
-        """(rows,). Whether each cell is of one of these sorts."""
-        found = self.column.where([meaning.type in sorts for meaning in self.meanings])
-        if CellType.NUMBER in sorts:
+    def where(self, *cell_types: CellType) -> Mask:
+        """(rows,). Whether each cell is of one of these types."""
+        found = self.column.where([meaning.type in cell_types for meaning in self.meanings])
+        if CellType.NUMBER in cell_types:
             found |= ~np.isnan(self.column.numbers)
-        if CellType.BLANK in sorts:
+        if CellType.BLANK in cell_types:
             found |= np.isnan(self.column.numbers) & (self.column.codes < 0)
         return found
 
-    def count(self, *sorts: CellType) -> int:
-        return int(np.count_nonzero(self.where(*sorts)))
+    def count(self, *cell_types: CellType) -> int:
+        return int(np.count_nonzero(self.where(*cell_types)))
 
-    def texts(self, sort: CellType) -> list[str]:
-        """The distinct texts of a sort."""
+    def texts(self, cell_type: CellType) -> list[str]:
+        """The distinct texts of this type."""
         pairs = zip(self.column.others, self.meanings, strict=True)
-        return [cell for cell, meaning in pairs if meaning.type is sort and isinstance(cell, str)]
+        return [cell for cell, meaning in pairs if meaning.type is cell_type and isinstance(cell, str)]
 
-    def where_text(self, sort: CellType, test: Callable[[str], object] = bool) -> Mask:
-        """(rows,). Whether each cell is text of this sort that passes the test."""
-        passing = set(filter(test, self.texts(sort)))
+    def where_text(self, cell_type: CellType, test: Callable[[str], object] = bool) -> Mask:
+        """(rows,). Whether each cell is text of this type that passes the test."""
+        passing = set(filter(test, self.texts(cell_type)))
         return self.column.where([cell in passing for cell in self.column.others])
 
     def missing(self) -> Mask:
@@ -70,18 +70,18 @@ class ColumnParser:
         return self.where(CellType.BLANK, CellType.MISSING, *dashes)
 
     def labels(self) -> list[Label | None]:
-        """One for each of the column's `others`. As 1,2 may be a list, it is 1.2 only where that is usual."""
+        """A label for each of the column's `others`. 1,2 becomes 1.2 only in a table with decimal commas."""
         chosen, usual = self._origin.chosen_convention(CellType.NUMBER), self._origin.usual_convention
         signs = {chosen} if chosen else {usual, self.table.conventions.get(CellType.NUMBER, usual)}
         decimal_comma = signs == {Convention.EUROPEAN}
         return [label_in(cell, decimal_comma) for cell in self.column.others]
 
-    def amounts(self, sorts: Collection[CellType]) -> Floats:
-        """(rows,). NaN for cells of other sorts. Number cells always count. Refuses what stays ambiguous."""
-        conventions = {sort: self._convention(sort) for sort in sorts}
+    def amounts(self, cell_types: Collection[CellType]) -> Floats:
+        """(rows,). NaN for cells of other types. Number cells always count. Refuses what stays ambiguous."""
+        conventions = {cell_type: self._convention(cell_type) for cell_type in cell_types}
         return self.column.filled(
             [
-                self._amount(each, conventions[each.type]) if each.type in sorts else math.nan
+                self._amount(each, conventions[each.type]) if each.type in cell_types else math.nan
                 for each in self.meanings
             ]
         )
@@ -106,24 +106,26 @@ class ColumnParser:
             return meaning.under(convention)
         return meaning.european if math.isnan(meaning.american) else meaning.american
 
-    def _convention(self, sort: CellType) -> Convention | None:
-        """How to read the cells of a sort. None if they leave no doubt."""
-        is_ambiguous = [meaning.type is sort and meaning.is_ambiguous for meaning in self.meanings]
-        chosen = self._origin.chosen_convention(sort)
+    def _convention(self, cell_type: CellType) -> Convention | None:
+        """How to read the cells of this type. None if they leave no doubt."""
+        is_ambiguous = [meaning.type is cell_type and meaning.is_ambiguous for meaning in self.meanings]
+        chosen = self._origin.chosen_convention(cell_type)
         if chosen or not any(is_ambiguous):
             return chosen
-        proven = proven_conventions(self.meanings, sort)
+        proven = proven_conventions(self.meanings, cell_type)
         if len(proven) == 1:
             return proven.pop()
-        if not proven and (implied := self.table.conventions.get(sort) or self._implied(sort, is_ambiguous)):
+        if not proven and (
+            implied := self.table.conventions.get(cell_type) or self._implied(cell_type, is_ambiguous)
+        ):
             return implied
         raise self.refusal(
             self.column.where(is_ambiguous), _ambiguity(self.meanings[is_ambiguous.index(True)])
         )
 
-    def _implied(self, sort: CellType, is_ambiguous: list[bool]) -> Convention | None:
+    def _implied(self, cell_type: CellType, is_ambiguous: list[bool]) -> Convention | None:
         """The convention that is safe to assume where no cell of the table proves one."""
-        if sort is CellType.DATE:  # no country puts the month first with dots
+        if cell_type is CellType.DATE:  # no country puts the month first with dots
             texts = map(str, compress(self.column.others, is_ambiguous))
             return Convention.EUROPEAN if all(map(_DOTTED_DATE.search, texts)) else None
         # In text like 1,234, the file's usual decimal mark must look like one, or the other like thousands.
@@ -133,7 +135,10 @@ class ColumnParser:
         return usual if fits else None
 
     def _looks_like_thousands(self, ambiguous: list[Meaning]) -> bool:
-        """Beside 950, 1,234 is too small as a decimal. Beside 7, the decimal 1,200 would be written 1,2."""
+        """Whether the column's other numbers suggest that the separator in 1,234 marks thousands.
+
+        Beside 950, 1.234 would be too small. Beside 7, the decimal 1,200 would have been written 1,2.
+        """
         amounts = [each.american if each.american == each.european else math.nan for each in self.meanings]
         others = np.abs(self.column.filled(amounts))
         others = others[(others > 0) & (others < LARGEST_NUMBER)]

@@ -32,17 +32,17 @@ def read_inputs(table: Table, coding: Coding, as_formulas: bool = False) -> tupl
     """
     _check_has_columns(table, coding.inputs)
     read = strict_series if as_formulas else lenient_series
-    return tuple(read(ColumnParser.named(table, known.name), known) for known in coding.inputs)
+    return tuple(read(ColumnParser.named(table, trained.name), trained) for trained in coding.inputs)
 
 
 def converted_cells(table: Table, coding: Coding) -> list[str]:
     """The addresses of the cells, such as the text $1,200, that Python reads and the formulas would not."""
     _check_has_columns(table, coding.inputs)
     addresses: list[str] = []
-    for known in coding.inputs:
-        parser = ColumnParser.named(table, known.name)
-        lenient, strict = lenient_series(parser, known), strict_series(parser, known)
-        rows = np.flatnonzero(_does_not_fit(strict, known) & ~_does_not_fit(lenient, known))
+    for trained in coding.inputs:
+        parser = ColumnParser.named(table, trained.name)
+        lenient, strict = lenient_series(parser, trained), strict_series(parser, trained)
+        rows = np.flatnonzero(_does_not_fit(strict, trained) & ~_does_not_fit(lenient, trained))
         addresses += (table.address(row, parser.column) for row in rows.tolist())
     return addresses
 
@@ -53,9 +53,9 @@ def read_dataset(table: Table, coding: Coding, resume: TrainOptions | None = Non
     For scoring, a row with an unusable input is marked. Training refuses it, and any new class.
     """
     _check_has_columns(table, (*coding.inputs, *coding.targets))
-    blanks = [np.isnan(_target(table, known).numbers) for known in coding.targets]
+    blanks = [np.isnan(_target(table, trained).numbers) for trained in coding.targets]
     table = rules.with_targets_only(table, blanks, coding.target_names)
-    targets = tuple(_target(table, known) for known in coding.targets)
+    targets = tuple(_target(table, trained) for trained in coding.targets)
     dataset = Dataset(read_inputs(table, coding), targets, coding.task, table.row_numbers, notes=table.notes)
     return _to_resume(table, dataset, coding, resume) if resume else dataset
 
@@ -69,10 +69,10 @@ def _check_has_columns(table: Table, columns: Sequence[InputColumn | TargetColum
         )
 
 
-def _target(table: Table, known: TargetColumn) -> Series:
-    parser = ColumnParser.named(table, known.name)
+def _target(table: Table, trained: TargetColumn) -> Series:
+    parser = ColumnParser.named(table, trained.name)
     like_an_input = InputColumn(
-        known.name, known.kind, typical=0, low=0, high=1, had_blanks=False, labels=known.labels
+        trained.name, trained.kind, typical=0, low=0, high=1, had_blanks=False, labels=trained.labels
     )
     series = lenient_series(parser, like_an_input)
     _refuse_unusable(parser, series)
@@ -92,17 +92,19 @@ def _refuse_unusable(parser: ColumnParser, series: Series) -> None:
         )
 
 
-def _does_not_fit(series: Series, known: InputColumn) -> Mask:
-    unknown = places_among(known.labels, series) < 0 if known.labels else np.zeros(len(series.numbers), bool)
+def _does_not_fit(series: Series, trained: InputColumn) -> Mask:
+    unknown = (
+        places_among(trained.labels, series) < 0 if trained.labels else np.zeros(len(series.numbers), bool)
+    )
     return unknown if series.unusable is None else unknown | series.unusable
 
 
 def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOptions) -> Dataset:
     _check_same_columns(coding, options)
     check_two_class_options(coding.task, options)
-    for series, known in zip(dataset.inputs, coding.inputs, strict=True):
-        _refuse_unusable(ColumnParser.named(table, known.name), series)
-        is_new = _does_not_fit(series, known) | (np.isnan(series.numbers) & (not known.had_blanks))
+    for series, trained in zip(dataset.inputs, coding.inputs, strict=True):
+        _refuse_unusable(ColumnParser.named(table, trained.name), series)
+        is_new = _does_not_fit(series, trained) | (np.isnan(series.numbers) & (not trained.had_blanks))
         if new := int(is_new.sum()):
             dataset = dataset.noting(
                 f"Used a typical value for {series.name} in {counted(new, 'row')} with a blank or label "
@@ -120,18 +122,18 @@ def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOpt
     return rules.settle_duplicates(dataset, options)
 
 
-def _in_saved_classes(table: Table, series: Series, known: TargetColumn) -> Series:
-    if known.kind is not Kind.CATEGORY:
+def _in_saved_classes(table: Table, series: Series, trained: TargetColumn) -> Series:
+    if trained.kind is not Kind.CATEGORY:
         return series
-    places = places_among(known.labels, series)
+    places = places_among(trained.labels, series)
     if (places < 0).any():
-        raise ColumnParser.named(table, known.name).refusal(
+        raise ColumnParser.named(table, trained.name).refusal(
             places < 0,
             "a class that the saved network does not have. Train a new network, without ",
             Option("resume"),
             ".",
         )
-    return replace(series, numbers=places, labels=known.labels)
+    return replace(series, numbers=places, labels=trained.labels)
 
 
 def _check_same_columns(coding: Coding, options: TrainOptions) -> None:
@@ -161,33 +163,33 @@ def _check_same_columns(coding: Coding, options: TrainOptions) -> None:
 _LIKELY_SERIALS = range(10_000, 80_000)
 
 
-def lenient_series(parser: ColumnParser, known: InputColumn) -> Series:
-    if known.kind is Kind.CATEGORY:
-        return _lenient_category(parser, known)
-    if known.kind is Kind.DATE:
+def lenient_series(parser: ColumnParser, trained: InputColumn) -> Series:
+    if trained.kind is Kind.CATEGORY:
+        return _lenient_category(parser, trained)
+    if trained.kind is Kind.DATE:
         amounts = parser.serials()
         fits = np.abs(amounts) < LAST_SERIAL
-    elif known.kind is Kind.LOGICAL:
+    elif trained.kind is Kind.LOGICAL:
         amounts = parser.amounts((CellType.NUMBER, CellType.LOGICAL))
         fits = np.isin(amounts, (0, 1))
     else:
-        amounts = parser.amounts(_sorts_of_number(known))
+        amounts = parser.amounts(_number_types(trained))
         fits = np.abs(amounts) <= LARGEST_NUMBER
-    return _marked(known, amounts, ~fits & ~parser.missing())
+    return _marked(trained, amounts, ~fits & ~parser.missing())
 
 
-def strict_series(parser: ColumnParser, known: InputColumn) -> Series:
+def strict_series(parser: ColumnParser, trained: InputColumn) -> Series:
     column, shift = parser.column, DAYS_BEFORE_1904 * parser.table.origin.from_1904
     values = [_value_in(cell, shift) for cell in column.others]
-    if known.kind is Kind.CATEGORY:
+    if trained.kind is Kind.CATEGORY:
         errors = column.where([isinstance(value, ErrorValue) for value in values])
         labels = [None if isinstance(value, ErrorValue) else value for value in values]
-        return replace(category_of(column, labels, match_key), name=known.name, unusable=errors)
-    wanted = bool | float if known.kind is Kind.LOGICAL else float
+        return replace(category_of(column, labels, match_key), name=trained.name, unusable=errors)
+    wanted = bool | float if trained.kind is Kind.LOGICAL else float
     amounts = column.filled([float(value) if isinstance(value, wanted) else math.nan for value in values])
-    fits = np.isin(amounts, (0, 1)) if known.kind is Kind.LOGICAL else np.isfinite(amounts)
+    fits = np.isin(amounts, (0, 1)) if trained.kind is Kind.LOGICAL else np.isfinite(amounts)
     is_filled = ~np.isnan(column.numbers) | column.where([value is not None for value in values])
-    return _marked(known, amounts + shift if known.kind is Kind.DATE else amounts, is_filled & ~fits)
+    return _marked(trained, amounts + shift if trained.kind is Kind.DATE else amounts, is_filled & ~fits)
 
 
 def _value_in(cell: Cell, shift: int) -> Value:
@@ -197,26 +199,26 @@ def _value_in(cell: Cell, shift: int) -> Value:
     return None if isinstance(cell, str) and not cell.strip(" ") else cell
 
 
-def _marked(known: InputColumn, amounts: Floats, unusable: Mask) -> Series:
+def _marked(trained: InputColumn, amounts: Floats, unusable: Mask) -> Series:
     numbers = np.where(unusable, np.nan, amounts) if unusable.any() else amounts
-    return Series(known.name, known.kind, numbers, unusable=unusable)
+    return Series(trained.name, trained.kind, numbers, unusable=unusable)
 
 
-def _sorts_of_number(known: InputColumn) -> list[CellType]:
+def _number_types(trained: InputColumn) -> list[CellType]:
     """Training may have seen TRUE and FALSE as 1 and 0, or dates as bare serial numbers."""
-    sorts = [CellType.NUMBER, CellType.DASH]
-    if (known.low, known.high) == (0, 1):
-        sorts.append(CellType.LOGICAL)
-    if int(known.low) in _LIKELY_SERIALS and int(known.high) in _LIKELY_SERIALS:
-        sorts.append(CellType.DATE)
-    return sorts
+    cell_types = [CellType.NUMBER, CellType.DASH]
+    if (trained.low, trained.high) == (0, 1):
+        cell_types.append(CellType.LOGICAL)
+    if int(trained.low) in _LIKELY_SERIALS and int(trained.high) in _LIKELY_SERIALS:
+        cell_types.append(CellType.DATE)
+    return cell_types
 
 
-def _lenient_category(parser: ColumnParser, known: InputColumn) -> Series:
+def _lenient_category(parser: ColumnParser, trained: InputColumn) -> Series:
     """Match by spelling, or failing that by value, so 1,0 finds 1, and 7 finds 007 after Excel has had it."""
-    by_key, by_value = {loose_key(label): label for label in known.labels}, _labels_by_value(known)
-    sorts = {meaning_of(label).type for label in known.labels if not isinstance(label, float)}
-    if sorts & {CellType.NUMBER, CellType.LOGICAL} and not np.isnan(parser.column.numbers).all():
+    by_key, by_value = {loose_key(label): label for label in trained.labels}, _labels_by_value(trained)
+    cell_types = {meaning_of(label).type for label in trained.labels if not isinstance(label, float)}
+    if cell_types & {CellType.NUMBER, CellType.LOGICAL} and not np.isnan(parser.column.numbers).all():
         parser = ColumnParser(parser.table, _as_written(parser))
     labels: list[Label | None] = []
     for label, meaning in zip(parser.labels(), parser.meanings, strict=True):
@@ -226,18 +228,20 @@ def _lenient_category(parser: ColumnParser, known: InputColumn) -> Series:
         elif len(matches) == 1:
             labels.append(matches.pop())
         elif meaning.type is CellType.ERROR or (
-            meaning.type is CellType.MISSING and CellType.WORD not in sorts
+            meaning.type is CellType.MISSING and CellType.WORD not in cell_types
         ):
             labels.append(None)
         else:
             labels.append(label)
-    return replace(category_of(parser.column, labels), name=known.name, unusable=parser.where(CellType.ERROR))
+    return replace(
+        category_of(parser.column, labels), name=trained.name, unusable=parser.where(CellType.ERROR)
+    )
 
 
-def _labels_by_value(known: InputColumn) -> dict[float, Label]:
+def _labels_by_value(trained: InputColumn) -> dict[float, Label]:
     """The labels that are the only one with their value."""
     found: dict[float, list[Label]] = {}
-    for label in known.labels:
+    for label in trained.labels:
         found.setdefault(meaning_of(label).american, []).append(label)
     return {
         amount: labels[0] for amount, labels in found.items() if len(labels) == 1 and not math.isnan(amount)

@@ -23,7 +23,7 @@ from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
 from xlnn.sheets.report.contents import report_sheet
 from xlnn.sheets.sheet import Area
-from xlnn.tables.files import encoding_of, is_workbook, refusing_unreadable
+from xlnn.tables.file_type import encoding_of, is_workbook, refusing_unreadable
 from xlnn.tables.workbook import Workbook, open_workbook
 
 SUFFIXES = (".xlsx", ".txt")

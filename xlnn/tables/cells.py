@@ -28,7 +28,7 @@ UNCALCULATED = ErrorValue("a formula with no stored result")
 
 class Row(NamedTuple):
     number: int
-    """On its sheet, or its line in its file, from 1."""
+    """The row's number on its sheet, or its line in its file, from 1."""
     cells: Sequence[Cell]
 
 
@@ -51,12 +51,12 @@ def loose_key(value: Value) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers stay in an array, and every other cell is kept once, so a million rows stay small and quick."""
+    """A column's cells. Numbers are in an array and each other value is stored once, to save memory."""
 
     name: str
     """Empty if the header has none."""
     number: int
-    """On its sheet or in its file, from 1."""
+    """The column's number on its sheet or in its file, from 1."""
     numbers: Floats
     """(rows,). NaN where the cell is not a number."""
     codes: NDArray[np.intc]

@@ -79,7 +79,7 @@ def read_clock(text: str) -> float | None:
 
 
 def _days_ahead(moment: dt.datetime) -> float:
-    """Of UTC."""
+    """How far the moment's time zone is ahead of UTC, in days."""
     return (moment.utcoffset() or dt.timedelta()) / _ONE_DAY
 
 
@@ -88,7 +88,7 @@ def _at(day: float, time: float) -> float:
 
 
 def _read_either_way(text: str) -> tuple[float, float]:
-    # dateutil swaps day and month where it must, so each reading is checked against the text.
+    # dateutil swaps day and month where it must, so each result is checked against the text.
     first, second = map(int, re.findall(r"\d+", text)[:2])
     month_first, month = _read_day(text)
     day_first, other_month = _read_day(text, day_first=True)

@@ -1,18 +1,31 @@
 """From rows of cells to a Table, in the same way for a file, a live range and data in memory."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, tee
+from itertools import islice, tee, zip_longest
+from typing import NamedTuple
 
+import numpy as np
+
+from xlnn.arrays import Floats, Indices
 from xlnn.errors import DataError
+from xlnn.messages import counted
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
-from xlnn.tables.assembly import Block, assemble, block_of
-from xlnn.tables.cells import Cell, Row, is_blank
-from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head
-from xlnn.tables.table import Origin, Table
+from xlnn.tables.cells import UNCALCULATED, Cell, Column, ColumnBuilder, Row, is_blank
+from xlnn.tables.footer import without_extra_rows
+from xlnn.tables.header import ROWS_TO_SEARCH, Head, check_unique, find_head, name_in
+from xlnn.tables.table import Origin, Table, conventions_in
 
 _CELLS_AT_ONCE = 200_000
+
+
+class Batch(NamedTuple):
+    """Some rows that are not empty, column by column."""
+
+    row_numbers: Sequence[int] | Indices
+    columns: Iterable[Sequence[Cell] | Floats]
 
 
 def table_from_cells(
@@ -47,7 +60,7 @@ def table_from_rows(
     head = Head(0, first[0], first[1:]) if first and header_is_first else find_head(origin, first)
     body = (row for row in rows if row.number > head.header.number)
     kept = _rows_in_memory(origin, head.header, body) if origin.medium == "memory" else filled_rows(body)
-    return assemble(origin, head, _blocks(origin, kept), column_numbers)
+    return assemble(origin, head, _batches(origin, kept), column_numbers)
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -60,7 +73,7 @@ def with_nn_formulas(table: Table, column_numbers: Collection[int]) -> Table:
 
 
 def _rows_in_memory(origin: Origin, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
-    """A row of blanks is kept, so that predictions line up with the caller's rows."""
+    """The rows of data in memory. A row of blanks is kept, so that predictions line up."""
     for row in rows:
         if not all(map(is_blank, row.cells[len(header.cells) :])):
             raise DataError(
@@ -71,7 +84,7 @@ def _rows_in_memory(origin: Origin, header: Row, rows: Iterable[Row]) -> Iterato
             yield row
 
 
-def _blocks(origin: Origin, rows: Iterable[Row]) -> Iterator[Block]:
+def _batches(origin: Origin, rows: Iterable[Row]) -> Iterator[Batch]:
     batch: list[Row] = []
     width = cells = 0
     for row in rows:
@@ -79,6 +92,78 @@ def _blocks(origin: Origin, rows: Iterable[Row]) -> Iterator[Block]:
         width, cells = max(width, len(row.cells)), cells + len(row.cells)
         if len(batch) * width >= _CELLS_AT_ONCE:
             limits.check_cells(str(origin), cells)
-            yield block_of(batch)
+            yield batch_of(batch)
             batch, width = [], 0
-    yield block_of(batch)
+    yield batch_of(batch)
+
+
+def batch_of(rows: Sequence[Row], filler: Cell = None) -> Batch:
+    return Batch([row.number for row in rows], zip_longest(*(row.cells for row in rows), fillvalue=filler))
+
+
+def assemble(
+    origin: Origin, head: Head, batches: Iterable[Batch], column_numbers: Sequence[int] = ()
+) -> Table:
+    """The table under a header. Columns are numbered from 1 unless their numbers are given."""
+    names = {place: name for place, cell in enumerate(head.header.cells) if (name := name_in(cell))}
+
+    def number(place: int) -> int:
+        return column_numbers[place] if column_numbers else place + 1
+
+    if UNCALCULATED in head.header.cells:
+        raise uncalculated(origin.address(head.header.number, number(head.header.cells.index(UNCALCULATED))))
+    check_unique(origin, head.header.number, {number(place): name for place, name in names.items()})
+    builders, row_numbers = _collect(origin, names, batches)
+    if not len(row_numbers):
+        raise DataError(
+            f"{origin} has names in row {head.header.number}, but no rows under them. Add the data."
+        )
+    columns = tuple(
+        builders[place].column(names.get(place, ""), number(place), len(row_numbers))
+        for place in sorted(builders)
+    )
+    table = Table(origin, columns, head.header.number, row_numbers, conventions_in(head.rows))
+    if head.titles:
+        table = table.noting(f"Left out {counted(head.titles, 'row')} above the header.")
+    if not origin.keeps_totals:
+        table = without_extra_rows(table)
+    for column in table.columns:
+        _check_cells(table, column)
+    return table
+
+
+def uncalculated(address: str) -> DataError:
+    return DataError(f"{address} is {UNCALCULATED}. Open the workbook in Excel and save it first.")
+
+
+def _collect(
+    origin: Origin, named: Iterable[int], batches: Iterable[Batch]
+) -> tuple[dict[int, ColumnBuilder], Indices]:
+    builders = defaultdict(ColumnBuilder, {place: ColumnBuilder() for place in named})
+    row_numbers, rows = [np.arange(0)], 0
+    for batch in batches:
+        for place, cells in enumerate(batch.columns):
+            if place in builders or not _is_empty(cells):
+                limits.check_size(str(origin), rows + len(cells), len(builders) + (place not in builders))
+                builders[place].put(rows, cells)
+        row_numbers.append(np.asarray(batch.row_numbers, dtype=np.intp))
+        rows += len(batch.row_numbers)
+    return builders, np.concatenate(row_numbers)
+
+
+def _is_empty(cells: Sequence[Cell] | Floats) -> bool:
+    return bool(np.isnan(cells).all()) if isinstance(cells, np.ndarray) else all(map(is_blank, cells))
+
+
+def _check_cells(table: Table, column: Column) -> None:
+    def first(chosen: list[bool]) -> str:
+        return table.address(int(column.where(chosen).argmax()), column)
+
+    if len(column.name) > limits.LONGEST_FIELD:
+        raise limits.long_field(table.header_address(column))
+    too_long = [isinstance(cell, str) and len(cell) > limits.LONGEST_FIELD for cell in column.others]
+    if any(too_long):
+        raise limits.long_field(first(too_long))
+    is_uncalculated = [cell is UNCALCULATED for cell in column.others]
+    if column.name and any(is_uncalculated):
+        raise uncalculated(first(is_uncalculated))

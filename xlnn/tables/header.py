@@ -17,16 +17,15 @@ _MOST_CAPTIONS = 8
 _DATA = (CellType.NUMBER, CellType.DATE, CellType.LOGICAL)
 
 _Shape = dict[int, CellType]
-"""The sort of each cell that a row fills, by its place."""
+"""The type of each cell that a row fills, by its place."""
 
 
 class Head(NamedTuple):
-    """The top of a table."""
+    """A table's header, the number of title rows above it, and the first rows under it."""
 
     titles: int
     header: Row
     rows: Sequence[Row]
-    """The first rows under the header."""
 
 
 def find_head(origin: Origin, rows: Sequence[Row]) -> Head:
@@ -87,7 +86,7 @@ def _check_not_data(origin: Origin, rows: Sequence[Row]) -> None:
 
 
 def check_unique(origin: Origin, row_number: int, names: dict[int, str]) -> None:
-    """`names` is keyed by the columns' numbers."""
+    """Refuse a repeated name. `names` is keyed by the columns' numbers."""
     first_with: dict[str, int] = {}
     for number, name in names.items():
         first = first_with.setdefault(loose_key(name), number)
@@ -110,7 +109,7 @@ def _is_under_captions(rows: Sequence[Row], shapes: Sequence[_Shape], place: int
     """Whether this row is the header, and the rows above it are captions such as "Exported: | Monday"."""
     shape, above = shapes[place], shapes[:place]
     widest = max(map(len, above))
-    is_all_words = all(sort is CellType.WORD for sort in shape.values())
+    is_all_words = all(cell_type is CellType.WORD for cell_type in shape.values())
     if not is_all_words or len(shape) < widest or place == len(shapes) - 1:
         return False
     stands_apart = rows[place].number > rows[place - 1].number + 1
@@ -145,11 +144,11 @@ def _are_amounts(rows: Sequence[Row]) -> bool:
     """Whether the first row has numbers or dates that are data, and not names such as years."""
     header, *body = rows[:_ROWS_AS_EVIDENCE]
     shape = _shape(header)
-    words = [place for place, sort in shape.items() if sort is CellType.WORD]
+    words = [place for place, cell_type in shape.items() if cell_type is CellType.WORD]
     amounts = [
         meaning_of(header.cells[place]).american
-        for place, sort in shape.items()
-        if sort in _DATA and _blends_in(header, body, place)
+        for place, cell_type in shape.items()
+        if cell_type in _DATA and _blends_in(header, body, place)
     ]
     if not amounts:
         return False
@@ -164,9 +163,9 @@ def _are_amounts(rows: Sequence[Row]) -> bool:
 
 def _names_amounts(shape: _Shape, below: Sequence[_Shape]) -> bool:
     """Whether a word stands above a column that is mostly numbers or dates."""
-    for place, sort in shape.items():
-        sorts = [row[place] in _DATA for row in below if place in row]
-        if sort is CellType.WORD and 2 * sum(sorts) > len(sorts):
+    for place, cell_type in shape.items():
+        cell_types = [row[place] in _DATA for row in below if place in row]
+        if cell_type is CellType.WORD and 2 * sum(cell_types) > len(cell_types):
             return True
     return False
 

@@ -1,4 +1,4 @@
-"""What a single cell could mean. Its column, and then its table, decide between two readings."""
+"""What a single cell could mean. Its column, and then its table, settle text that is ambiguous."""
 
 import datetime as dt
 import math
@@ -94,14 +94,14 @@ def _meaning_of_text(text: str) -> Meaning:
     return Meaning(CellType.ERROR) if _ERROR.fullmatch(text.strip()) else _WORD
 
 
-def _certain(sort: CellType, amount: float) -> Meaning:
-    return Meaning(sort, amount, amount)
+def _certain(cell_type: CellType, amount: float) -> Meaning:
+    return Meaning(cell_type, amount, amount)
 
 
-def proven_conventions(meanings: Iterable[Meaning], sort: CellType) -> set[Convention]:
-    """The conventions of those cells of this sort that can be read in one way only."""
+def proven_conventions(meanings: Iterable[Meaning], cell_type: CellType) -> set[Convention]:
+    """The conventions of those cells of this type that can be read in one way only."""
     return {
         Convention.EUROPEAN if math.isnan(meaning.american) else Convention.AMERICAN
         for meaning in meanings
-        if meaning.type is sort and math.isnan(meaning.american) != math.isnan(meaning.european)
+        if meaning.type is cell_type and math.isnan(meaning.american) != math.isnan(meaning.european)
     }

@@ -15,9 +15,8 @@ from xlnn.errors import DataError, OptionError
 from xlnn.messages import Option
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
-from xlnn.tables.assembly import Block, assemble
 from xlnn.tables.cells import Cell, Row, shown
-from xlnn.tables.grid import table_from_rows
+from xlnn.tables.grid import Batch, assemble, table_from_rows
 from xlnn.tables.header import ROWS_TO_SEARCH, Head
 from xlnn.tables.table import Origin, Table
 from xlnn.values import ErrorValue
@@ -116,7 +115,7 @@ def _from_columns(origin: Origin, items: list[tuple[Any, Any]]) -> Table:
             )
     cells = [_cells(values) for values in columns]
     first = [Row(1, each[:ROWS_TO_SEARCH]) for each in cells if not isinstance(each, np.ndarray)]
-    return assemble(origin, Head(0, Row(0, names), first), [Block(np.arange(rows) + 1, cells)])
+    return assemble(origin, Head(0, Row(0, names), first), [Batch(np.arange(rows) + 1, cells)])
 
 
 def _sized(values: Any) -> Any:

@@ -43,7 +43,7 @@ def plain_fields(fields: Sequence[str], decimal_mark: str) -> Sequence[Cell] | F
 
 
 def with_plain_numbers(column: Column, decimal_mark: str) -> Column:
-    """If most cells are plain numbers, those too as numbers that a stray word or a total had kept as text."""
+    """The column with its plain numbers converted, if they are most of it. A stray word kept them text."""
     numbers = [_all_plain([str(cell)], decimal_mark) for cell in column.others]
     if 2 * np.count_nonzero(column.where([number is None for number in numbers])) > len(column.numbers):
         return column

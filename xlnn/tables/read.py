@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xlnn.options import ReadOptions
 from xlnn.tables.csv_file import read_csv
-from xlnn.tables.files import is_workbook, refusing_unreadable
+from xlnn.tables.file_type import is_workbook, refusing_unreadable
 from xlnn.tables.memory import read_memory
 from xlnn.tables.table import Table
 from xlnn.tables.xlsx_file import read_xlsx

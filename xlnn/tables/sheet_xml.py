@@ -24,7 +24,7 @@ NN_FORMULA = re.compile(r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|TRAIN|EVAL
 
 
 class Lookups(NamedTuple):
-    """What a workbook's sheets share."""
+    """The strings, date styles and epoch that all of a workbook's sheets use."""
 
     strings: Sequence[str]
     date_styles: Container[int]
@@ -33,7 +33,7 @@ class Lookups(NamedTuple):
 
 
 class Bounds(NamedTuple):
-    """Inclusive, and counted from 1."""
+    """A rectangle of cells, with its edges included and counted from 1."""
 
     first_column: int = 1
     first_row: int = 1
@@ -140,7 +140,7 @@ class SheetParser:
 
 
 def shared_strings(file: IO[bytes]) -> Iterator[str]:
-    """openpyxl's own reader cannot tell the text _x000D_ from the character that it stands for."""
+    """The workbook's strings. openpyxl cannot tell the text _x000D_ from the character it stands for."""
     for _, element in iterparse(file):
         if element.tag == _STRING:
             yield _rich_text(element, "")

@@ -28,7 +28,7 @@ class Origin:
     """Where cells come from, and what that says about how to read them."""
 
     name: str
-    """Of the sheet or file."""
+    """The name of the sheet or file."""
     medium: Literal["sheet", "text", "memory"]
     options: ReadOptions = field(default_factory=ReadOptions)
     from_1904: bool = False
@@ -39,16 +39,16 @@ class Origin:
     workbook: str = ""
     """The name of a sheet's file."""
 
-    def chosen_convention(self, sort: CellType) -> Convention | None:
-        """The one that the option `decimal` or `dates` asks for."""
-        option = {CellType.NUMBER: self.options.decimal, CellType.DATE: self.options.dates}.get(sort)
+    def chosen_convention(self, cell_type: CellType) -> Convention | None:
+        """The convention that the option `decimal` or `dates` asks for, if it is given."""
+        option = {CellType.NUMBER: self.options.decimal, CellType.DATE: self.options.dates}.get(cell_type)
         if option is None:
             return None
         return Convention.EUROPEAN if option in ("comma", "dmy") else Convention.AMERICAN
 
     @property
     def usual_convention(self) -> Convention:
-        """For numbers. Excel separates fields with semicolons where the comma is the decimal mark."""
+        """The likely decimal mark. Excel separates fields with semicolons where that is the comma."""
         return Convention.EUROPEAN if self.delimiter == ";" else Convention.AMERICAN
 
     def __str__(self) -> str:
@@ -73,13 +73,15 @@ def conventions_in(rows: Iterable[Row]) -> dict[CellType, Convention]:
     cells = (cell for row in rows for cell in row.cells)
     texts = (cell for cell in cells if isinstance(cell, str) and _SEPARATED_DIGITS.search(cell))
     meanings = list(map(meaning_of, set(islice(texts, _CELLS_AS_EVIDENCE))))
-    proven = {sort: proven_conventions(meanings, sort) for sort in (CellType.NUMBER, CellType.DATE)}
-    return {sort: found.pop() for sort, found in proven.items() if len(found) == 1}
+    proven = {
+        cell_type: proven_conventions(meanings, cell_type) for cell_type in (CellType.NUMBER, CellType.DATE)
+    }
+    return {cell_type: found.pop() for cell_type, found in proven.items() if len(found) == 1}
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Empty rows and columns, titles and totals are gone. Rows and columns are counted from 0."""
+    """Named columns of cells, without empty rows, titles and totals. Rows and columns count from 0."""
 
     origin: Origin
     columns: tuple[Column, ...]
@@ -92,7 +94,7 @@ class Table:
     reread: Callable[[], Iterator[Row]] | None = None
     """A text file's rows again. The spelling of its numbers would take too much memory to keep."""
     decimal_mark: str = ""
-    """In a text file's plain numbers."""
+    """The decimal mark of a text file's plain numbers."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -109,7 +111,7 @@ class Table:
         return self.origin.address(self.header_number, column.number)
 
     def holding(self, row: int, column: Column) -> str:
-        """How a message about a cell begins."""
+        """The start of a message about a cell: its address and what it holds."""
         address, cell = self.address(row, column), column.cell(row)
         return f"{address} is blank" if cell is None else f"{address} holds {quoted(shown(cell))}"
 

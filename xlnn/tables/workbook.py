@@ -1,15 +1,18 @@
-"""Read-only access to a workbook's sheets, names and Excel Tables."""
+"""Read-only access to a workbook's sheets, names and Excel Tables, with checks on its size."""
 
+import re
 import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import fromstring
-from zipfile import BadZipFile
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile
 
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import Stylesheet
@@ -17,10 +20,10 @@ from openpyxl.utils.datetime import MAC_EPOCH
 from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from xlnn.errors import DataError
-from xlnn.tables.archive import check_archive, check_part_size
+from xlnn.tables import limits
 from xlnn.tables.cells import UNCALCULATED, Cell, Moment, Row
 from xlnn.tables.date_text import serial
-from xlnn.tables.files import SAVE_AS_XLSX, is_workbook, refusing_unreadable
+from xlnn.tables.file_type import SAVE_AS_XLSX, is_workbook, refusing_unreadable
 from xlnn.tables.sheet_xml import Bounds, Lookups, SheetFacts, SheetParser, shared_strings
 from xlnn.values import Value
 
@@ -29,6 +32,13 @@ _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
     *(ValueError, TypeError, LookupError, AttributeError, OverflowError),
 )
+_OTHER_FORMATS = {
+    "xl/workbook.bin": "a binary .xlsb workbook",
+    "content.xml": "an OpenDocument file",
+    "Index/Document.iwa": "a Numbers file",
+}
+_READ_WHOLE = re.compile(r"(?:\.rels|/(?:styles|workbook|table\d*)\.xml|Types\]\.xml)$")
+_MOST_BYTES_READ_WHOLE = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -63,12 +73,12 @@ def open_workbook(path: Path) -> Iterator["Workbook"]:
 
 
 class Workbook:
-    """openpyxl reads all but the cells. Its own rows hide filters, and whether a formula has a result."""
+    """An open workbook. xlnn parses the cells, as openpyxl does not show hidden rows or missing results."""
 
     def __init__(self, name: str, reader: ExcelReader) -> None:
         self.name = name
         self._archive = reader.archive
-        check_archive(self._archive, name)
+        _check_archive(self._archive, name)
         reader.read_manifest()
         reader.read_workbook()
         sheets = [(sheet, link) for sheet, link in reader.parser.find_sheets() if "worksheet" in link.Type]
@@ -93,7 +103,7 @@ class Workbook:
         part, place = self._parts[sheet], f"Sheet {sheet}"
         with _refusing_damage(self.name), self._archive.open(part) as file:
             if part not in self._sized:
-                check_part_size(self._archive, part, place)
+                _check_part_size(self._archive, part, place)
                 self._sized.add(part)
             yield from SheetParser(place, self._lookups, bounds or Bounds(), facts or SheetFacts()).rows(file)
 
@@ -108,7 +118,7 @@ class Workbook:
     def _read_lookups(self, reader: ExcelReader) -> Lookups:
         strings = []
         if part := reader.package.find(SHARED_STRINGS):
-            check_part_size(self._archive, part.PartName[1:], self.name)
+            _check_part_size(self._archive, part.PartName[1:], self.name)
             with self._archive.open(part.PartName[1:]) as file:
                 strings = list(shared_strings(file))
         has_styles = ARC_STYLE in self._archive.namelist()
@@ -147,3 +157,48 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise DataError(
             f"{name} is cut off or damaged. Copy or download it again, or let Excel repair and save it."
         ) from error
+
+
+def _check_archive(archive: ZipFile, name: str) -> None:
+    # zipfile never unpacks more than a part declares, so the declared sizes can be trusted.
+    if sum(part.file_size for part in archive.infolist()) > limits.MOST_UNPACKED_BYTES:
+        raise DataError(f"{name} unpacks to more than 4 GB, which is the limit. Save the table by itself.")
+    parts = archive.namelist()
+    for part, what in _OTHER_FORMATS.items():
+        if part in parts:
+            raise DataError(f"{name} is {what}. {SAVE_AS_XLSX}")
+    if "[Content_Types].xml" not in parts:
+        raise DataError(f"{name} is a zip archive, not a workbook. Unpack it, and name the file inside.")
+    for part in parts:
+        if _READ_WHOLE.search(part) and archive.getinfo(part).file_size > _MOST_BYTES_READ_WHOLE:
+            raise DataError(
+                f"{name} has more than 64 MB of styles, names or links, which is the limit. "
+                "Copy the table into a new workbook."
+            )
+        _check_no_entities(archive, part, name)
+
+
+def _check_part_size(archive: ZipFile, part: str, place: str) -> None:
+    """Size up a large sheet or table of strings. Counting tags is some fifty times quicker than parsing."""
+    if archive.getinfo(part).file_size < limits.SCAN_BYTES:
+        return
+    rows = cells = 0
+    with archive.open(part) as file:
+        while piece := file.read(limits.SCAN_BYTES):
+            if len(piece) == limits.SCAN_BYTES and b"<" not in piece:
+                raise limits.long_field(place)
+            rows, cells = rows + piece.count(b"</row>"), cells + piece.count(b"</c>")
+            limits.check_size(place, rows, 0)
+            limits.check_cells(place, cells)
+
+
+def _check_no_entities(archive: ZipFile, part: str, name: str) -> None:
+    """Refuse XML entities. They are declared before the first element, so only the start is parsed."""
+    try:
+        with archive.open(part) as file, suppress(ParseError):  # pictures and the like are not XML
+            next(iterparse(file, events=("start",), forbid_dtd=True), None)
+    except DefusedXmlException:
+        raise DataError(
+            f"{name} declares XML entities, which Excel never writes and xlnn does not read. "
+            "Copy the table into a new workbook."
+        ) from None

@@ -12,9 +12,8 @@ from openpyxl.utils.cell import range_boundaries
 from xlnn.errors import DataError
 from xlnn.messages import Option, counted, listed, quoted
 from xlnn.options import ReadOptions
-from xlnn.tables.assembly import uncalculated
 from xlnn.tables.cells import Row
-from xlnn.tables.grid import filled_rows, table_from_rows, with_nn_formulas
+from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_nn_formulas
 from xlnn.tables.header import ROWS_TO_SEARCH, has_names, header_place
 from xlnn.tables.sheet_xml import Bounds, SheetFacts
 from xlnn.tables.table import Origin, Table
@@ -117,12 +116,13 @@ def _named_region(workbook: Workbook, text: str, sheet: str | None, wanted: Sequ
     owner, _, address = reference.rpartition("!")
     bounds = _bounds(address)
     if not bounds or "!" in owner.rpartition("'")[2]:
-        known = [table.name for table in workbook.tables]
-        known += [each.name for each in workbook.defined_names if not each.name.startswith("_xl")]
+        choices = [table.name for table in workbook.tables]
+        choices += [each.name for each in workbook.defined_names if not each.name.startswith("_xl")]
         raise DataError(
             Option("range", text),
             f" is not one block of cells in {workbook.name}. "
-            "Give an address such as A1:E500" + (f", or a name: {listed(known, most=20)}." if known else "."),
+            "Give an address such as A1:E500"
+            + (f", or a name: {listed(choices, most=20)}." if choices else "."),
         )
     if owner:
         sheet = _sheet_named(workbook, owner[1:-1].replace("''", "'") if owner[0] == "'" else owner)
