@@ -21,6 +21,11 @@ class Output(StrEnum):
     SIGMOID = "sigmoid"
     SOFTMAX = "softmax"
 
+    @property
+    def is_regression(self) -> bool:
+        """Whether it gives amounts, and not probabilities."""
+        return self not in (Output.SIGMOID, Output.SOFTMAX)
+
     def apply(self, sums: Floats) -> Floats:
         values = sums
         if self is Output.SOFTSIGN:

@@ -14,7 +14,7 @@ from xlnn.messages import Option
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RecipeTraits:
     """What the data rules and the job need to know of a recipe. Its training is in `training.recipes`."""
 
     searches: bool = False
@@ -26,9 +26,9 @@ class Recipe:
 
 
 RECIPES = {
-    "auto": Recipe(searches=True),
-    "classic": Recipe(needs_clean_numbers=True, duplicates="ignore"),
-    "n42": Recipe(predicts_amounts=False),
+    "auto": RecipeTraits(searches=True),
+    "classic": RecipeTraits(needs_clean_numbers=True, duplicates="ignore"),
+    "n42": RecipeTraits(predicts_amounts=False),
 }
 _TUNABLE = ("auto", "classic")
 _ABOVE_ZERO = sys.float_info.min
@@ -79,6 +79,11 @@ class OptionSet:
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         """Check options from any source. None and empty text mean "not given"."""
+        return cls(**cls.parse_each(given))
+
+    @classmethod
+    def parse_each(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given options' values, each checked without regard to the others."""
         specs, parsed = cls.specs(), {}
         for spelling, value in given.items():
             name = spelling.strip().lstrip("-").lower().replace("-", "_").replace(" ", "_")
@@ -92,7 +97,7 @@ class OptionSet:
                 parsed[name] = specs[name].parse(value)
             except ValueError as wanted:
                 raise OptionError(Option(name), f' takes {wanted}, not "{value}".') from None
-        return cls(**parsed)
+        return parsed
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
@@ -220,7 +225,7 @@ class TrainOptions(OptionSet):
     )
 
     @property
-    def traits(self) -> Recipe:
+    def traits(self) -> RecipeTraits:
         return RECIPES[self.recipe]
 
     def __post_init__(self) -> None:

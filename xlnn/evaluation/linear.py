@@ -46,7 +46,7 @@ def _fit_known(scaled: Floats, target: Floats, output: Output) -> tuple[Floats, 
 def _fit(centred: Floats, targets: Floats, output: Output) -> tuple[Floats, Floats]:
     """Along the inputs' principal axes the weights do not interact, which makes both fits simple."""
     axes, lengths = _principal_axes(centred)
-    if output is Output.LINEAR:
+    if output.is_regression:
         biases = targets.mean(axis=0)
         return axes @ _ridge(axes.T @ (centred.T @ (targets - biases)), lengths, targets), biases
     weights = _logistic(np.column_stack([centred @ axes, np.ones(len(centred))]), lengths, targets, output)

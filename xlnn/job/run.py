@@ -19,7 +19,7 @@ from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
 from xlnn.training import recipes
 from xlnn.training.control import Control
-from xlnn.training.problem import Fit, Problem
+from xlnn.training.problem import Fit, Problem, Recipe
 from xlnn.values import cell_precision
 
 _REFIT_WORK = 0.5  # of a fit that searches
@@ -88,7 +88,7 @@ class _Job:
                 break
         return kept, trials
 
-    def _fit(self, split: Split, plan: object = None) -> _Fitted:
+    def _fit(self, split: Split, plan: Recipe | None = None) -> _Fitted:
         options = self.options
         coding = self.resume.predictor.coding if self.resume else _coding(self.splitter.dataset, split.train)
         start = self.resume.predictor.network if self.resume else None

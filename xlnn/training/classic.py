@@ -51,7 +51,7 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
     chosen = {**DEFAULTS, **options.given()}
     stack = Stack.unfold(start.layers if start else starting_layers(frame, chosen["hidden"], rng), np.float64)
     examples = frame.examples(problem.inputs, problem.targets, np.float64)
-    learner_type = _RegressionLearner if problem.output is Output.LINEAR else _ClassicLearner
+    learner_type = _RegressionLearner if problem.output.is_regression else _ClassicLearner
     learner = learner_type(stack, SquaredError(frame.output), Descent(stack), examples, rng)
     learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
     run = Loop(learner, _settings(chosen, len(examples)), control, Activity()).run()
@@ -75,7 +75,7 @@ def _settings(chosen: dict[str, Any], rows: int) -> Settings:
 
 def _frame(problem: Problem) -> Frame:
     inputs, used = absmax_scaling(problem.inputs), varying(problem.inputs)
-    if problem.output is Output.LINEAR:
+    if problem.output.is_regression:
         return Frame(inputs, used, Output.SOFTSIGN, absmax_scaling(problem.targets))
     return Frame(inputs, used, problem.output, Scaling.identity(problem.targets.shape[1]))
 

@@ -68,7 +68,7 @@ class CrossEntropy:
 
 def natural_cost(output: Output) -> Cost:
     """Cross-entropy for classes, and squared error for amounts."""
-    return CrossEntropy(output) if output in (Output.SIGMOID, Output.SOFTMAX) else SquaredError(output)
+    return SquaredError(output) if output.is_regression else CrossEntropy(output)
 
 
 def constant_sums(targets: Array, output: Output) -> Array:

@@ -32,7 +32,7 @@ _PUBLISHED_STEP, _PUBLISHED_ROWS = 0.1, 10
 def fit(problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
     chosen = {**DEFAULTS, **options.given()}
     hidden = chosen["hidden"]
-    if problem.output is Output.LINEAR:
+    if problem.output.is_regression:
         raise OptionError("Recipe n42 only predicts classes. To predict amounts, use another recipe.")
     if len(hidden) != 1 and not start:
         raise OptionError(

@@ -1,9 +1,12 @@
 """What a recipe is given, and what it gives back."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 from xlnn.arrays import Floats, Indices
 from xlnn.network import Network, Output
+from xlnn.options import TrainOptions
+from xlnn.training.control import Control
 from xlnn.training.history import Epoch
 
 
@@ -35,5 +38,10 @@ class Fit:
     """One sentence for the Report on what was chosen."""
     remarks: tuple[str, ...] = ()
     """Sentences on what went wrong, such as a stall."""
-    plan: object = None
-    """What a search chose. Given back to the recipe, it fits more rows without searching again."""
+    plan: "Recipe | None" = None
+    """The recipe with what its search chose, which fits more rows without searching again."""
+
+
+class Recipe(Protocol):
+    def fit(self, problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
+        """Train a network. `start` is a saved one to continue."""

@@ -9,12 +9,12 @@ from xlnn.messages import Option
 from xlnn.network import Network
 from xlnn.options import TrainOptions
 from xlnn.training import classic, n42
-from xlnn.training.auto import recipe as auto
+from xlnn.training.auto.recipe import Auto
 from xlnn.training.control import Control
 from xlnn.training.limits import check_size
-from xlnn.training.problem import Fit, Problem
+from xlnn.training.problem import Fit, Problem, Recipe
 
-_FIXED_RECIPES = {"classic": classic, "n42": n42}
+_RECIPES: dict[str, Recipe] = {"auto": Auto(), "classic": classic, "n42": n42}
 
 
 def fit(
@@ -23,22 +23,19 @@ def fit(
     control: Control,
     *,
     start: Network | None = None,
-    plan: object = None,
+    plan: Recipe | None = None,
 ) -> Fit:
     """Train a network. `start` is a saved one to continue; `plan` comes from a fit on some of these rows."""
     if options.hidden is not None:
         _check_hidden(options.hidden, problem, start)
     # How BLAS splits a product among threads changes its last digits, and so the network.
     with threadpool_limits(1, user_api="blas"):
-        if options.recipe in _FIXED_RECIPES:
-            result: Fit = _FIXED_RECIPES[options.recipe].fit(problem, options, control, start)
-            return result
-        return auto.fit(problem, options, control, start, plan)
+        return (plan or _RECIPES[options.recipe]).fit(problem, options, control, start)
 
 
 def defaults(recipe: str) -> dict[str, Any]:
     """The values that a recipe gives to options left out. It chooses any others from the data."""
-    return dict(_FIXED_RECIPES[recipe].DEFAULTS) if recipe in _FIXED_RECIPES else {}
+    return dict(getattr(_RECIPES[recipe], "DEFAULTS", {}))
 
 
 def _check_hidden(hidden: tuple[int, ...], problem: Problem, start: Network | None) -> None:

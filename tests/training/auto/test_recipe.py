@@ -150,8 +150,8 @@ def test_a_plan_spares_the_search_unless_the_rows_differ_in_kind():
     whole, reports = problem_of(inputs, amounts), []
     assert rmse(fit(whole, Control(reports.append), plan=plan).network, *FRESH) < 0.2
     assert {report.activity for report in reports} == {"Refining the best"}
-    assert not plan.serves(problem_of(np.c_[inputs, amounts], amounts))
-    assert not plan.serves(replace(whole, inputs=inputs + 1))
+    assert not plan.blend.serves(problem_of(np.c_[inputs, amounts], amounts))
+    assert not plan.blend.serves(replace(whole, inputs=inputs + 1))
 
 
 def test_hundreds_of_number_columns():

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network import Output, Scaling
+from xlnn.network import Scaling
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.problem import Problem
 
@@ -31,7 +31,7 @@ class Logarithm:
         `shift` is a share of the mean target, and `headroom` is the ceiling as a multiple of the largest.
         """
         targets = problem.targets
-        if problem.output is not Output.LINEAR or targets.shape[1] > 1:
+        if not problem.output.is_regression or targets.shape[1] > 1:
             return None
         shift *= targets.mean()
         lowest, highest = targets.min() + shift, targets.max() + shift

@@ -58,7 +58,7 @@ def carry_out(plan: Plan, problem: Problem, trainer: Trainer, start: float) -> F
     network = frame.network(Stack.of(matrices).fold())
     history = max((each.history for each in chosen), key=bool)
     remarks = max((each.remarks for each in chosen), key=bool)
-    return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks, plan)
+    return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks)
 
 
 def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.network import Output
 from xlnn.training.auto.features import Basis
 from xlnn.training.auto.joining import Matrices, followed_by, output_sums
 from xlnn.training.auto.logarithm import Logarithm
@@ -46,7 +45,7 @@ class Precise:
         rows, outputs = study.problem.targets.shape
         sizes = (len(study.frame.used), *_HIDDEN, outputs)
         affordable = weight_count(sizes) <= _MOST_WEIGHTS and outputs <= _MOST_OUTPUTS
-        suits = study.frame.output is Output.LINEAR and EXACT < misses.mean() / outputs < _LOW_NOISE
+        suits = study.frame.output.is_regression and EXACT < misses.mean() / outputs < _LOW_NOISE
         if not (affordable and suits and rows >= _FEWEST_ROWS):
             return None
         logarithm = Logarithm.suiting(study.problem, study.frame.outputs, shift=0, headroom=_HEADROOM)

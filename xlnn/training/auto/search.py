@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from xlnn.network import Output
 from xlnn.training.auto.blend import shares_of
 from xlnn.training.auto.committee import Committee
 from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES, Family
@@ -56,7 +55,7 @@ def close_line(study: Study, trainer: Trainer) -> Plan | None:
 
 def _is_solvable(problem: Problem, trainer: Trainer) -> bool:
     """Whether a linear model can be solved for exactly. That would ignore any hyperparameter."""
-    suits = problem.output is Output.LINEAR and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
+    suits = problem.output.is_regression and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
     return suits and not np.isnan(problem.targets).any() and not trainer.tuned
 
 

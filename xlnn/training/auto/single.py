@@ -34,16 +34,18 @@ class Choice:
     decay: float
 
 
-def fit(problem: Problem, study: Study, trainer: Trainer, start: Network | None, plan: object) -> Fit:
+def fit(
+    problem: Problem, study: Study, trainer: Trainer, start: Network | None, chosen: Choice | None
+) -> tuple[Fit, Choice]:
     single = _Single(study.frame, trainer, start)
-    choices = [plan] if isinstance(plan, Choice) else single.choices(study.problem)
+    choices = [chosen] if chosen else single.choices(study.problem)
     is_fixed = "epochs" in trainer.given and (start or "hidden" in trainer.given)
     tries = len(choices) > 1 and study.can_validate and not is_fixed
     choice, result = single.best_of(choices, study) if tries else (choices[0], None)
     if not (result and trainer.control.finishing):
         final = single.train(problem, choice, Activity(start=_TRIALS_SHARE * tries))
         result = result if result and trainer.control.finishing else final
-    return replace(result, plan=choice)
+    return result, choice
 
 
 @dataclass(frozen=True)

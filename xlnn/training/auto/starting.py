@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from xlnn.network import Output
 from xlnn.training.auto.families import Family
 from xlnn.training.auto.features import Features
 from xlnn.training.costs import constant_sums
@@ -25,7 +24,7 @@ def initialised(
         layer[..., -1] = rng.normal(0, family.bias_spread, layer.shape[:2])
     stack.layers[0][..., :-1] *= features.used
     stack.layers[-1][..., -1] = 0
-    if problem.output is not Output.LINEAR:
+    if not problem.output.is_regression:
         stack.layers[-1][..., -1] = constant_sums(problem.targets, problem.output)
     return stack
 

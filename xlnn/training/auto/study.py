@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.network import Output, Scaling
+from xlnn.network import Scaling
 from xlnn.training.examples import spaced
 from xlnn.training.frame import Frame
 from xlnn.training.problem import Problem
@@ -70,7 +70,7 @@ def _frame(problem: Problem) -> Frame:
     inputs = Scaling(
         np.median(spaced(problem.inputs), axis=0), standard_scaling(problem.inputs).scale
     ).rounded()
-    is_amount = problem.output is Output.LINEAR
+    is_amount = problem.output.is_regression
     outputs = standard_scaling(problem.targets) if is_amount else Scaling.identity(problem.targets.shape[1])
     return Frame(inputs, varying(problem.inputs), problem.output, outputs)
 
@@ -79,6 +79,6 @@ def _folds(problem: Problem, rng: np.random.Generator) -> Indices:
     """Whole groups are dealt out at random, one class after another."""
     _, firsts, groups = np.unique(problem.groups, return_index=True, return_inverse=True)
     order = rng.permutation(len(firsts))
-    if problem.output is not Output.LINEAR:
+    if not problem.output.is_regression:
         order = order[np.lexsort(problem.targets[firsts[order]].T)]
     return (np.argsort(order) % FOLDS)[groups]
