@@ -108,10 +108,10 @@ def test_the_survey_reports_a_bad_column_without_raising():
     findings = survey(table, TrainOptions())
     assert [(each.kind, each.role, each.reason) for each in findings] == [
         ("number", "ignore", "a row number"),
-        ("number", "input", ""),
+        ("number", "input", None),
         ("number", "ignore", "empty"),
-        ("number", "input", ""),
-        ("number", "target", ""),
+        ("number", "input", None),
+        ("number", "target", None),
     ]
     assert [each.name for each in findings if 'holds "?"' in each.problem] == ["bad"]
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.datasets import dataset_of
 from xlnn.columns.coding import Coding
-from xlnn.evaluation.inspection import partial_dependence, shuffling_losses
+from xlnn.evaluation.inspection import partial_dependence, permutation_losses
 from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.predictor import Predictor
 
@@ -53,7 +53,7 @@ def test_importance_agrees_with_shuffling_the_original_columns(hidden):
         )
         for place, each in enumerate(dataset.inputs)
     ]
-    assert shuffling_losses(predictor, dataset, np.arange(5000))[:, 0] == pytest.approx(expected, rel=0.2)
+    assert permutation_losses(predictor, dataset, np.arange(5000))[:, 0] == pytest.approx(expected, rel=0.2)
 
 
 def test_a_what_if_curve_is_the_average_prediction_with_one_input_set():

@@ -70,7 +70,7 @@ def test_after_another_table_nothing_can_be_proved():
 )
 def test_a_damaged_text_proves_nothing(text):
     first = on(range(100))
-    assert not on(range(200), replace(first, record=replace(first.record, seen=text))).record.scores
+    assert not on(range(200), replace(first, record=replace(first.record, row_digest=text))).record.scores
 
 
 def test_a_new_label_does_not_hide_the_old_rows():

@@ -6,10 +6,6 @@ from collections.abc import Sequence
 from xlnn.columns import rules
 from xlnn.columns.dataset import Dataset, Series
 from xlnn.columns.roles import (
-    EMPTY,
-    GROUPS,
-    IGNORED,
-    NOT_CHOSEN,
     ColumnProfile,
     Role,
     rows_with_targets,
@@ -17,6 +13,7 @@ from xlnn.columns.roles import (
     target_columns,
 )
 from xlnn.columns.targets import decide_task, target_notes
+from xlnn.columns.unsuitable import Exclusion
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, counted, listed, quoted
 from xlnn.options import TrainOptions
@@ -107,7 +104,7 @@ def _column_notes(table: Table, profiles: Sequence[ColumnProfile]) -> list[str]:
     for reason, names in by_reason.items():
         remedy = (
             ""
-            if reason in (EMPTY, GROUPS, IGNORED, NOT_CHOSEN)
+            if reason in (Exclusion.EMPTY, Exclusion.GROUPS, Exclusion.IGNORED, Exclusion.NOT_CHOSEN)
             else Message(" ", Option("input"), " brings a column back.")
         )
         notes.append(Message(f"Left out {listed(names)}: {reason}.", remedy))

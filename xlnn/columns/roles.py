@@ -8,7 +8,7 @@ from xlnn.columns.kinds import kind_of, labelled_series, series_of
 from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.rules import with_targets_only
 from xlnn.columns.unsuitable import (
-    ROW_NUMBER,
+    Exclusion,
     is_named_like_an_id,
     prediction_columns,
     side_columns,
@@ -20,9 +20,6 @@ from xlnn.options import TrainOptions
 from xlnn.tables.cells import Column
 from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
-
-EMPTY, PREDICTIONS, GROUPS = "empty", "earlier predictions", "the groups to hold out"
-IGNORED, NOT_CHOSEN, SIDE_NOTE = "ignored", "not chosen as an input", "a note beside the table"
 
 
 class Role(StrEnum):
@@ -38,8 +35,7 @@ class ColumnProfile:
     name: str
     kind: Kind
     role: Role
-    reason: str = ""
-    """Why it is left out, such as "an ID"."""
+    reason: Exclusion | None = None
     problem: str = ""
     """The refusal that using the column would bring."""
     series: Series | None = None
@@ -78,15 +74,15 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Colu
         if name in targets:
             profile = replace(profile, role=Role.TARGET)
         elif name in ignored or (chosen and name not in chosen):
-            profile = _left_out(profile, IGNORED if name in ignored else NOT_CHOSEN)
+            profile = _left_out(profile, Exclusion.IGNORED if name in ignored else Exclusion.NOT_CHOSEN)
         elif _is_empty(profile):
-            profile = _left_out(profile, EMPTY)
+            profile = _left_out(profile, Exclusion.EMPTY)
         elif not chosen and name in predictions:
-            profile = _left_out(profile, PREDICTIONS)
+            profile = _left_out(profile, Exclusion.PREDICTIONS)
         elif not chosen and name in side_notes:
-            profile = _left_out(profile, SIDE_NOTE)
+            profile = _left_out(profile, Exclusion.SIDE_NOTE)
         elif not chosen and name in groups and profile.kind is not Kind.DATE:
-            profile = _left_out(profile, GROUPS)
+            profile = _left_out(profile, Exclusion.GROUPS)
         elif not chosen and name not in labelled and profile.series:
             profile = _left_out(profile, why_unsuitable(profile.series, whole))
         profiles.append(profile)
@@ -124,7 +120,7 @@ def _is_empty(profile: ColumnProfile) -> bool:
     return profile.series is not None and not len(profile.series.observed)
 
 
-def _left_out(profile: ColumnProfile, reason: str | None) -> ColumnProfile:
+def _left_out(profile: ColumnProfile, reason: Exclusion | None) -> ColumnProfile:
     return replace(profile, role=Role.IGNORE, reason=reason) if reason else profile
 
 
@@ -133,7 +129,7 @@ def _with_some_input(profiles: list[ColumnProfile]) -> tuple[ColumnProfile, ...]
     if any(profile.role is Role.INPUT for profile in profiles):
         return tuple(profiles)
     return tuple(
-        replace(profile, role=Role.INPUT, reason="") if profile.reason == ROW_NUMBER else profile
+        replace(profile, role=Role.INPUT, reason=None) if profile.reason == Exclusion.ROW_NUMBER else profile
         for profile in profiles
     )
 

@@ -1,6 +1,7 @@
 """Columns that are left out by default: row numbers, IDs, free text, side notes and earlier predictions."""
 
 import re
+from enum import StrEnum
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +14,20 @@ from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
 
-ROW_NUMBER, IDENTIFIER, FREE_TEXT = "a row number", "an ID", "free text"
+
+class Exclusion(StrEnum):
+    """Why a column is not an input."""
+
+    IGNORED = "ignored"
+    NOT_CHOSEN = "not chosen as an input"
+    EMPTY = "empty"
+    GROUPS = "the groups to hold out"
+    PREDICTIONS = "earlier predictions"
+    SIDE_NOTE = "a note beside the table"
+    ROW_NUMBER = "a row number"
+    IDENTIFIER = "an ID"
+    FREE_TEXT = "free text"
+
 
 _THING = (
     "account|acct|application|booking|case|claim|client|contract|customer|cust|employee|emp|entry|invoice"
@@ -67,7 +81,7 @@ def side_columns(table: Table) -> set[str]:
     return found
 
 
-def why_unsuitable(series: Series, whole: Table) -> str | None:
+def why_unsuitable(series: Series, whole: Table) -> Exclusion | None:
     """What the column is, if a network could learn nothing from it that holds for new rows.
 
     `whole` also has the rows with no target, without which a count would show gaps.
@@ -79,13 +93,19 @@ def why_unsuitable(series: Series, whole: Table) -> str | None:
     column, words = whole.column(series.name), _words_in(series.name)
     numbers = series.numbers if column.others else column.numbers
     if is_named_like_an_id(series.name):
-        return ROW_NUMBER if _counts_rows(numbers) else IDENTIFIER if _is_nearly_unique(series) else None
+        return (
+            Exclusion.ROW_NUMBER
+            if _counts_rows(numbers)
+            else Exclusion.IDENTIFIER
+            if _is_nearly_unique(series)
+            else None
+        )
     if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(numbers):
-        return IDENTIFIER
+        return Exclusion.IDENTIFIER
     if _MEASURE_NAME.fullmatch(words) or UNIT_IN_NAME.search(series.name):
         return None
     is_long_enough = len(numbers) >= (8 if column is whole.columns[0] else 30)
-    return ROW_NUMBER if is_long_enough and _counts_rows(numbers) else None
+    return Exclusion.ROW_NUMBER if is_long_enough and _counts_rows(numbers) else None
 
 
 def is_named_like_an_id(name: str) -> bool:
@@ -97,7 +117,7 @@ def _words_in(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _why_labels_are_unsuitable(series: Series) -> str | None:
+def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
     counts = label_counts(series)
     rows, singles = counts.sum(), np.count_nonzero(counts == 1)
     is_wordy = 2 * sum(as_text(label).count(" ") >= 3 for label in series.labels) > len(counts)
@@ -105,7 +125,11 @@ def _why_labels_are_unsuitable(series: Series) -> str | None:
     seldom_repeats = len(counts) > _MANY_LABELS and (
         2 * singles > rows or (is_wordy and 3 * len(counts) > rows)
     )
-    return (FREE_TEXT if is_wordy else IDENTIFIER) if never_repeats or seldom_repeats else None
+    return (
+        (Exclusion.FREE_TEXT if is_wordy else Exclusion.IDENTIFIER)
+        if never_repeats or seldom_repeats
+        else None
+    )
 
 
 def _counts_rows(numbers: Floats) -> bool:

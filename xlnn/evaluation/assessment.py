@@ -1,4 +1,4 @@
-"""Everything that the held-out rows say about a network."""
+"""A network's held-out scores, baselines, permutation importance and partial dependence."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,13 +7,13 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset, Task
+from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing, compare
 from xlnn.evaluation.copies import count_distinct
-from xlnn.evaluation.inspection import PartialDependence, partial_dependence, shuffling_losses
+from xlnn.evaluation.inspection import PartialDependence, partial_dependence, permutation_losses
 from xlnn.evaluation.outcomes import Outcomes, Scores, mean_loss, outcomes_of
 from xlnn.evaluation.splits import Splitter, at_most
 from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets
 from xlnn.evaluation.uncertainty import Range, score_ranges
-from xlnn.evaluation.verdict import Baseline, Standing, compare, verdict
 from xlnn.predictor import Predictor
 
 FEWEST_ROWS = 20
@@ -23,8 +23,8 @@ _TRAINING_SAMPLE = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tested:
-    """One target on the held-out rows where it is known."""
+class HeldOut:
+    """One target's scores, on the held-out rows where it is not blank."""
 
     outcomes: Outcomes
     rows: Indices
@@ -39,20 +39,16 @@ class Tested:
     linear: Baseline
 
     @property
-    def verdict(self) -> str:
-        return verdict(self.simple, self.linear)
-
-    @property
     def has_learned(self) -> bool:
         return self.simple.standing is Standing.BETTER
 
 
 @dataclass(frozen=True, eq=False)
 class TargetAssessment:
-    """What is known about one target."""
+    """One target's held-out scores, if it was tested, and how it depends on the inputs."""
 
     name: str
-    tested: Tested | None
+    tested: HeldOut | None
     importance: Floats
     """(input columns,). The rise in RMSE when a column is shuffled: on held-out rows, if there are any.
 
@@ -83,9 +79,9 @@ def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], re
         return Assessment(_untested(predictor, splitter), rows=0, folds=0, refitted=False, linear_sample=None)
     trial = _pooled(trials)
     outcomes = outcomes_of(predictor, trial.answers, trial.network)
-    findings = _findings(predictor, splitter.dataset, outcomes, trial.shuffling_losses)
+    inspected = _inspected(predictor, splitter.dataset, outcomes, trial.permutation_losses)
     tests = _tests(predictor, splitter, trial)
-    targets = tuple(replace(each, tested=tested) for each, tested in zip(findings, tests, strict=True))
+    targets = tuple(replace(each, tested=tested) for each, tested in zip(inspected, tests, strict=True))
     return Assessment(targets, len(trial.rows), len(trials), refitted, trial.linear_sample)
 
 
@@ -104,18 +100,17 @@ def _pooled(trials: Sequence[Trial]) -> Trial:
         network=np.vstack([trial.network for trial in trials]),
         simple=np.vstack([trial.simple for trial in trials]),
         linear=np.vstack([trial.linear for trial in trials]),
-        shuffling_losses=np.average([trial.shuffling_losses for trial in trials], axis=0, weights=sizes),
+        permutation_losses=np.average([trial.permutation_losses for trial in trials], axis=0, weights=sizes),
     )
 
 
-def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Tested | None]:
-    is_regression = predictor.coding.task is Task.REGRESSION
-    # Later rows can have quite another mean, against which R² may be poor however this baseline does.
-    mean_name = "the earlier rows' mean" if splitter.by_time else "the mean"
-    simple_name = mean_name if is_regression else "guessing the commonest class"
-    linear_name = "linear regression" if is_regression else "logistic regression"
+def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldOut | None]:
+    simple_model, linear_model = BaselineModel.COMMONEST_CLASS, BaselineModel.LOGISTIC
+    if predictor.coding.task is Task.REGRESSION:
+        simple_model = BaselineModel.EARLIER_MEAN if splitter.by_time else BaselineModel.MEAN
+        linear_model = BaselineModel.LINEAR
     handicap = len(predictor.coding.sources) / trial.linear_sample if trial.linear_sample else 0
-    tests: list[Tested | None] = []
+    tests: list[HeldOut | None] = []
     for network, simple, linear in zip(
         outcomes_of(predictor, trial.answers, trial.network),
         outcomes_of(replace(predictor, threshold=0.5), trial.answers, trial.simple),
@@ -129,7 +124,7 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
         # The latest year is one group, but still many observations of that year.
         groups = (splitter.copies if splitter.by_time else splitter.groups)[rows]
         tests.append(
-            Tested(
+            HeldOut(
                 outcomes=network,
                 rows=rows,
                 row_numbers=splitter.dataset.row_numbers[rows],
@@ -137,8 +132,8 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[Teste
                 groups=groups,
                 scores=network.scores(),
                 ranges=score_ranges(network, groups),
-                simple=compare(simple_name, network, simple, simple, groups),
-                linear=compare(linear_name, network, linear, simple, groups, handicap),
+                simple=compare(simple_model, network, simple, simple, groups),
+                linear=compare(linear_model, network, linear, simple, groups, handicap),
             )
         )
     return tests
@@ -151,10 +146,10 @@ def _untested(predictor: Predictor, splitter: Splitter) -> tuple[TargetAssessmen
     rows = at_most(_TRAINING_SAMPLE, np.arange(len(dataset)))
     outputs = predictor.network.forward(coded_inputs(coding, dataset, rows))
     outcomes = outcomes_of(predictor, coded_targets(coding, dataset, rows), outputs)
-    return tuple(_findings(predictor, dataset, outcomes, shuffling_losses(predictor, dataset, rows)))
+    return tuple(_inspected(predictor, dataset, outcomes, permutation_losses(predictor, dataset, rows)))
 
 
-def _findings(
+def _inspected(
     predictor: Predictor, dataset: Dataset, outcomes: Sequence[Outcomes], rises: Floats
 ) -> Iterator[TargetAssessment]:
     for place, target in enumerate(predictor.coding.targets):

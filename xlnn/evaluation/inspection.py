@@ -1,4 +1,4 @@
-"""What a network's predictions lean on: permutation importance and what-if curves."""
+"""Permutation importance and partial dependence, which the Report calls what-if curves."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -50,7 +50,7 @@ class _Variations:
         return network.outputs.undo(network.output.apply(sums))
 
 
-def shuffling_losses(predictor: Predictor, dataset: Dataset, rows: Indices) -> Floats:
+def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) -> Floats:
     """(input columns, targets). How much the mean loss on `rows` rises when a column is shuffled."""
     coding = predictor.coding
     budget = min(_SHUFFLED_ROWS, max(_FEWEST_SHUFFLED_ROWS, _SHUFFLED_CELLS // len(coding.sources)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset
-from xlnn.evaluation.assessment import Assessment, Tested
+from xlnn.evaluation.assessment import Assessment, HeldOut
 from xlnn.evaluation.copies import count_distinct, renumber
 from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.splits import at_most
@@ -42,14 +42,14 @@ class _Spread:
 def calibrate(predictor: Predictor, dataset: Dataset, assessment: Assessment) -> Intervals | None:
     """Intervals for the saved network, or None where a target has too few held-out rows."""
     columns = []
-    for place, findings in enumerate(assessment.targets):
-        if findings.tested is None or count_distinct(findings.tested.copies) < FEWEST_CALIBRATION_ROWS:
+    for place, target in enumerate(assessment.targets):
+        if target.tested is None or count_distinct(target.tested.copies) < FEWEST_CALIBRATION_ROWS:
             return None
-        columns.append(_calibrate_target(predictor, dataset, place, findings.tested))
+        columns.append(_calibrate_target(predictor, dataset, place, target.tested))
     return Intervals(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True))).rounded()
 
 
-def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested: Tested) -> list[Floats]:
+def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested: HeldOut) -> list[Floats]:
     """One target's column of each part of the Intervals."""
     network = predictor.network
     sample = at_most(min(_MOST_ROWS, _MOST_CELLS // network.sizes[0]), np.arange(len(tested.rows)))

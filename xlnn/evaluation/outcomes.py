@@ -1,4 +1,4 @@
-"""One target's known answers beside what was predicted, and the scores that follow."""
+"""One target's actual and predicted values, and their scores."""
 
 from dataclasses import dataclass
 from functools import cached_property

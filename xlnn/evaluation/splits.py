@@ -16,7 +16,7 @@ _YEARS = range(1900, 2101)
 
 @dataclass(frozen=True)
 class Cut:
-    """How a run of rows is divided. The same rows and the same cut always give the same division."""
+    """The size, held-out share and seed of a split, which are enough to repeat it on the same rows."""
 
     rows: int
     share: float = 0.0
@@ -34,7 +34,7 @@ class Split:
 
 
 class Splitter:
-    """Knows which of a table's rows belong together, and divides the table without parting them."""
+    """Divides a table's rows, keeping each group of related rows on one side."""
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -79,7 +79,7 @@ class Splitter:
         return Split(train, uncopied if 2 * len(uncopied) >= len(test) else test, cuts)
 
     def validation_groups(self, rows: Indices) -> Indices:
-        """What a recipe that trains on these rows must keep together in its own validation."""
+        """A group number for each of these rows, for a recipe's own validation splits."""
         groups = (
             _joined(renumber(self.groups[rows]), self.copies[rows]) if self.by_time else self.groups[rows]
         )

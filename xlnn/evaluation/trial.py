@@ -7,11 +7,11 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Task
-from xlnn.evaluation.inspection import shuffling_losses
+from xlnn.evaluation.baselines import Standing, paired_test
+from xlnn.evaluation.inspection import permutation_losses
 from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.outcomes import outcomes_of
 from xlnn.evaluation.splits import Split, Splitter, at_most
-from xlnn.evaluation.verdict import Standing, compare
 from xlnn.network import Output
 from xlnn.predictor import Predictor
 
@@ -39,7 +39,7 @@ class Trial:
     linear: Floats
     linear_sample: int | None
     """How many rows the linear baseline was fitted on, if not on all the training rows."""
-    shuffling_losses: Floats
+    permutation_losses: Floats
 
 
 def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
@@ -59,7 +59,7 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
         simple=np.tile(mean, (len(inputs), 1)),
         linear=linear.forward(inputs),
         linear_sample=len(sample) if len(sample) < len(split.train) else None,
-        shuffling_losses=shuffling_losses(predictor, dataset, split.test),
+        permutation_losses=permutation_losses(predictor, dataset, split.test),
     )
 
 
@@ -68,11 +68,11 @@ def does_much_worse(refitted: Predictor, splitter: Splitter, trial: Trial) -> bo
     outputs = refitted.network.forward(coded_inputs(refitted.coding, splitter.dataset, trial.rows))
     each = (outcomes_of(refitted, trial.answers, one) for one in (outputs, trial.network, trial.simple))
     comparisons = (
-        compare("the tested network", ours, tested, simple, splitter.copies[trial.rows[ours.rows]])
+        paired_test(ours, tested, simple, splitter.copies[trial.rows[ours.rows]])
         for ours, tested, simple in zip(*each, strict=True)
         if len(ours.rows)
     )
-    return any(one.standing is Standing.WORSE and one.error_ratio > _MUCH_WORSE for one in comparisons)
+    return any(standing is Standing.WORSE and ratio > _MUCH_WORSE for standing, ratio in comparisons)
 
 
 def coded_inputs(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:

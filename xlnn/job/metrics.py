@@ -39,7 +39,7 @@ _MEANINGS = {
 
 
 def task_name(coding: Coding) -> str:
-    """As the option `task` spells it."""
+    """The task, as the option `task` spells it."""
     return "regression" if coding.task is Task.REGRESSION else "classification"
 
 
@@ -115,7 +115,7 @@ def _short_of_perfect(share: float) -> float:
 
 
 def evaluate(predictor: Predictor, dataset: Dataset) -> Json:
-    """Rows that the network refuses are left out and counted. A class that it does not know is a miss."""
+    """The scores on these rows. Refused rows are left out and counted, and an unknown class is a miss."""
     refused = predictor.refused(dataset.inputs)
     if refused.all():
         raise DataError(

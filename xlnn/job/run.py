@@ -121,12 +121,16 @@ class _Job:
         leaks = find_leaks(splitter.dataset, splitter.copies)
         earlier = self.resume.record.epochs if self.resume else 0
         history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)
+        if self.scheme.no_test:
+            testing = sentences.untested_sentence(self.scheme.no_test, splitter, self.options)
+        else:
+            testing = sentences.testing_sentence(self.scheme, splitter, assessment, len(fitted.split.train))
         record = Record(
             options=replace(self.options, **self.control.changes),
             rows=len(splitter.dataset),
             epochs=history[-1].number if history else earlier,
             summary=" ".join([fitted.fit.summary, *stopped]),
-            testing=sentences.testing_sentence(self.scheme, assessment, len(fitted.split.train)),
+            testing=testing,
             verdict=sentences.overall_verdict(assessment, leaks),
             scores=_scores(assessment),
             row_digest=row_digest(splitter.dataset, fitted.split) if self.scheme.knows_seen_rows else UNKNOWN,
@@ -145,9 +149,9 @@ def _coding(dataset: Dataset, rows: Indices) -> Coding:
 
 def _scores(assessment: Assessment) -> tuple[Score, ...]:
     return tuple(
-        Score(findings.name, name, cell_precision(value))
-        for findings in assessment.targets
-        if findings.tested
-        for name, value in findings.tested.scores.items()
+        Score(target.name, name, cell_precision(value))
+        for target in assessment.targets
+        if target.tested
+        for name, value in target.tested.scores.items()
         if value is not None
     )

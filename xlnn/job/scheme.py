@@ -7,6 +7,7 @@ table names some rows; if their digest agrees, they are all that the network has
 
 import hashlib
 from dataclasses import astuple, dataclass
+from enum import Enum, auto
 
 import numpy as np
 
@@ -27,24 +28,37 @@ _MOST_ROWS_FOR_RARE_CLASS = 5_000
 _FEWEST_GROUPS_FOR_HOLDOUT = 25
 
 
+class NoTest(Enum):
+    """Why no rows are held out."""
+
+    NONE_WANTED = auto()
+    NOT_BY_DEFAULT = auto()
+    FEW_ROWS = auto()
+    FEW_GROUPS = auto()
+    MAY_HAVE_SEEN = auto()
+    HAS_SEEN = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Scheme:
+    """The splits to test on, or else the reason why there are none."""
+
     splits: tuple[Split, ...]
-    wording: str
-    """What sets the held-out rows apart, to follow "rows"; without splits, why there are none."""
+    no_test: NoTest | None = None
+    is_resumed: bool = False
     knows_seen_rows: bool = True
 
 
-def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -> Scheme:
-    """`seen` is the saved network's text of that name, when resuming."""
-    if seen is not None:
-        return _resumed(splitter, options, seen)
+def choose_scheme(splitter: Splitter, options: TrainOptions, digest: str | None) -> Scheme:
+    """`digest` is the saved network's row digest, when resuming."""
+    if digest is not None:
+        return _resumed(splitter, options, digest)
     if reason := _why_no_test_is_wanted(options):
         return Scheme((), reason)
     dataset, groups = splitter.dataset, count_distinct(splitter.groups)
     is_asked_for = options.holdout or dataset.holdout_by
-    if not is_asked_for and (reason := _why_rows_are_too_few(len(dataset), groups)):
-        return Scheme((), reason)
+    if not is_asked_for and (len(dataset) < FEWEST_ROWS or groups < FEWEST_PATTERNS):
+        return Scheme((), NoTest.FEW_ROWS if len(dataset) < FEWEST_ROWS else NoTest.FEW_GROUPS)
     if groups < 2:
         raise DataError(_nothing_to_hold_out(dataset))
     if _wants_folds(splitter, options):
@@ -52,25 +66,15 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, seen: str | None) -
     else:
         cuts = [Cut(len(dataset), options.holdout or _default_share(dataset), options.seed)]
     splits = (splitter.split(splitter.held_out(cut), (cut,)) for cut in cuts)
-    return Scheme(tuple(split for split in splits if len(split.test)), _wording(splitter))
+    return Scheme(tuple(split for split in splits if len(split.test)))
 
 
-def _why_no_test_is_wanted(options: TrainOptions) -> str:
+def _why_no_test_is_wanted(options: TrainOptions) -> NoTest | None:
     if options.holdout == 0:
-        return "no rows were held out to test on."
+        return NoTest.NONE_WANTED
     if not options.traits.searches and not (options.holdout or options.holdout_by):
-        return f"recipe {options.recipe} trains on every row unless some are held out."
-    return ""
-
-
-def _why_rows_are_too_few(rows: int, different: int) -> str:
-    if rows < FEWEST_ROWS:
-        shortfall = f"{rows}, where a test needs {FEWEST_ROWS}"
-    elif different < FEWEST_PATTERNS:
-        shortfall = f"{different} apart from copies, where a test needs {FEWEST_PATTERNS}"
-    else:
-        return ""
-    return f"there are too few rows to test on: {shortfall}."
+        return NoTest.NOT_BY_DEFAULT
+    return None
 
 
 def _nothing_to_hold_out(dataset: Dataset) -> str:
@@ -106,20 +110,12 @@ def _wants_folds(splitter: Splitter, options: TrainOptions) -> bool:
     )
 
 
-def _wording(splitter: Splitter) -> str:
-    column = splitter.dataset.holdout_by
-    if column is None:
-        return ""
-    return f"with the latest {column.name}" if splitter.by_time else f"in whole groups of {column.name}"
-
-
-def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
+def _resumed(splitter: Splitter, options: TrainOptions, digest: str) -> Scheme:
     """Test on the rows that were held out before, and on a share of those added since."""
     dataset, unwanted = splitter.dataset, _why_no_test_is_wanted(options)
-    recognised = recognise(seen, dataset)
+    recognised = recognise(digest, dataset)
     if recognised is None:
-        reason = "the resumed network may have seen any of these rows. Train afresh to test it."
-        return Scheme((), unwanted or reason, knows_seen_rows=False)
+        return Scheme((), unwanted or NoTest.MAY_HAVE_SEEN, knows_seen_rows=False)
     if unwanted:
         return Scheme((), unwanted)
     cuts, held_out, added = recognised
@@ -129,8 +125,8 @@ def _resumed(splitter: Splitter, options: TrainOptions, seen: str) -> Scheme:
         held_out[added] = Splitter(dataset.take(added)).held_out(cuts[-1])
     split = splitter.split(held_out, cuts)
     if count_distinct(splitter.copies[split.test]) < (1 if options.holdout else FEWEST_PATTERNS):
-        return Scheme((), "the resumed network has seen all or most of these rows. Train afresh to test it.")
-    return Scheme((split,), "new to the resumed network")
+        return Scheme((), NoTest.HAS_SEEN)
+    return Scheme((split,), is_resumed=True)
 
 
 UNKNOWN = "unknown"

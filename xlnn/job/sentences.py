@@ -7,31 +7,60 @@ import numpy as np
 
 from xlnn.columns.coding import Coding, TargetColumn
 from xlnn.columns.dataset import Dataset, Kind
-from xlnn.evaluation.assessment import Assessment, TargetAssessment, Tested
-from xlnn.evaluation.copies import count_distinct
+from xlnn.evaluation.assessment import FEWEST_ROWS, Assessment, HeldOut, TargetAssessment
+from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing
+from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
 from xlnn.evaluation.curves import Ranking
 from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.leaks import Leak
 from xlnn.evaluation.outcomes import Classes
 from xlnn.evaluation.splits import Splitter
-from xlnn.evaluation.verdict import Standing
 from xlnn.job.metrics import score_text, short_number
-from xlnn.job.scheme import Scheme
+from xlnn.job.scheme import NoTest, Scheme
 from xlnn.messages import Message, Option, counted, quoted
+from xlnn.options import TrainOptions
 from xlnn.values import as_text
 
 STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
 REFIT_FAILED = "Refitting on all rows gave a much worse network, so the tested one was kept."
 
+BASELINE_NAMES = {
+    BaselineModel.MEAN: "the mean",
+    BaselineModel.EARLIER_MEAN: "the earlier rows' mean",
+    BaselineModel.COMMONEST_CLASS: "guessing the commonest class",
+    BaselineModel.LINEAR: "linear regression",
+    BaselineModel.LOGISTIC: "logistic regression",
+}
+
+_WHY_NO_TEST = {
+    NoTest.NONE_WANTED: "no rows were held out to test on.",
+    NoTest.NOT_BY_DEFAULT: "recipe {recipe} trains on every row unless some are held out.",
+    NoTest.FEW_ROWS: "there are too few rows to test on: {rows}, where a test needs {fewest_rows}.",
+    NoTest.FEW_GROUPS: (
+        "there are too few rows to test on: {groups} apart from copies, where a test needs {fewest_groups}."
+    ),
+    NoTest.MAY_HAVE_SEEN: "the resumed network may have seen any of these rows. Train afresh to test it.",
+    NoTest.HAS_SEEN: "the resumed network has seen all or most of these rows. Train afresh to test it.",
+}
+
+_PROMISING_RATIO = 0.8
 _MOST_LEAKS = 3
 _MOST_VERDICTS = 3
 _FEW_SCORED_ROWS = 30
 
 
-def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -> str:
-    if not assessment.folds:
-        return f"There are no scores, because {scheme.wording}"
-    rows = f"{counted(assessment.rows, 'held-out row')} {scheme.wording}".strip()
+def untested_sentence(reason: NoTest, splitter: Splitter, options: TrainOptions) -> str:
+    return "There are no scores, because " + _WHY_NO_TEST[reason].format(
+        recipe=options.recipe,
+        rows=len(splitter.dataset),
+        fewest_rows=FEWEST_ROWS,
+        groups=count_distinct(splitter.groups),
+        fewest_groups=FEWEST_PATTERNS,
+    )
+
+
+def testing_sentence(scheme: Scheme, splitter: Splitter, assessment: Assessment, fitted_rows: int) -> str:
+    rows = f"{counted(assessment.rows, 'held-out row')} {_which_rows(scheme, splitter)}".strip()
     if assessment.folds == 1:
         source = f"Scores come from {rows}. They had no part in fitting or choosing the network."
     else:
@@ -44,21 +73,30 @@ def testing_sentence(scheme: Scheme, assessment: Assessment, fitted_rows: int) -
     return f"{source} The saved network was fitted on {counted(fitted_rows, 'row')}, and not refitted on all."
 
 
+def _which_rows(scheme: Scheme, splitter: Splitter) -> str:
+    column = splitter.dataset.holdout_by
+    if scheme.is_resumed:
+        return "new to the resumed network"
+    if column is None:
+        return ""
+    return f"with the latest {column.name}" if splitter.by_time else f"in whole groups of {column.name}"
+
+
 def overall_verdict(assessment: Assessment, leaks: Sequence[Leak]) -> str:
     """The `net` block keeps this sentence but not the warnings, so it carries the gravest of them."""
-    verdict = _verdicts(assessment)
-    if verdict and leaks:
-        verdict += f" Beware that {leaks[0].source} all but gives {leaks[0].target} away."
-    return verdict
+    text = _verdicts(assessment)
+    if text and leaks:
+        text += f" Beware that {leaks[0].source} all but gives {leaks[0].target} away."
+    return text
 
 
 def _verdicts(assessment: Assessment) -> str:
-    tests = {findings.name: findings.tested for findings in assessment.targets if findings.tested}
+    tests = {target.name: target.tested for target in assessment.targets if target.tested}
     if len(assessment.targets) == 1:
-        return "".join(tested.verdict for tested in tests.values())
+        return "".join(verdict(tested.simple, tested.linear) for tested in tests.values())
     if len(tests) <= _MOST_VERDICTS:
-        return " ".join(f"{name}: {tested.verdict}" for name, tested in tests.items())
-    baseline = next(iter(tests.values())).linear.name
+        return " ".join(f"{name}: {verdict(tested.simple, tested.linear)}" for name, tested in tests.items())
+    baseline = BASELINE_NAMES[next(iter(tests.values())).linear.model]
     standings = Counter(tested.linear.standing if tested.has_learned else None for tested in tests.values())
     wordings = {
         Standing.BETTER: f"the network is better than {baseline}",
@@ -71,6 +109,40 @@ def _verdicts(assessment: Assessment) -> str:
         for standing, wording in wordings.items()
         if standings[standing]
     )
+
+
+def verdict(simple: Baseline, linear: Baseline) -> str:
+    guess, line = BASELINE_NAMES[simple.model], BASELINE_NAMES[linear.model]
+    if simple.standing is Standing.SAME and simple.error_ratio < _PROMISING_RATIO:
+        return (
+            f"Nothing is proved. Against {guess} the network's error is {_difference(simple)}, "
+            "but in so small a test that may be luck."
+        )
+    if simple.standing is not Standing.BETTER:
+        sentence = f"Nothing was learned: the network is no better than {guess}."
+        return sentence + (
+            f" Its error is {_difference(simple)}." if simple.standing is Standing.WORSE else ""
+        )
+    if linear.standing is Standing.BETTER:
+        return (
+            f"The network is better than {line}: its error is {_difference(linear)}. "
+            f"Against {guess} it is {_difference(simple)}."
+        )
+    learned = f"The network is better than {guess}, with an error {_difference(simple)}"
+    if linear.standing is Standing.WORSE:
+        return f"{learned}, but worse than {line}: against that its error is {_difference(linear)}."
+    return f"{learned}, but no different from {line} as far as these rows can show."
+
+
+def _difference(baseline: Baseline) -> str:
+    ratio = baseline.error_ratio
+    if ratio < 0.01:
+        return "over 99% smaller"
+    if ratio < 1:
+        return f"{1 - ratio:.0%} smaller"
+    if ratio < 2:
+        return f"{ratio - 1:.0%} larger"
+    return f"{ratio:.1f} times as large" if ratio < 100 else "over 100 times as large"
 
 
 def warnings(dataset: Dataset, assessment: Assessment, leaks: Sequence[Leak]) -> Iterator[str]:
@@ -90,12 +162,12 @@ def warnings(dataset: Dataset, assessment: Assessment, leaks: Sequence[Leak]) ->
             Option("holdout_by", dates[0]),
             ".",
         )
-    for findings in assessment.targets[:_MOST_VERDICTS]:
-        yield from _accuracy_warning(findings)
+    for each in assessment.targets[:_MOST_VERDICTS]:
+        yield from _accuracy_warning(each)
 
 
 def _roughness_warning(assessment: Assessment) -> Iterator[str]:
-    tests = [findings.tested for findings in assessment.targets if findings.tested]
+    tests = [target.tested for target in assessment.targets if target.tested]
     if tests:
         groups = min((tested.groups for tested in tests), key=count_distinct)
         count = count_distinct(groups)
@@ -104,13 +176,13 @@ def _roughness_warning(assessment: Assessment) -> Iterator[str]:
             yield f"Only {scored} could be scored, so the scores are rough."
 
 
-def _accuracy_warning(findings: TargetAssessment) -> Iterator[str]:
-    tested = findings.tested
+def _accuracy_warning(target: TargetAssessment) -> Iterator[str]:
+    tested = target.tested
     if tested is None or not tested.has_learned or "accuracy" not in tested.scores:
         return
     if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
         yield (
-            f"The probabilities of {findings.name} are informative, but the predicted class is right "
+            f"The probabilities of {target.name} are informative, but the predicted class is right "
             "no more often than the commonest class. Go by the probabilities, from NNPROBA."
         )
 
@@ -136,10 +208,10 @@ def for_leading_targets(coding: Coding, sentences: Sequence[str]) -> list[str]:
 
 def how_wrong(coding: Coding, assessment: Assessment) -> list[str]:
     pairs = zip(coding.targets, assessment.targets, strict=True)
-    return for_leading_targets(coding, [_error(target, findings.tested) for target, findings in pairs])
+    return for_leading_targets(coding, [_error(column, target.tested) for column, target in pairs])
 
 
-def _error(target: TargetColumn, tested: Tested | None) -> str:
+def _error(target: TargetColumn, tested: HeldOut | None) -> str:
     if tested is None:
         return "Unknown, as no held-out row has this target."
     scores = {name: score_text(name, value) for name, value in tested.scores.items() if value is not None}
@@ -161,21 +233,21 @@ def _error(target: TargetColumn, tested: Tested | None) -> str:
     return f"{sentence}, and it explains {explained} of the variation."
 
 
-def _usually(tested: Tested, unit: str) -> str:
+def _usually(tested: HeldOut, unit: str) -> str:
     if len(tested.rows) < FEWEST_CALIBRATION_ROWS:
         return ""
     miss = np.quantile(np.sqrt(tested.outcomes.losses), 0.9)
     return f", and by under {short_number(float(miss))}{unit} nine times in ten"
 
 
-def _likely(tested: Tested, name: str) -> str:
+def _likely(tested: HeldOut, name: str) -> str:
     if name not in tested.ranges:
         return ""
     low, high = (score_text(name, end) for end in tested.ranges[name])
     return f" (95% range: {low} to {high})"
 
 
-def _ranking(tested: Tested) -> str:
+def _ranking(tested: HeldOut) -> str:
     """With a rare class, accuracy hides what matters: whether the likeliest rows hold the positive ones."""
     outcomes = tested.outcomes
     if not (isinstance(outcomes, Classes) and outcomes.is_binary and tested.has_learned):

@@ -1,9 +1,9 @@
 """A trained network in brief: the JSON summary, and a few lines for the terminal and the window."""
 
-from xlnn.evaluation.assessment import Tested
-from xlnn.evaluation.verdict import Baseline
+from xlnn.evaluation.assessment import HeldOut
+from xlnn.evaluation.baselines import Baseline
 from xlnn.job.metrics import Json, by_target, score_text, score_titles, target_figures, task_name
-from xlnn.job.sentences import how_wrong
+from xlnn.job.sentences import BASELINE_NAMES, how_wrong
 from xlnn.job.trained import Trained
 from xlnn.messages import Spelling, in_python, worded
 
@@ -34,7 +34,7 @@ def summarise(trained: Trained, spelling: Spelling = in_python) -> Json:
 
 
 def describe(trained: Trained) -> list[str]:
-    """The notes and warnings are not among these lines."""
+    """A few lines on what was trained and how well it does, without the notes and warnings."""
     record, assessment = trained.record, trained.assessment
     misses = how_wrong(trained.predictor.coding, assessment) if assessment and record.scores else []
     lines = [
@@ -48,7 +48,7 @@ def describe(trained: Trained) -> list[str]:
 
 
 def score_lines(trained: Trained) -> list[str]:
-    """One for each target that has scores."""
+    """A line for each target that has scores."""
     titles = score_titles(task_name(trained.predictor.coding))
     return [
         f"{target}: "
@@ -58,7 +58,7 @@ def score_lines(trained: Trained) -> list[str]:
 
 
 def stored_scores(trained: Trained) -> dict[str, dict[str, float]]:
-    """By target and then by name."""
+    """The scores that the record holds, by target and then by name."""
     scores: dict[str, dict[str, float]] = {}
     for score in trained.record.scores:
         scores.setdefault(score.target, {})[score.name] = score.value
@@ -72,9 +72,9 @@ def _holdout(trained: Trained) -> Json | None:
     if assessment is None:
         return by_target(coding, stored_scores(trained))
     figures = {
-        findings.name: _figures(findings.tested, trained.predictor.threshold)
-        for findings in assessment.targets
-        if findings.tested
+        target.name: _figures(target.tested, trained.predictor.threshold)
+        for target in assessment.targets
+        if target.tested
     }
     return {
         "method": "cross-validation" if assessment.folds > 1 else "holdout",
@@ -84,13 +84,13 @@ def _holdout(trained: Trained) -> Json | None:
     }
 
 
-def _figures(tested: Tested, threshold: float) -> Json:
+def _figures(tested: HeldOut, threshold: float) -> Json:
     baselines = {"simple": _baseline(tested.simple), "linear": _baseline(tested.linear)}
     return target_figures(tested.outcomes, tested.ranges, tested.copies, threshold) | {"baselines": baselines}
 
 
 def _baseline(baseline: Baseline) -> Json:
-    return {"name": baseline.name, **baseline.scores, "network_is": baseline.standing.value}
+    return {"name": BASELINE_NAMES[baseline.model], **baseline.scores, "network_is": baseline.standing.value}
 
 
 def _importance(trained: Trained) -> Json | None:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.roles import EMPTY, ColumnProfile, Role, survey, target_columns
+from xlnn.columns.roles import ColumnProfile, Role, survey, target_columns
+from xlnn.columns.unsuitable import Exclusion
 from xlnn.errors import OptionError
 from xlnn.job.trained import Trained
 from xlnn.messages import ROLE_OPTIONS, Option, counted, listed
@@ -112,7 +113,7 @@ class Roles:
         )
         profiles = survey(self._table, options)
         self._found = list(map(_as_found, profiles))
-        self._empty = {profile.name for profile in profiles if profile.reason == EMPTY}
+        self._empty = {profile.name for profile in profiles if profile.reason is Exclusion.EMPTY}
 
     def _as_chosen(self, line: Line) -> Line:
         if line.name in self.targets:

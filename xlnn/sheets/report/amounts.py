@@ -5,7 +5,7 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.columns.coding import TargetColumn
 from xlnn.columns.dataset import Kind
-from xlnn.evaluation.assessment import Tested
+from xlnn.evaluation.assessment import HeldOut
 from xlnn.evaluation.curves import Bins
 from xlnn.evaluation.outcomes import Amounts
 from xlnn.evaluation.splits import at_most
@@ -22,7 +22,9 @@ _MOST_POINTS = 500
 _BAND_COLOUR = "#A9C4E6"
 
 
-def add_amounts(page: Page, target: TargetColumn, outcomes: Amounts, tested: Tested, show_rows: bool) -> None:
+def add_amounts(
+    page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut, show_rows: bool
+) -> None:
     if show_rows:
         _add_rows(page, target, outcomes)
         _add_worst_misses(page, target, outcomes, tested)
@@ -77,7 +79,7 @@ def _perfect(values: Floats) -> Line:
     return Line("Perfect", values, styles.ORANGE, "dashed")
 
 
-def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: Tested) -> None:
+def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut) -> None:
     worst = np.argsort(-outcomes.losses, kind="stable")[:WORST_MISSES]
     actual, predicted = outcomes.actual[worst], outcomes.predicted[worst]
     numbers = np.column_stack([actual, predicted, actual - predicted])

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Task
 from xlnn.evaluation.assessment import TargetAssessment, leading
+from xlnn.evaluation.baselines import Standing
 from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
-from xlnn.evaluation.verdict import Standing
 from xlnn.job.sentences import LEADING_TARGETS, for_leading_targets, how_wrong
 from xlnn.job.summary import score_lines
 from xlnn.job.trained import Trained

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.evaluation.assessment import Tested
+from xlnn.evaluation.assessment import HeldOut
 from xlnn.evaluation.outcomes import Classes
 from xlnn.sheets import styles
 from xlnn.sheets.report.amounts import WORST_MISSES
@@ -19,7 +19,7 @@ _COMMONEST_CONFUSIONS = 10
 _LARGEST_CONFUSION_TABLE = 200
 
 
-def add_classes(page: Page, name: str, outcomes: Classes, tested: Tested, show_rows: bool) -> None:
+def add_classes(page: Page, name: str, outcomes: Classes, tested: HeldOut, show_rows: bool) -> None:
     page.heading(f"Which classes of {name} are confused")
     if len(outcomes.labels) <= TABLE_COLUMNS:
         page.text("Held-out rows by actual class (down) and predicted class (across).", styles.REMARK)
@@ -83,7 +83,7 @@ def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
     page.text(remark, styles.REMARK)
 
 
-def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: Tested) -> None:
+def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: HeldOut) -> None:
     wrong = np.flatnonzero(outcomes.actual != outcomes.predicted)
     worst = wrong[np.argsort(outcomes.given_to_actual[wrong], kind="stable")[:WORST_MISSES]]
     labels = [*(short(label) for label in outcomes.labels), "an unknown class"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlnn.evaluation.assessment import Tested
+from xlnn.evaluation.assessment import HeldOut
 from xlnn.evaluation.curves import Ranking, roc_curve, threshold_table
 from xlnn.evaluation.outcomes import Classes, Scores
 from xlnn.sheets import styles
@@ -24,7 +24,7 @@ _COLUMNS = {
 }
 
 
-def add_ranking(page: Page, name: str, outcomes: Classes, tested: Tested, threshold: float) -> None:
+def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, threshold: float) -> None:
     positive = f"{short(name, 40)} = {short(outcomes.labels[1], 40)}"
     table = [
         line

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from xlnn.evaluation.assessment import TargetAssessment, Tested
+from xlnn.evaluation.assessment import HeldOut, TargetAssessment
+from xlnn.evaluation.baselines import BaselineModel
 from xlnn.evaluation.outcomes import Amounts, Scores
 from xlnn.job.metrics import score_meanings, score_titles
+from xlnn.job.sentences import BASELINE_NAMES
 from xlnn.sheets import styles
 from xlnn.sheets.report.figure import number_cell
 from xlnn.sheets.report.page import Page, Table
@@ -13,14 +15,15 @@ from xlnn.sheets.sheet import Area, Style
 from xlnn.values import Value
 
 _UNDEFINED = "n/a"
+_BASELINE_TITLES = BASELINE_NAMES | {BaselineModel.COMMONEST_CLASS: "the commonest class"}
 PERCENT, COUNT = "0.0%", "#,##0"
 
 
-def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
+def add_scores(page: Page, tested: HeldOut, linear_sample: int | None) -> None:
     titles = _titles_for(tested)
     lines: list[list[Value]] = [["This network", *score_cells(tested.scores, titles)]]
     for baseline in (tested.linear, tested.simple):
-        name = baseline.name.removeprefix("guessing ").capitalize()
+        name = _BASELINE_TITLES[baseline.model].capitalize()
         lines.append(
             [name, *score_cells(baseline.scores, titles), None, None, f"the network is {baseline.standing}"]
         )
@@ -32,9 +35,8 @@ def add_scores(page: Page, tested: Tested, linear_sample: int | None) -> None:
     else:
         meanings = [score_meanings("classification", titles), "The verdict compares root Brier."]
     if linear_sample:
-        meanings.append(
-            f"To save time, {tested.linear.name} was fitted on {linear_sample:,} of the training rows."
-        )
+        name = BASELINE_NAMES[tested.linear.model]
+        meanings.append(f"To save time, {name} was fitted on {linear_sample:,} of the training rows.")
     page.text(" ".join(meanings), styles.REMARK)
 
 
@@ -52,7 +54,7 @@ def add_overview(page: Page, targets: Sequence[TargetAssessment]) -> None:
     page.table(Table(header, lines, formats))
 
 
-def _titles_for(tested: Tested) -> dict[str, str]:
+def _titles_for(tested: HeldOut) -> dict[str, str]:
     titles = score_titles("regression" if isinstance(tested.outcomes, Amounts) else "classification")
     return {name: title for name, title in titles.items() if name in tested.scores}
 

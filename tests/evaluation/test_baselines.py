@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from xlnn.evaluation.baselines import BaselineModel, compare
 from xlnn.evaluation.outcomes import Amounts
-from xlnn.evaluation.verdict import compare, verdict
+from xlnn.job.sentences import verdict
 
 
 def judged(network, linear, rows=300, seed=0):
@@ -11,18 +12,21 @@ def judged(network, linear, rows=300, seed=0):
     ours, line, mean = (
         Amounts(groups, size * random.normal(size=rows), np.zeros(rows)) for size in (network, linear, 1)
     )
-    return verdict(compare("the mean", ours, mean, mean, groups), compare("a line", ours, line, mean, groups))
+    return verdict(
+        compare(BaselineModel.MEAN, ours, mean, mean, groups),
+        compare(BaselineModel.LINEAR, ours, line, mean, groups),
+    )
 
 
 @pytest.mark.parametrize(
     ("network", "linear", "words"),
     [
-        (0.25, 0.5, "is better than a line"),
-        (0.5, 0.5, "but no different from a line"),
-        (0.5, 0.25, "but worse than a line"),
+        (0.25, 0.5, "is better than linear regression"),
+        (0.5, 0.5, "but no different from linear regression"),
+        (0.5, 0.25, "but worse than linear regression"),
         (1, 1, "Nothing was learned"),
         (3, 1, "times as large"),
-        (1e-7, 1e-13, "but no different from a line"),
+        (1e-7, 1e-13, "but no different from linear regression"),
         (0, 0, "over 99% smaller"),
     ],
 )
@@ -33,8 +37,8 @@ def test_the_verdict(network, linear, words):
 def test_beating_a_baseline_that_had_fewer_rows_takes_more():
     rows, errors = np.arange(300), np.random.default_rng(0).normal(size=300)
     ours, line = (Amounts(rows, size * errors, np.zeros(300)) for size in (1, 1.05))
-    assert compare("a line", ours, line, line, rows).standing == "better"
-    assert compare("a line", ours, line, line, rows, handicap=0.1).standing == "no different"
+    assert compare(BaselineModel.LINEAR, ours, line, line, rows).standing == "better"
+    assert compare(BaselineModel.LINEAR, ours, line, line, rows, handicap=0.1).standing == "no different"
 
 
 def test_a_large_gain_on_three_rows_proves_nothing():

@@ -1,0 +1,69 @@
+"""Whether the network beats the baselines by more than luck."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices
+from xlnn.evaluation.outcomes import Outcomes, Scores, root_mean
+from xlnn.evaluation.uncertainty import margin
+
+_SMALLEST_GAIN = 0.01
+_NEGLIGIBLE_LOSS = 1e-8  # of the mean's loss; two errors this small are both as good as none
+
+
+class BaselineModel(Enum):
+    MEAN = auto()
+    EARLIER_MEAN = auto()
+    """Later rows can have quite another mean, against which R² may be poor however this baseline does."""
+    COMMONEST_CLASS = auto()
+    LINEAR = auto()
+    LOGISTIC = auto()
+
+
+class Standing(StrEnum):
+    BETTER = "better"
+    SAME = "no different"
+    WORSE = "worse"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    model: BaselineModel
+    scores: Scores
+    standing: Standing
+    """The network's, against this baseline."""
+    error_ratio: float
+    """The network's RMSE over this baseline's."""
+
+
+def compare(
+    model: BaselineModel,
+    network: Outcomes,
+    baseline: Outcomes,
+    simple: Outcomes,
+    groups: Indices,
+    handicap: float = 0,
+) -> Baseline:
+    return Baseline(model, baseline.scores(), *paired_test(network, baseline, simple, groups, handicap))
+
+
+def paired_test(
+    network: Outcomes, baseline: Outcomes, simple: Outcomes, groups: Indices, handicap: float = 0
+) -> tuple[Standing, float]:
+    """The network's standing and error ratio, by the log of the ratio, which a few huge errors do not blunt.
+
+    `handicap` is the share of extra loss that the baseline may owe to being fitted on fewer rows.
+    """
+    floor = _NEGLIGIBLE_LOSS * simple.losses.mean() or np.finfo(float).tiny
+    ours: Floats = network.losses + floor
+    theirs: Floats = baseline.losses + floor
+    ratio = root_mean(ours) / root_mean(theirs)
+    luck = margin(ours / ours.mean() - theirs / theirs.mean(), groups) / 2
+    gain, noticeable = -math.log(ratio), max(luck, _SMALLEST_GAIN)
+    standing = Standing.WORSE if gain < -noticeable else Standing.SAME
+    if gain > noticeable + math.log1p(handicap) / 2:
+        standing = Standing.BETTER
+    return standing, ratio
