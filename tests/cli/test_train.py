@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.flats import QUICK_FLAGS
 from xlnn import api, load
-from xlnn.cli.progress import ProgressBar
+from xlnn.cli.training_run import ProgressBar
 
 
 def names(folder):

@@ -7,7 +7,7 @@ from tests.excel.samples import QUICK, model, sales
 from tests.support.engines import IronCalc
 from tests.support.networks import INPUTS, ROWS, random_network
 from xlnn import api
-from xlnn.excel import spills
+from xlnn.excel import functions
 from xlnn.excel.ranges import area_of, read_values, write_cells
 from xlnn.excel.store import store
 from xlnn.job.metrics import score_table
@@ -120,7 +120,7 @@ def test_nntrain_on_whole_columns_is_the_same_and_trains_only_after_a_change(exc
 
 
 def test_old_blocks_make_way(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(spills, "BLOCKS_KEPT", 1)
+    monkeypatch.setattr(functions, "BLOCKS_KEPT", 1)
     for target in ("Price", "Size"):
         result(data, f'=NNTRAIN(A1:D21,"{target}",Options!A1:B3)')
     assert len(list(tmp_path.rglob("*.json"))) == 1

@@ -6,7 +6,7 @@ from tests.excel.samples import model, sales
 from tests.support.agreement import assert_cells_agree
 from tests.support.engines import IronCalc
 from xlnn import api
-from xlnn.excel import native, predict
+from xlnn.excel import native, predict_button
 from xlnn.excel.store import store
 from xlnn.values import NOT_AVAILABLE
 from xlnn.window import dialogs
@@ -156,7 +156,7 @@ def test_without_lambda_a_mac_gets_values(excel, ready, monkeypatch):
 
     excel.has_lambda = False
     sheet = ready()
-    monkeypatch.setattr(predict, "native", OnlyPredictIsOnMac())
+    monkeypatch.setattr(predict_button, "native", OnlyPredictIsOnMac())
     excel.click("Predict")
     assert (sheet["E2"].api.HasFormula, excel.values("E2:E6")) == (False, expected())
 

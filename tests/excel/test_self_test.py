@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from pyopenvba.apps.excel._calc import Calculator
 
-from xlnn.excel import self_checks, store
+from xlnn.excel import self_test, store
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +43,7 @@ def test_a_damaged_network_fails_also_in_an_excel_without_lambda(excel, monkeypa
         return stored
 
     excel.has_lambda = False
-    monkeypatch.setattr(self_checks, "store", store_and_damage)
+    monkeypatch.setattr(self_test, "store", store_and_damage)
     results = outcomes(excel)
     assert failed(results) == ["The calculator", "Predict fills an Excel Table", "NNPREDICT_PY", "NNEVALUATE"]
     assert results["NNPROBA agrees with Python"] == ("skipped", "This Excel has no LAMBDA.")

@@ -7,7 +7,7 @@ from tests.excel.samples import sales
 from tests.support.display import display  # noqa: F401
 from xlnn import api
 from xlnn.errors import ExcelError
-from xlnn.excel import ribbon, train
+from xlnn.excel import ribbon, train_button
 from xlnn.excel.link import log_path
 from xlnn.excel.networks import Networks
 
@@ -15,7 +15,7 @@ from xlnn.excel.networks import Networks
 @pytest.fixture
 def in_this_process(monkeypatch):
     """The in-memory Excel cannot be reached from another process."""
-    monkeypatch.setattr(ribbon, "start_training", train.train_on_selection)
+    monkeypatch.setattr(ribbon, "start_training", train_button.train_on_selection)
 
 
 @pytest.mark.needs("Xvfb")
@@ -71,7 +71,7 @@ def child(tmp_path, monkeypatch):
     def be(code):
         (tmp_path / "a_window.py").write_text(code)
         monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-        monkeypatch.setattr(train, "__name__", "a_window")
+        monkeypatch.setattr(train_button, "__name__", "a_window")
         monkeypatch.setattr(sys, "argv", ["-c", "--hwnd=7"])
 
     return be
@@ -88,7 +88,7 @@ for _ in range(600):
         sys.exit((folder / "closed").touch())
     time.sleep(0.05)
 """)
-    train.start_training()
+    train_button.start_training()
     assert (tmp_path / "taken").read_text() == "--hwnd=7"
     (tmp_path / "returned").touch()
     assert any((tmp_path / "closed").exists() or time.sleep(0.05) for _ in range(600))
@@ -97,5 +97,5 @@ for _ in range(600):
 def test_a_window_that_cannot_start_leaves_its_reason_in_the_log(child):
     child("import a_missing_package")
     with pytest.raises(ExcelError, match=r"could not start.*addin\.log"):
-        train.start_training()
+        train_button.start_training()
     assert "a_missing_package" in log_path().read_text()

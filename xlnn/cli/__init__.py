@@ -9,7 +9,7 @@ import click
 
 from xlnn import __version__
 from xlnn.cli.addin import addin
-from xlnn.cli.commands import Program
+from xlnn.cli.parameters import Program
 from xlnn.cli.terminal import say
 from xlnn.cli.train import train, window
 from xlnn.cli.use import evaluate, export, predict

@@ -16,9 +16,9 @@ def install() -> None:
     """Add the xlnn tab to Excel, for this user and this Python."""
     from xlnn.excel.addin import install as setup
 
-    places = setup.Places.here()
-    setup.install(places)
-    for path in places.files:
+    paths = setup.InstallPaths.here()
+    setup.install(paths)
+    for path in paths.files:
         click.echo(f"Installed {path}")
     click.echo("Restart Excel, then click Self-test on the xlnn tab.")
 
@@ -28,7 +28,7 @@ def uninstall() -> None:
     """Remove the add-in. Networks in workbooks keep working."""
     from xlnn.excel.addin import install as setup
 
-    removed = setup.uninstall(setup.Places.here())
+    removed = setup.uninstall(setup.InstallPaths.here())
     click.echo("\n".join(f"Removed {path}" for path in removed) or "The add-in was not installed.")
 
 
@@ -36,10 +36,10 @@ def uninstall() -> None:
 def doctor() -> None:
     """Check each link between Excel and Python. Any that is broken comes with its remedy."""
     from xlnn.excel.addin.doctor import examine
-    from xlnn.excel.addin.install import Places
+    from xlnn.excel.addin.install import InstallPaths
 
     broken = False
-    for finding in examine(Places.here()):
+    for finding in examine(InstallPaths.here()):
         click.echo(f"{'FAILED' if finding.problem else 'ok':8}{finding.link}")
         if finding.problem:
             broken = True

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from xlnn.cli import parameters
-from xlnn.cli.commands import Command
-from xlnn.cli.parameters import PATH
+from xlnn.cli.parameters import PATH, Command
 from xlnn.errors import XlnnError
 from xlnn.options import ReadOptions, TrainOptions, split_options
 

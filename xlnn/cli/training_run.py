@@ -1,22 +1,25 @@
-"""One run of `xlnn train`: nothing trained is lost, and no file is replaced by surprise."""
+"""One run of `xlnn train`: its progress bar, Ctrl-C, and saving the network."""
 
 import json
-from contextlib import closing
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import click
+from tqdm import tqdm
 
 from xlnn import api
-from xlnn.cli.progress import ProgressBar, ctrl_c_finishes
 from xlnn.cli.terminal import advise, as_flag, say
 from xlnn.errors import OutputError
-from xlnn.files.network_file import SUFFIXES, network_bytes, save_recovery
+from xlnn.files.network_file import SUFFIXES, RecoveryFiles, network_bytes
 from xlnn.files.paths import OutputFile, next_free_path
 from xlnn.job.summary import describe, summarise
 from xlnn.tables.file_type import is_workbook
-from xlnn.training.control import Control
+from xlnn.training.control import Control, Progress
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Outcome:
 
 
 def choose_output(path: Path | None, force: bool, data: Path, resume: Path | None) -> OutputFile:
-    """Raises now if the network could not be saved later."""
+    """The file for the network, checked now so that no training is wasted."""
     is_workbook(data)  # so that a missing file is named as such, not as a folder that cannot be written to
     output = OutputFile(
         path or next_free_path(data), force and path is not None, [data, *filter(None, [resume])]
@@ -47,7 +50,7 @@ def train_and_save(data: Path, output: OutputFile, **options: Any) -> Outcome:
                 output = replace(output, path=path, force=False)
             output.write(content)
         except OutputError as error:
-            recovery = save_recovery(model.trained, data.stem)
+            recovery = RecoveryFiles(data.stem).save(model.trained)
             raise OutputError(
                 error.message, f" The network is safe in {recovery}; xlnn export copies it."
             ) from error
@@ -68,3 +71,48 @@ def print_result(outcome: Outcome, as_json: bool) -> None:
         click.echo(f"Saved {outcome.path}")
         if outcome.path.suffix.lower() == ".xlsx":
             advise("Open it for the Report, and to predict.")
+
+
+class ProgressBar:
+    """Shown on standard error when that is a terminal."""
+
+    def __init__(self) -> None:
+        layout = "{percentage:3.0f}% |{bar:10}| {elapsed} {desc}"
+        width = shutil.get_terminal_size().columns - 3  # or the echo of ^C would start a new line
+        self._bar = tqdm(
+            desc="Reading", total=1.0, bar_format=layout, leave=False, disable=None, miniters=0, ncols=width
+        )
+        self.has_begun = False
+        self._is_stopping = False
+
+    def show(self, progress: Progress) -> None:
+        self.has_begun = True
+        cost = f", cost {progress.epoch.cost:.4g}" if progress.epoch else ""
+        if not self._is_stopping:
+            self._bar.set_description_str(f"{progress.stage}: {progress.activity}{cost}", refresh=False)
+        self._bar.update(max(0.0, min(progress.share, 0.999) - self._bar.n))
+
+    def announce_stop(self) -> None:
+        """Shown at the next update, as a signal handler must not print."""
+        self._is_stopping = True
+        self._bar.set_description_str("Stopping to save. Ctrl-C again discards it.", refresh=False)
+
+    def close(self) -> None:
+        self._bar.close()
+
+
+@contextmanager
+def ctrl_c_finishes(control: Control, bar: ProgressBar) -> Iterator[Control]:
+    """Ctrl-C ends training with the best network so far. Before training, or pressed again, it gives up."""
+
+    def finish(*_: object) -> None:
+        if control.finishing or not bar.has_begun:
+            raise KeyboardInterrupt
+        control.finish()
+        bar.announce_stop()
+
+    before = signal.signal(signal.SIGINT, finish)
+    try:
+        yield control
+    finally:
+        signal.signal(signal.SIGINT, before)

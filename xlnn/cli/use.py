@@ -9,8 +9,7 @@ from typing import Any
 import click
 
 from xlnn.cli import parameters
-from xlnn.cli.commands import Command
-from xlnn.cli.parameters import PATH
+from xlnn.cli.parameters import PATH, Command
 from xlnn.cli.terminal import advise, say
 from xlnn.errors import OptionError
 from xlnn.options import ReadOptions
@@ -115,7 +114,7 @@ def _aligned(rows: list[list[Value]], titles: Mapping[str, str]) -> str:
 
 
 def _brief(cell: Value, score: str | None) -> str:
-    """A score as training shows it, or else a count."""
+    """The cell as text: a score is formatted as training shows it, and any other number as a count."""
     from xlnn.job.metrics import score_text
 
     if not isinstance(cell, float):

@@ -1,4 +1,4 @@
-"""xlnn counts dates from 1900. Some workbooks count them from 1904, and the same number is another day."""
+"""Converting xlnn's dates, which count from 1900, for workbooks that count from 1904."""
 
 from dataclasses import replace
 

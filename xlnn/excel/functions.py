@@ -1,27 +1,42 @@
 """NNTRAIN, NNEVALUATE and NNPREDICT_PY, which vba/XlnnFunctions.bas calls through xlwings on Windows."""
 
+import hashlib
+import json
+import textwrap
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
+import platformdirs
 import xlwings
 
+from xlnn import __version__, api
 from xlnn.columns.transform import read_dataset
-from xlnn.errors import NetworkFileError, XlnnError
+from xlnn.errors import NetworkFileError, OutputError, XlnnError
 from xlnn.excel.arguments import Argument, AsArgument, parse_options, rows_as_formulas_see
 from xlnn.excel.dates import as_formulas_give
 from xlnn.excel.link import log_path
 from xlnn.excel.networks import inputs_of
 from xlnn.excel.ranges import ERROR_NUMBERS
-from xlnn.excel.spills import trained_block
+from xlnn.files.paths import OutputFile
 from xlnn.job.metrics import evaluate, score_table
+from xlnn.job.trained import Trained
 from xlnn.messages import in_plain_words, worded
+from xlnn.options import TrainOptions
+from xlnn.sheets.block import block_cells
+from xlnn.tables.table import Table
+from xlnn.training.control import Control
 from xlnn.values import ErrorValue, Value
 
 Answer = list[list[Value | int]]
-"""An int is an error, by the number that VBA gives it."""
+"""A function's cells. An int stands for the error that VBA gives that number."""
 
 _LAST_FAILURE = "last-function-error.txt"
+
+BLOCKS_KEPT = 100
+_LONGEST_TEXT = 255  # in an array that a VBA function returns
 
 
 def _worksheet_function(function: Callable[..., Answer]) -> Callable[..., Answer]:
@@ -83,3 +98,42 @@ def _answer(cell: Argument, work: Callable[[], list[list[Value]]]) -> Answer:
     return [
         [ERROR_NUMBERS[each.code] if isinstance(each, ErrorValue) else each for each in row] for row in rows
     ]
+
+
+def trained_block(table: Table, options: TrainOptions) -> list[list[Value]]:
+    """The block that NNTRAIN spills, cached on disk so that only new data or options train again."""
+    folder = platformdirs.user_cache_path("xlnn", appauthor=False) / "nntrain"
+    path = folder / f"{_digest(table, options)}.json"
+    with suppress(OSError, ValueError):
+        kept: list[list[Value]] = json.loads(path.read_bytes())
+        path.touch()
+        return kept
+    block = block_cells(_with_short_sentences(api.train_table(table, options, Control()).trained))
+    with suppress(OSError, OutputError):  # a full disk costs only another training
+        _keep(path, block)
+    return block
+
+
+def _digest(table: Table, options: TrainOptions) -> str:
+    marks = [column.has_nn_formula for column in table.columns]
+    about = (__version__, options, table.origin.options, table.origin.from_1904, table.names, marks)
+    digest = hashlib.sha256(repr(about).encode())
+    for row in table.rows():
+        digest.update(repr(row).encode())
+    return digest.hexdigest()
+
+
+def _keep(path: Path, block: list[list[Value]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    OutputFile(path, force=True).write(json.dumps(block).encode())
+    for old in sorted(path.parent.glob("*.json"), key=lambda each: each.stat().st_mtime_ns)[:-BLOCKS_KEPT]:
+        old.unlink()
+
+
+def _with_short_sentences(trained: Trained) -> Trained:
+    record = trained.record
+    summary, testing, verdict = (
+        textwrap.shorten(text, _LONGEST_TEXT, placeholder="...")
+        for text in (record.summary, record.testing, record.verdict)
+    )
+    return replace(trained, record=replace(record, summary=summary, testing=testing, verdict=verdict))

@@ -1,4 +1,4 @@
-"""What every exchange with Excel needs: its refusals put in words, and a place for what else goes wrong."""
+"""Message boxes, the add-in's log, and turning Excel's refusals into errors that users can act on."""
 
 import os
 import sys

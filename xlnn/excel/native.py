@@ -1,4 +1,4 @@
-"""The calls that xlwings has no word for, spelled for COM on Windows and for AppleScript on a Mac.
+"""The calls that xlwings does not wrap, written for COM on Windows and for AppleScript on a Mac.
 
 This is the only module that reaches under xlwings. Each Mac term is in xlwings' own `mac_dict`.
 """
@@ -40,7 +40,7 @@ def calling_app() -> xlwings.App:
 
 
 def full_name(book: xlwings.Book) -> str:
-    """A path or a web address. xlwings' own `fullname` fails where it finds no synchronised folder."""
+    """The workbook's path or web address. xlwings' `fullname` fails without a synchronised folder."""
     return str(book.api.full_name.get() if ON_MAC else book.api.FullName)
 
 
@@ -107,7 +107,7 @@ def local_formula(cell: xlwings.Range) -> str:
 
 
 def set_array_formula(cells: xlwings.Range, formula: str) -> None:
-    """Only Windows needs it, for NNPREDICT_PY in an Excel that cannot spill."""
+    """Enter a Ctrl-Shift-Enter formula. Only Windows needs it, for an Excel that cannot spill."""
     _put_in_english(cells.api, "FormulaArray", formula)
 
 
@@ -199,6 +199,6 @@ def _keyword(name: str) -> Any:
 
 
 def _put_in_english(target: Any, member: str, text: str) -> None:
-    """Called as VBA calls it. Otherwise Excel reads `0.00` by the regional settings of the user."""
+    """Set a property in US English, as VBA does. Otherwise Excel reads `0.00` by regional settings."""
     dispatch = target._oleobj_
     dispatch.Invoke(dispatch.GetIDsOfNames(0, member), _US_ENGLISH, _PROPERTY_PUT, False, text)

@@ -28,7 +28,7 @@ class Networks:
     sound: dict[str, Trained]
     damaged: dict[str, NetworkFileError]
     stored_at: set[tuple[str, Area]]
-    """The sheet and the first cell of each that is held as values, rather than spilled."""
+    """The sheet and first cell of each network that is stored as values, rather than spilled."""
 
     @classmethod
     def of(cls, book: xlwings.Book) -> Self:
@@ -47,7 +47,7 @@ class Networks:
 
     @property
     def current(self) -> dict[str, Trained]:
-        """Without those kept only as another's predecessor."""
+        """The networks other than backups such as net_previous."""
         kept = {f"{name}{PREVIOUS}".lower() for name in [*self.sound, *self.damaged]}
         return {name: trained for name, trained in self.sound.items() if name.lower() not in kept}
 
@@ -100,7 +100,7 @@ def renamed(trained: Trained, name: str) -> Trained:
 
 
 def changes(old: Trained, new: Trained) -> list[str]:
-    """What formulas rely on that is no longer the same."""
+    """The parts that differ between two networks, of those that formulas rely on."""
     before, after = _meaning(old), _meaning(new)
     return [part for part in before if before[part] != after[part]]
 

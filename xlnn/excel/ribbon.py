@@ -1,4 +1,4 @@
-"""Where a click on the ribbon arrives. vba/XlnnRibbon.bas names the button, and nothing else."""
+"""The action of each ribbon button. vba/XlnnRibbon.bas passes only the button's name."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,9 +9,9 @@ from xlnn import __version__
 from xlnn.excel import native
 from xlnn.excel.functions import last_failure
 from xlnn.excel.link import errors_shown, remarks_in_log, tell
-from xlnn.excel.predict import predict
+from xlnn.excel.predict_button import predict
 from xlnn.excel.self_test import self_test
-from xlnn.excel.train import start_training
+from xlnn.excel.train_button import start_training
 from xlnn.excel.transfer import export_network, import_network, open_example
 
 _HELP = f"""xlnn {__version__}

@@ -1,47 +1,76 @@
 """The Self-test button: run each check in a new workbook of the user's own Excel, and list the results."""
 
+import importlib
+import math
 import platform
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
+import numpy as np
 import xlwings
+from openpyxl.utils.datetime import to_excel
 
-from xlnn import __version__
-from xlnn.errors import XlnnError
+from xlnn import __version__, api
+from xlnn.arrays import Floats
+from xlnn.columns.transform import read_dataset
+from xlnn.errors import ExcelError, XlnnError
 from xlnn.excel import native
+from xlnn.excel.dates import as_formulas_give
 from xlnn.excel.link import log_failure, tell
-from xlnn.excel.self_checks import Bench
+from xlnn.excel.networks import Networks, read_network
+from xlnn.excel.predict_button import predict_rows
+from xlnn.excel.ranges import cells_at, read_cells, read_values, write_cells
+from xlnn.excel.selection import Selection
+from xlnn.excel.store import Stored, store
 from xlnn.excel.writer import write_sheet
+from xlnn.job.metrics import evaluate, score_table
+from xlnn.job.trained import Trained
 from xlnn.messages import counted
+from xlnn.options import TrainOptions
+from xlnn.predictor import Predictions
 from xlnn.sheets import styles
-from xlnn.sheets.sheet import Area, Sheet, Style
+from xlnn.sheets.block import block_cells
+from xlnn.sheets.sheet import Area, Formula, Sheet, Style
+from xlnn.tables.cells import Cell, shown
+from xlnn.training.control import Control
+from xlnn.values import NOT_AVAILABLE, ErrorValue, Value
 
 PASSED, FAILED, SKIPPED = "passed", "FAILED", "skipped"
+
+_DAY = datetime(2026, 3, 1)
+_INPUTS: list[Value] = ["Size", "Day", "Shop"]
+_SHOPS = ["007", "=1+1", "North"]
+_OPTIONS: dict[str, Value] = {"hidden": 4.0, "epochs": 30.0, "holdout": 0.3}
+_DATA, _NEW = Area(0, 0, 121, 5), Area(0, 0, 6, 3)
+_ARGUMENTS = "New!A2:C6,New!A1:C1"
 
 
 def self_test(app: xlwings.App) -> None:
     book = app.books.add()
     page = book.sheets[0]
     page.name = "Self-test"
-    bench = Bench(book)
+    checks = Checks(book)
     no_lambda = None if native.has_lambda(app) else "This Excel has no LAMBDA."
     no_python = "Only Excel for Windows can call Python from a cell." if native.ON_MAC else None
-    checks: list[tuple[str, Callable[[], None], str | None]] = [
-        ("Python has Tk, for the training window", bench.check_tk, None),
-        ("Numbers, text, dates, blanks and errors read back as written", bench.check_cells, None),
-        ("Number formats suit the regional settings", bench.check_number_format, None),
-        ("Two networks train, and are stored as net and net_2", bench.check_training, None),
-        ("The Report has its charts and page layout", bench.check_reports, None),
-        ("The calculator agrees with Python", bench.check_calculator, None),
-        ("NNPREDICT agrees with Python, also after a change", bench.check_nnpredict, no_lambda),
-        ("NNPROBA agrees with Python", bench.check_nnproba, no_lambda),
-        ("NNINTERVAL agrees with Python", bench.check_nninterval, no_lambda),
-        ("NNCHECK agrees with Python", bench.check_nncheck, no_lambda),
-        ("Predict fills an Excel Table", bench.check_predict_button, None),
-        ("NNPREDICT_PY agrees with Python", bench.check_nnpredict_py, no_python),
-        ("NNEVALUATE agrees with Python", bench.check_nnevaluate, no_python),
-        ("NNTRAIN agrees with Python", bench.check_nntrain, no_python),
+    plan: list[tuple[str, Callable[[], None], str | None]] = [
+        ("Python has Tk, for the training window", checks.check_tk, None),
+        ("Numbers, text, dates, blanks and errors read back as written", checks.check_cells, None),
+        ("Number formats suit the regional settings", checks.check_number_format, None),
+        ("Two networks train, and are stored as net and net_2", checks.check_training, None),
+        ("The Report has its charts and page layout", checks.check_reports, None),
+        ("The calculator agrees with Python", checks.check_calculator, None),
+        ("NNPREDICT agrees with Python, also after a change", checks.check_nnpredict, no_lambda),
+        ("NNPROBA agrees with Python", checks.check_nnproba, no_lambda),
+        ("NNINTERVAL agrees with Python", checks.check_nninterval, no_lambda),
+        ("NNCHECK agrees with Python", checks.check_nncheck, no_lambda),
+        ("Predict fills an Excel Table", checks.check_predict_button, None),
+        ("NNPREDICT_PY agrees with Python", checks.check_nnpredict_py, no_python),
+        ("NNEVALUATE agrees with Python", checks.check_nnevaluate, no_python),
+        ("NNTRAIN agrees with Python", checks.check_nntrain, no_python),
     ]
-    results = [[title, *((SKIPPED, skip) if skip else _outcome(check))] for title, check, skip in checks]
+    results = [[title, *((SKIPPED, skip) if skip else _outcome(check))] for title, check, skip in plan]
     write_sheet(page, _results_sheet(app, results))
     page.activate()
     outcomes = [outcome for _, outcome, _ in results]
@@ -74,3 +103,171 @@ def _results_sheet(app: xlwings.App, results: list[list[str]]) -> Sheet:
         look = {PASSED: styles.RESULT, FAILED: styles.WARNING, SKIPPED: styles.REMARK}[outcome]
         sheet.styles.append((listed.cell(1, row), look))
     return sheet
+
+
+@dataclass
+class Checks:
+    """The checks, which share one new workbook. Each raises an error that says what differed."""
+
+    book: xlwings.Book
+    trained: dict[str, Trained] = field(default_factory=dict)
+    stored: dict[str, Stored] = field(default_factory=dict)
+
+    def check_tk(self) -> None:
+        importlib.import_module("tkinter")
+
+    def check_cells(self) -> None:
+        cells: list[Value] = [0.123456789, "007", "=1+1", "1-2", "'a", True, None, ErrorValue("#DIV/0!")]
+        sheet = Sheet("Cells", [[*cells, to_excel(_DAY) + 0.0]])
+        sheet.styles = [(Area(0, 0), Style(number_format="$#,##0.00")), (Area(0, len(cells)), styles.DATE)]
+        page = self._add(sheet)
+        _compare(list(read_cells(page, Area(0, 0, 1, len(cells) + 1))), [[*cells, _DAY]], "Cells")
+
+    def check_number_format(self) -> None:
+        page = self._add(Sheet("Format", [[0.5]], [(Area(0, 0), Style(number_format="#,##0.000"))]))
+        if not re.fullmatch(r"0\D500", text := native.shown_texts(page["A1"])):
+            raise ExcelError(f"0.5 with three decimals is shown as {text}.")
+
+    def check_training(self) -> None:
+        page = self._add(_training_sheet())
+        self._add(_new_rows())
+        table = Selection(page, [_DATA]).read()
+        for name, target in (("net", "Price"), ("net_2", "Grade")):
+            options = TrainOptions.parse({**_OPTIONS, "input": _INPUTS, "target": target})
+            self.trained[name] = api.train_table(table, options, Control()).trained
+            self.stored[name] = store(self.book, self.trained[name], replacing=None)
+        _compare([list(Networks.of(self.book).sound)], [list(self.trained)], "The names")
+
+    def check_reports(self) -> None:
+        if refused := self._network("net")[1].refused + self._network("net_2")[1].refused:
+            raise ExcelError(f"Excel refused {', '.join(refused)}.")
+
+    def check_calculator(self) -> None:
+        for name in ("net", "net_2"):
+            page = self.book.sheets[self._network(name)[1].sheets[-1]]
+            labels = [label for [label] in read_values(page, Area(0, 0, rows=20))]
+            new_rows = read_values(self.book.sheets["New"], _NEW)[1:]
+            for inputs, expected in zip(new_rows, self._expected(name), strict=True):
+                write_cells(page, Area(labels.index("Input"), 1), [inputs])
+                native.calculate(page)
+                _compare(read_values(page, Area(labels.index("Prediction"), 1)), [expected], page.name)
+
+    def check_nnpredict(self) -> None:
+        self._spill(f"NNPREDICT(net_2,{_ARGUMENTS})", self._expected("net_2"))
+        page = self._spill("NNPREDICT(net,New!A2:C6)", self._expected("net"))
+        write_cells(self.book.sheets["New"], Area(1, 0), [[7.25]])
+        native.calculate(page)
+        _compare(read_values(page, Area(0, 0, _NEW.rows - 1)), self._expected("net"), "After a change")
+
+    def check_nnproba(self) -> None:
+        self._spill(f"NNPROBA(net_2,{_ARGUMENTS})", _cells(self._predictions("net_2").outputs))
+
+    def check_nninterval(self) -> None:
+        intervals = self._predictions("net").intervals
+        self._spill(
+            f"NNINTERVAL(net,{_ARGUMENTS})", [[NOT_AVAILABLE]] if intervals is None else _cells(intervals)
+        )
+
+    def check_nncheck(self) -> None:
+        self._spill(f"NNCHECK(net,{_ARGUMENTS})", [[note or None] for note in self._predictions("net").notes])
+
+    def check_predict_button(self) -> None:
+        page = self._add(Sheet("Table", [[*row] for row in read_values(self.book.sheets["New"], _NEW)]))
+        page.tables.add(cells_at(page, _NEW))
+        only_net = Networks({"net": self._network("net")[0]}, {}, set())
+        predict_rows(Selection(page, [_NEW]), only_net)
+        native.calculate(page)
+        _compare(read_values(page, Area(1, _NEW.columns, _NEW.rows - 1)), self._expected("net"), page.name)
+
+    def check_nnpredict_py(self) -> None:
+        for name in ("net", "net_2"):
+            self._call_python(f"NNPREDICT_PY({name},{_ARGUMENTS})", self._expected(name))
+
+    def check_nnevaluate(self) -> None:
+        predictor = self._network("net")[0].predictor
+        dataset = read_dataset(Selection(self.book.sheets["Data"], [_DATA]).read(), predictor.coding)
+        self._call_python(f"NNEVALUATE(net,Data!{_DATA.a1()})", score_table(evaluate(predictor, dataset)))
+
+    def check_nntrain(self) -> None:
+        block = block_cells(self._network("net")[0])
+        sheet = Sheet("Options")
+        options = sheet.append([*_OPTIONS.items(), ["input", *_INPUTS]])
+        self._add(sheet)
+        page, area = self._add(Sheet("NNTRAIN")), Area(0, 0, len(block), len(block[0]))
+        native.set_array_formula(
+            cells_at(page, area), f'=NNTRAIN(Data!{_DATA.a1()},"Price",Options!{options.a1()})'
+        )
+        self.trained["NNTRAIN"] = read_network(page, area)
+        _compare(self._expected("NNTRAIN"), self._expected("net"), "Its network's predictions")
+
+    def _network(self, name: str) -> tuple[Trained, Stored]:
+        if name not in self.stored:
+            raise ExcelError("It needs the networks, which could not be stored.")
+        return self.trained[name], self.stored[name]
+
+    def _predictions(self, name: str) -> Predictions:
+        self._network("net_2")
+        table = Selection(self.book.sheets["New"], [_NEW]).read()
+        return self.trained[name].predictor.predict(table, as_formulas=True)
+
+    def _expected(self, name: str) -> list[list[Value]]:
+        predictions = self._predictions(name)
+        return as_formulas_give(self.trained[name].predictor, predictions, from_1904=False)
+
+    def _spill(self, call: str, expected: Sequence[Sequence[Value]]) -> xlwings.Sheet:
+        page = self._add(Sheet("", [[Formula(call, None, is_array=True)]]))
+        _compare(read_values(page, Area(0, 0, len(expected), len(expected[0]))), expected, f"={call}")
+        return page
+
+    def _call_python(self, call: str, expected: Sequence[Sequence[Value]]) -> None:
+        page, area = self._add(Sheet("")), Area(0, 0, len(expected), len(expected[0]))
+        native.set_array_formula(cells_at(page, area), f"={call}")
+        _compare(read_values(page, area), expected, f"={call}")
+
+    def _add(self, sheet: Sheet) -> xlwings.Sheet:
+        page = self.book.sheets.add(sheet.name or None, after=self.book.sheets[-1])
+        if sheet.rows:
+            write_sheet(page, sheet)
+        return page
+
+
+def _training_sheet() -> Sheet:
+    rows: list[list[Value]] = [[*_INPUTS, "Price", "Grade"]]
+    for number in range(_DATA.rows - 1):
+        size, day, shop = number * 37 % 101 / 10, number * 7 % 90, number % len(_SHOPS)
+        price = 20 + 3 * size + day / 9 + 5 * shop + math.sin(number)
+        grade = "low" if price < 40 else "middle" if price < 50 else "high"
+        rows.append([size if number % 20 else None, to_excel(_DAY) + float(day), _SHOPS[shop], price, grade])
+    return _dated(Sheet("Data"), rows)
+
+
+def _new_rows() -> Sheet:
+    """An ordinary row, a blank, a value out of range, an unknown category and text among numbers."""
+    sizes: list[Value] = [2.5, None, 50.0, 1.0, "n.a."]
+    shops = [*_SHOPS, "Elsewhere", "north"]
+    rows: list[list[Value]] = [
+        [size, to_excel(_DAY) + 10.0, shop] for size, shop in zip(sizes, shops, strict=True)
+    ]
+    return _dated(Sheet("New"), [_INPUTS, *rows])
+
+
+def _dated(sheet: Sheet, rows: list[list[Value]]) -> Sheet:
+    area = sheet.append(rows)
+    sheet.styles.append((replace(area, column=1, columns=1), styles.DATE))
+    sheet.widths.append((area, 12))
+    return sheet
+
+
+def _cells(numbers: Floats) -> list[list[Value]]:
+    return [[NOT_AVAILABLE if np.isnan(number) else number for number in row] for row in numbers.tolist()]
+
+
+def _compare(found: Sequence[Sequence[Cell]], expected: Sequence[Sequence[Cell]], what: str) -> None:
+    for row, cells in enumerate(zip(found, expected, strict=True), 1):
+        for got, wanted in zip(*cells, strict=True):
+            if isinstance(got, float) and isinstance(wanted, float):
+                agrees = math.isclose(got, wanted, rel_tol=1e-9, abs_tol=1e-9)
+            else:
+                agrees = got == wanted
+            if not agrees:
+                raise ExcelError(f'{what}: row {row} has "{shown(got)}", where Python has "{shown(wanted)}".')

@@ -1,6 +1,5 @@
 """Putting a network into a live workbook: new sheets first and names last, so a failure changes nothing."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -20,7 +19,7 @@ from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.report.contents import report_sheet
 from xlnn.sheets.sheet import Area, Sheet
-from xlnn.values import Value, cell_precision
+from xlnn.values import Value, cell_precision, free_name
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Stored:
 def store(book: xlwings.Book, trained: Trained, replacing: str | None) -> Stored:
     """Add the network under the name of the one that it replaces, or else under a free name."""
     require_open_structure(book)
-    name = replacing or _free_name(book, trained.record.options.name)
+    name = replacing or _unused_name(book, trained.record.options.name)
     trained = renamed(trained, name)
     network, block = network_sheet(trained)
     sheets = [report_sheet(trained), network] if trained.assessment else [network]
@@ -105,8 +104,7 @@ def define_functions(book: xlwings.Book) -> None:
 def _new_pages(book: xlwings.Book, sheets: Sequence[Sheet]) -> Iterator[list[xlwings.Sheet]]:
     """Empty sheets at the end of the workbook, removed again on failure. They share one free number."""
     taken = {page.name.lower() for page in book.sheets}
-    endings = itertools.chain([""], (f" {number}" for number in itertools.count(2)))
-    ending = next(end for end in endings if not any(f"{s.name}{end}".lower() in taken for s in sheets))
+    ending = free_name("", " {}".format, lambda end: any(f"{s.name}{end}".lower() in taken for s in sheets))
     pages: list[xlwings.Sheet] = []
     book.activate()
     try:
@@ -131,20 +129,19 @@ def _verify(page: xlwings.Sheet, block: Area, expected: list[list[Value]]) -> No
                 )
 
 
-def _free_name(book: xlwings.Book, wanted: str) -> str:
-    """A name whose cells were deleted counts as free. Tables and a sheet's own names would hide ours."""
+def _unused_name(book: xlwings.Book, wanted: str) -> str:
+    """A name that no Table or defined name has. One whose cells were deleted may be used again."""
     names = [name.name.rpartition("!")[2] for name in book.names if not _is_dead(name)]
     taken = {
         name.lower() for name in [*names, *(table.name for page in book.sheets for table in page.tables)]
     }
     stem = re.sub(r"_\d$", "", wanted)
-    candidates = itertools.chain([wanted], (f"{stem}_{number}" for number in itertools.count(2)))
-    return next(name for name in candidates if name.lower() not in taken)
+    return free_name(wanted, lambda number: f"{stem}_{number}", lambda name: name.lower() in taken)
 
 
 def _previous_name(book: xlwings.Book, name: str) -> str:
     wanted = name + PREVIOUS
-    return wanted if wanted.lower() in map(str.lower, Networks.of(book).sound) else _free_name(book, wanted)
+    return wanted if wanted.lower() in map(str.lower, Networks.of(book).sound) else _unused_name(book, wanted)
 
 
 def _is_dead(name: xlwings.Name) -> bool:

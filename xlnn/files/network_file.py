@@ -33,11 +33,20 @@ def save_network(trained: Trained, output: OutputFile) -> None:
     output.write(network_bytes(trained, output.suffix_among(*SUFFIXES)))
 
 
-def save_recovery(trained: Trained, name: str) -> Path:
-    """Save a network that may not reach its proper place in the user's own xlnn folder."""
-    path = recovery_path(name)
-    save_network(trained, OutputFile(path))
-    return path
+class RecoveryFiles:
+    """Copies, in the user's own xlnn folder, of networks that may not reach their proper place."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._paths: dict[Trained, Path] = {}
+
+    def save(self, trained: Trained) -> Path:
+        """Each network is written once, however often saving it is tried."""
+        if trained not in self._paths:
+            path = recovery_path(self._name)
+            save_network(trained, OutputFile(path))
+            self._paths[trained] = path
+        return self._paths[trained]
 
 
 def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:

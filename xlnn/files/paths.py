@@ -1,7 +1,6 @@
 """Choosing where a result goes, and putting it there whole or not at all."""
 
 import errno
-import itertools
 import os
 import secrets
 import shutil
@@ -16,17 +15,20 @@ import platformdirs
 
 from xlnn.errors import OutputError
 from xlnn.messages import Option
+from xlnn.values import free_name
 
 
 def next_free_path(beside: Path, ending: str = "-network.xlsx") -> Path:
     """The first of data-network.xlsx, data-network-2.xlsx and so on that is not taken."""
     first = beside.with_name(beside.stem + ending)
-    later = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
-    return next(path for path in itertools.chain([first], later) if not os.path.lexists(path))
+    stem = free_name(
+        first.stem, lambda number: f"{first.stem}-{number}", lambda it: os.path.lexists(first.with_stem(it))
+    )
+    return first.with_stem(stem)
 
 
 def recovery_path(name: str) -> Path:
-    """A free name in the user's own xlnn folder, for a network that may not reach its proper place."""
+    """A free path in the user's own folder for recovery files."""
     folder = platformdirs.user_data_path("xlnn", appauthor=False) / "recovery"
     with _explained(folder):
         folder.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from xlnn.api import Model
 from xlnn.errors import OutputError
-from xlnn.files.network_file import save_recovery
+from xlnn.files.network_file import RecoveryFiles
 from xlnn.files.paths import next_free_path
 
 
@@ -14,7 +14,7 @@ class FileDestination:
 
     def __init__(self, data_path: Path) -> None:
         self.source = data_path
-        self._recoveries: dict[Model, Path] = {}
+        self._recovery = RecoveryFiles(data_path.stem)
         self.title = data_path.name
 
     def earlier(self, targets: Sequence[str]) -> None:
@@ -28,7 +28,6 @@ class FileDestination:
         try:
             model.save(path)
         except OutputError as error:
-            if model not in self._recoveries:
-                self._recoveries[model] = save_recovery(model.trained, self.source.stem)
-            raise OutputError(error.message, f" The network is safe in {self._recoveries[model]}.") from error
+            recovery = self._recovery.save(model.trained)
+            raise OutputError(error.message, f" The network is safe in {recovery}.") from error
         return f"Saved as {path}. Open it for the Report, and to predict."

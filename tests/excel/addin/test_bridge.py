@@ -7,7 +7,7 @@ import pytest
 
 from tests.excel.stand_in import COMMAND_PROCESSOR, PYTHON, built_modules
 from xlnn.errors import ExcelError
-from xlnn.excel.addin import bridge
+from xlnn.excel.addin import build
 
 ODD_NAME = "Q3 & $(marker) `marker` %marker%.xlsx"
 MAC_PYTHON = "/Users/Ann O'Lee/my xlnn/bin/python"
@@ -48,7 +48,7 @@ def test_commands_are_the_same_whatever_workbook_is_active(excel, mailed, workbo
 
 def test_the_unchanged_vba_of_xlwings_would_obey_that_workbook(excel, mailed):
     """So the test above can fail."""
-    stock = bridge.xlwings_file("xlwings_custom_addin.bas").read_text("cp1252")
+    stock = build.xlwings_file("xlwings_custom_addin.bas").read_text("cp1252")
     excel.load_vba(sources={"xlwings": stock})
     mailed.sheets["myaddin.conf"].activate()
     assert excel.run("GetConfig", "INTERPRETER_WIN") == "marker"
@@ -68,7 +68,7 @@ def test_on_a_mac_the_interpreter_is_quoted_and_the_workbook_is_not_named(excel,
     excel.python = MAC_PYTHON
     excel.load_vba(mac=True)
     excel.click("Train")
-    paths, interpreter, code, book, *_ = dict(excel.started)[bridge.APPLESCRIPT].split("|")
+    paths, interpreter, code, book, *_ = dict(excel.started)[build.APPLESCRIPT].split("|")
     assert shlex.split(interpreter) == [MAC_PYTHON, "-P"]
     assert (code, book) == ("import xlnn.excel.ribbon as ribbon; ribbon.press('train')", "xlnn.xlam")
     assert paths.startswith("false;")
@@ -89,14 +89,14 @@ def test_formulas_and_shapes_can_reach_only_the_three_functions_and_the_buttons(
 
 
 def test_the_class_has_nothing_public_that_vba_forbids_in_one():
-    source = bridge.bridge_class(PYTHON)
+    source = build.bridge_class(PYTHON)
     assert not re.search(r"(?m)^ *(Public )?Declare |^ *Public Const ", source)
     assert source.count("Private Declare") > 10
 
 
 def test_a_path_outside_the_code_page_arrives_whole(excel, mailed):
     excel.python = "C:\\Users\\Jürgen 李𠮷" + "ж" * 60 + "\\python.exe"
-    assert bridge.bridge_class(excel.python).isascii()
+    assert build.bridge_class(excel.python).isascii()
     excel.click("Train")
     command = dict(excel.started)["shell"].encode("utf-16", "surrogatepass").decode("utf-16")
     assert f'"{excel.python}"' in command
@@ -104,12 +104,12 @@ def test_a_path_outside_the_code_page_arrives_whole(excel, mailed):
 
 def test_a_path_that_the_shell_would_change_is_refused():
     with pytest.raises(ExcelError, match="% in its path"):
-        bridge.bridge_class(r"C:\100%\python.exe")
+        build.bridge_class(r"C:\100%\python.exe")
 
 
 def test_unknown_vba_is_refused_rather_than_left_unsafe(tmp_path, monkeypatch):
-    stock = bridge.xlwings_file("xlwings_custom_addin.bas").read_text("cp1252")
+    stock = build.xlwings_file("xlwings_custom_addin.bas").read_text("cp1252")
     (tmp_path / "newer.bas").write_text(stock.replace(" -B -c ", " -c "), "cp1252")
-    monkeypatch.setattr(bridge, "xlwings_file", lambda _: tmp_path / "newer.bas")
+    monkeypatch.setattr(build, "xlwings_file", lambda _: tmp_path / "newer.bas")
     with pytest.raises(ExcelError, match="cannot be made safe"):
-        bridge.bridge_class(PYTHON)
+        build.bridge_class(PYTHON)

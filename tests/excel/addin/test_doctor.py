@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from tests.excel.com import windows
 from xlnn.cli import xlnn
 from xlnn.excel.addin import doctor
-from xlnn.excel.addin.bridge import xlwings_version
-from xlnn.excel.addin.install import Places, install
+from xlnn.excel.addin.build import xlwings_version
+from xlnn.excel.addin.install import InstallPaths, install
 
 import_problem = doctor._import_problem
 
@@ -21,14 +21,14 @@ def installed(home, excel, monkeypatch):
             (python.parents[1] / f"xlwings{bits}-{xlwings_version()}.dll").touch()
         monkeypatch.setattr(sys, "executable", str(python))
         monkeypatch.setattr(doctor, "_import_problem", lambda module, remedy: None)
-        install(Places.here())
-        return Places.here()
+        install(InstallPaths.here())
+        return InstallPaths.here()
 
     return on
 
 
 def problems():
-    return [finding.problem for finding in doctor.examine(Places.here()) if finding.problem]
+    return [finding.problem for finding in doctor.examine(InstallPaths.here()) if finding.problem]
 
 
 @pytest.mark.parametrize("system", ["Windows", "Darwin"])

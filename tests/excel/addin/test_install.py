@@ -7,7 +7,7 @@ from pyopenvba import ExcelFile
 
 from xlnn.cli import xlnn
 from xlnn.errors import ExcelError, OutputError
-from xlnn.excel.addin.install import Places, install, uninstall
+from xlnn.excel.addin.install import InstallPaths, install, uninstall
 
 LAYOUTS = {
     "Windows": ["AppData/Roaming/Microsoft/Excel/XLSTART/xlnn.xlam"],
@@ -44,7 +44,7 @@ def test_install_twice_then_uninstall_leaves_only_the_users_own_files(home, syst
 
 def test_an_addin_that_excel_holds_open_stays_whole(home, monkeypatch):
     home("Windows")
-    places = Places.here()
+    places = InstallPaths.here()
     install(places)
     before = places.addin.read_bytes()
 

@@ -12,9 +12,8 @@ from pyopenvba import ExcelFile
 from pyopenvba.exceptions import PyOpenVBAError
 
 from xlnn.errors import ExcelError
-from xlnn.excel.addin.bridge import applescript, xlwings_version
-from xlnn.excel.addin.build import ADDIN, modules
-from xlnn.excel.addin.install import Places
+from xlnn.excel.addin.build import ADDIN, applescript, modules, xlwings_version
+from xlnn.excel.addin.install import InstallPaths
 from xlnn.excel.link import talking_to_excel
 
 _INSTALL = "Quit Excel and run: xlnn addin install"
@@ -25,12 +24,12 @@ _REINSTALL_XLWINGS = "Run: python -m pip install --force-reinstall xlwings=={}"
 class Finding:
     link: str
     problem: str | None
-    """With its remedy. None if the link is sound."""
+    """What is wrong and how to mend it, or None if the link works."""
 
 
-def examine(places: Places) -> Iterator[Finding]:
+def examine(paths: InstallPaths) -> Iterator[Finding]:
     checks: dict[str, Callable[[], str | None]] = {
-        "The add-in is installed for this Python, xlnn and xlwings": lambda: _addin_problem(places.addin),
+        "The add-in is installed for this Python, xlnn and xlwings": lambda: _addin_problem(paths.addin),
         "Python finds xlnn from any folder": lambda: _import_problem(
             "xlnn.excel.ribbon", "Install xlnn into this Python with pip."
         ),
@@ -38,7 +37,7 @@ def examine(places: Places) -> Iterator[Finding]:
             "tkinter", "Install Python from python.org, or add Tk (with Homebrew: brew install python-tk)."
         ),
     }
-    if script := places.applescript:
+    if script := paths.applescript:
         checks["The AppleScript that starts Python is installed"] = lambda: _script_problem(script)
     else:
         checks["xlwings' DLLs, for worksheet functions, are beside Python"] = _dll_problem

@@ -8,15 +8,14 @@ from pathlib import Path
 from typing import Self
 
 from xlnn.errors import ExcelError, OutputError
-from xlnn.excel.addin.bridge import APPLESCRIPT, applescript
-from xlnn.excel.addin.build import ADDIN, build
+from xlnn.excel.addin.build import ADDIN, APPLESCRIPT, applescript, build
 from xlnn.files.paths import OutputFile
 
 
 @dataclass(frozen=True)
-class Places:
+class InstallPaths:
     addin: Path
-    """In the folder whose files Excel opens, and trusts, at every start."""
+    """The add-in, in the folder whose files Excel opens and trusts at every start."""
     applescript: Path | None = None
     """Only on a Mac, where Excel can start a program only through a script in this folder."""
 
@@ -41,14 +40,14 @@ class Places:
         return [self.addin, self.applescript] if self.applescript else [self.addin]
 
 
-def install(places: Places) -> None:
+def install(paths: InstallPaths) -> None:
     """Build the add-in for the running interpreter, in place of any earlier one."""
     if "WindowsApps" in sys.base_prefix:
         raise ExcelError(
             "This Python is from the Microsoft Store, and Excel cannot see the files that it installs. "
             "Install Python from python.org, and xlnn with that."
         )
-    for path in places.files:
+    for path in paths.files:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -56,16 +55,16 @@ def install(places: Places) -> None:
                 f"{path.parent} cannot be created: {error.strerror}. Allow this terminal to write there."
             ) from error
     try:
-        build(OutputFile(places.addin, force=True), sys.executable)
+        build(OutputFile(paths.addin, force=True), sys.executable)
     except OutputError as error:
-        raise _in_use(places.addin) from error
-    if places.applescript:
-        OutputFile(places.applescript, force=True).write(applescript())
+        raise _in_use(paths.addin) from error
+    if paths.applescript:
+        OutputFile(paths.applescript, force=True).write(applescript())
 
 
-def uninstall(places: Places) -> list[Path]:
+def uninstall(paths: InstallPaths) -> list[Path]:
     """Remove what `install` wrote, and return the files that were there."""
-    present = [path for path in places.files if path.exists()]
+    present = [path for path in paths.files if path.exists()]
     for path in present:
         try:
             path.unlink()

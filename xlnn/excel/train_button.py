@@ -1,5 +1,7 @@
-"""The live workbook as the place where the training window delivers its network."""
+"""The Train button. The window runs in a process of its own, so Excel is free once the table is read."""
 
+import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,24 +11,55 @@ import xlwings
 from xlnn.api import Model
 from xlnn.errors import ExcelError, OutputError, XlnnError
 from xlnn.excel import native
-from xlnn.excel.link import log_failure, log_path, talking_to_excel
+from xlnn.excel.link import errors_shown, log_failure, log_path, talking_to_excel
 from xlnn.excel.networks import Networks, changes, inputs_of, targets_of
 from xlnn.excel.selection import Selection
-from xlnn.excel.store import store
-from xlnn.files.network_file import save_recovery
+from xlnn.excel.store import require_open_structure, store
+from xlnn.files.network_file import RecoveryFiles
 from xlnn.job.trained import Trained
+from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 
 
+def start_training() -> None:
+    """Start the window's process, and wait until it has read the table."""
+    with log_path().open("ab") as log:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, *sys.argv[1:]],  # the arguments say which Excel
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            start_new_session=True,
+        )
+    assert child.stdout
+    with child.stdout as signal:
+        if not signal.readline() and child.wait():
+            raise ExcelError(f"The training window could not start. The reason is in {log_path()}.")
+
+
+def train_on_selection() -> None:
+    app = native.calling_app()
+    with errors_shown(app):
+        from xlnn.window.app import open_window
+
+        selection = Selection.current(app)
+        require_open_structure(selection.sheet.book)
+        table = selection.read()
+        destination = LiveWorkbook(selection, table)
+        print("Excel is free", flush=True)
+        open_window(table, TrainOptions(), destination)
+
+
 class LiveWorkbook:
-    """It learns all that it needs at the click, and calls Excel again only to deliver."""
+    """The workbook that the window stores its network in. It is read at the click, and again at Finish."""
 
     def __init__(self, selection: Selection, table: Table) -> None:
         self._book = selection.sheet.book
         self._name, self._full_name = self._book.name, native.full_name(self._book)
         self._table = table
         self._networks = Networks.of(self._book)
-        self._recoveries: dict[Model, Path] = {}
+        self._recovery = RecoveryFiles(self._name)
         self.title = f"{self._name}, {selection.place}"
         self.source = Path(self._full_name)
 
@@ -53,13 +86,10 @@ class LiveWorkbook:
             raise ExcelError(f"The network could not be stored; see {log_path()}. {recovery}") from error
 
     def _save_recovery(self, model: Model) -> str:
-        """Save the model once, however often it is delivered, and say where it is."""
-        if model not in self._recoveries:
-            try:
-                self._recoveries[model] = save_recovery(model.trained, self._name)
-            except OutputError as error:
-                return f"There is no recovery file either: {error}"
-        return f"The network is safe in {self._recoveries[model]}, which Import can read."
+        try:
+            return f"The network is safe in {self._recovery.save(model.trained)}, which Import can read."
+        except OutputError as error:
+            return f"There is no recovery file either: {error}"
 
     def _find_book(self) -> xlwings.Book:
         # Windows follows a workbook through Save As. A Mac knows it only by name, which another can take.
@@ -77,3 +107,7 @@ class LiveWorkbook:
         """The name that the user was asked about, unless it has changed its meaning since the click."""
         name, now = self._networks.replaced_by(new), Networks.of(book).sound
         return name if name in now and name and not changes(self._networks.sound[name], now[name]) else None
+
+
+if __name__ == "__main__":
+    train_on_selection()

@@ -38,25 +38,27 @@ def predict_rows(selection: Selection, networks: Networks, as_values: bool = Fal
     table = _selected_rows(region.read(), selection)
     if not (name := _choose_network(networks, table)):
         return
-    job = Filling(region, table, name, networks.sound[name].predictor)
+    writer = PredictionWriter(region, table, name, networks.sound[name].predictor)
     has_lambda = native.has_lambda(app)
-    if as_values or (native.ON_MAC and not has_lambda) or job.user_prefers_values():
-        job.fill(function=None)
+    if as_values or (native.ON_MAC and not has_lambda) or writer.user_prefers_values():
+        writer.fill(function=None)
     else:
-        job.fill("NNPREDICT" if has_lambda else "NNPREDICT_PY")
+        writer.fill("NNPREDICT" if has_lambda else "NNPREDICT_PY")
 
 
 @dataclass(frozen=True)
-class Filling:
+class PredictionWriter:
+    """Writes one network's predictions beside a table's rows."""
+
     region: Selection
     """The whole table on its sheet."""
     table: Table
-    """Its rows to predict."""
+    """The rows to predict."""
     name: str
     predictor: Predictor
 
     def user_prefers_values(self) -> bool:
-        """Formulas cannot read text such as $1,200, though Python can."""
+        """Offer values where a cell holds text such as $1,200, which Python reads and formulas cannot."""
         addresses = converted_cells(self.table, self.predictor.coding)
         return bool(addresses) and ask(
             self.region.sheet.book.app,
