@@ -7,11 +7,9 @@ import pytest
 
 from tests.training.problems import fit, random_problem, slopes
 from xlnn.network import Layer, Network, Output, Scaling
-from xlnn.training.costs import natural_cost
-from xlnn.training.examples import Examples
-from xlnn.training.learner import Learner
-from xlnn.training.optimisers import Adam
-from xlnn.training.settings import Settings
+from xlnn.training.learner import Learner, natural_cost
+from xlnn.training.optimisers import Adam, Hyperparameters
+from xlnn.training.scaling import Examples
 from xlnn.training.stack import Stack
 
 KINDS = [
@@ -95,7 +93,7 @@ class Recorder(Adam):
 @pytest.mark.parametrize("extra", [*PENALTIES, {"dropout": 0.4}])
 @pytest.mark.parametrize(("output", "outputs"), KINDS)
 def test_auto_gives_adam_the_gradient_of_each_members_cost(output, outputs, extra, hidden):
-    problem, settings = random_problem(output, outputs), Settings(1, 0.1, **extra)
+    problem, settings = random_problem(output, outputs), Hyperparameters(1, 0.1, **extra)
     stack = Stack((3, *hidden, outputs), members=2, dtype=np.float64)
     stack.values[:] = np.random.default_rng(4).normal(0, 0.5, stack.values.size)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.training.problems import curve, fit, problem_of, rmse
-from xlnn.errors import TrainingCancelledError, TrainingError
+from xlnn.errors import OptionError, TrainingCancelledError, TrainingError
 from xlnn.network import Output
 from xlnn.options import RECIPES
 from xlnn.training.control import Control
@@ -36,6 +36,34 @@ def test_pause_change_continue(recipe):
     assert [epoch.step for epoch in results[0].history] == [0.01] * 5 + [0.002] * 7
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"stepp": 0.1}, 'Did you mean "step"'),
+        ({"l2": -1e-6}, "`l2` takes a number from 0"),
+        ({"hidden": 3}, "`hidden` cannot be changed during training"),
+        ({"dropout": 0.1}, "Recipe n42 has no use for `dropout`"),
+    ],
+)
+def test_a_bad_change_is_refused_at_once_and_changes_nothing(change, message):
+    def try_it(control):
+        with pytest.raises(OptionError, match=message):
+            control.resume(epochs=2, **change)
+        control.resume(step="2%")
+
+    history = fit(CLASSES, acting_at(2, try_it), recipe="n42", epochs=4, step=0.01).history
+    assert [epoch.step for epoch in history] == [0.01, 0.01, 0.02, 0.02]
+
+
+def test_an_earlier_change_that_the_recipe_cannot_use_is_refused_before_training():
+    reports = []
+    control = Control(reports.append)
+    control.resume(batch_norm=True)
+    with pytest.raises(OptionError, match="no use for `batch_norm`"):
+        fit(CLASSES, control)
+    assert not reports
+
+
 def test_changes_persist_into_later_fits():
     control = acting_at(2, lambda control: control.resume(step=0.002))
     fit(CLASSES, control, hidden=(4,), epochs=3)
@@ -46,8 +74,8 @@ def test_changes_persist_into_later_fits():
 def test_finishing_keeps_the_best_network_so_far(recipe):
     result = fit(CLASSES, acting_at(7, Control.finish), recipe=recipe, hidden=(4,), epochs=1000, step=0.01)
     chances = result.network.forward(INPUTS)[:, 0]
-    missed = abs(chances - (AMOUNTS > 0))
-    cost = np.mean(missed**2) if recipe == "classic" else -np.mean(np.log(1 - missed))
+    residuals = abs(chances - (AMOUNTS > 0))
+    cost = np.mean(residuals**2) if recipe == "classic" else -np.mean(np.log(1 - residuals))
     assert result.history[-1].number == 7
     assert cost == pytest.approx(min(epoch.cost for epoch in result.history), rel=1e-4)
 

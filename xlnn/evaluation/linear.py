@@ -4,6 +4,7 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.network import Layer, Network, Output, Scaling
+from xlnn.training.ridge import Ridge
 
 _PENALTIES = np.array([1e-9, 0.1, 1, 10, 100, 1e3, 1e4])
 _MOST_STEPS = 300
@@ -45,32 +46,14 @@ def _fit_known(scaled: Floats, target: Floats, output: Output) -> tuple[Floats, 
 
 def _fit(centred: Floats, targets: Floats, output: Output) -> tuple[Floats, Floats]:
     """Along the inputs' principal axes the weights do not interact, which makes both fits simple."""
-    axes, lengths = _principal_axes(centred)
+    ridge = Ridge.of_rows(centred)
     if output.is_regression:
         biases = targets.mean(axis=0)
-        return axes @ _ridge(axes.T @ (centred.T @ (targets - biases)), lengths, targets), biases
+        cross = (targets - biases).T @ centred
+        return ridge.weights(cross, ridge.best_penalties(cross, targets, _PENALTIES)).T, biases
+    axes, lengths = ridge.axes, ridge.lengths[:, None]
     weights = _logistic(np.column_stack([centred @ axes, np.ones(len(centred))]), lengths, targets, output)
     return axes @ weights[:-1], weights[-1]
-
-
-def _principal_axes(centred: Floats) -> tuple[Floats, Floats]:
-    """(inputs, axes), and the rows' sum of squares along each axis as (axes, 1)."""
-    is_wide = centred.shape[1] > len(centred)
-    lengths, axes = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
-    real = lengths > 1e-12 * lengths[-1]
-    lengths, axes = lengths[real], axes[:, real]
-    return (centred.T @ axes / np.sqrt(lengths) if is_wide else axes), lengths[:, None]
-
-
-def _ridge(products: Floats, lengths: Floats, targets: Floats) -> Floats:
-    """Each target takes the penalty that generalised cross-validation prefers."""
-    kept = lengths / (lengths + _PENALTIES)
-    explained = (kept * (2 - kept)).T @ (products**2 / lengths)
-    unexplained = np.maximum(len(targets) * targets.var(axis=0) - explained, 0)
-    freedom = len(targets) - 1 - kept.sum(axis=0)[:, None]
-    expected = np.where(freedom >= 0.5, unexplained / np.maximum(freedom, 0.5) ** 2, np.inf)
-    weights: Floats = products / (lengths + _PENALTIES[expected.argmin(axis=0)])
-    return weights
 
 
 def _logistic(design: Floats, lengths: Floats, targets: Floats, output: Output) -> Floats:

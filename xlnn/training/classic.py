@@ -12,16 +12,12 @@ from xlnn.errors import OptionError
 from xlnn.messages import Message, Option
 from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
-from xlnn.training import wording
 from xlnn.training.control import Control
-from xlnn.training.costs import SquaredError
-from xlnn.training.frame import Frame
-from xlnn.training.learner import SMALLEST_BATCH, Learner
+from xlnn.training.learner import SMALLEST_BATCH, Learner, SquaredError
 from xlnn.training.loop import Activity, Loop
-from xlnn.training.optimisers import Descent
+from xlnn.training.optimisers import Descent, Hyperparameters
 from xlnn.training.problem import Fit, Problem
-from xlnn.training.scalings import absmax_scaling, varying
-from xlnn.training.settings import Settings
+from xlnn.training.scaling import Scaler, absmax_scaling, varying
 from xlnn.training.stack import Array, Stack
 
 DEFAULTS: dict[str, Any] = {
@@ -47,15 +43,17 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
             ".",
         )
     rng = np.random.default_rng(options.seed)
-    frame = Frame.resuming(start, problem) if start else _frame(problem)
+    scaler = Scaler.resuming(start, problem) if start else _scaler(problem)
     chosen = {**DEFAULTS, **options.given()}
-    stack = Stack.unfold(start.layers if start else starting_layers(frame, chosen["hidden"], rng), np.float64)
-    examples = frame.examples(problem.inputs, problem.targets, np.float64)
+    stack = Stack.unfold(
+        start.layers if start else starting_layers(scaler, chosen["hidden"], rng), np.float64
+    )
+    examples = scaler.examples(problem.inputs, problem.targets, np.float64)
     learner_type = _RegressionLearner if problem.output.is_regression else _ClassicLearner
-    learner = learner_type(stack, SquaredError(frame.output), Descent(stack), examples, rng)
-    learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
+    learner = learner_type(stack, SquaredError(scaler.output), Descent(stack), examples, rng)
+    learner.watched = scaler.examples(*problem.watched, np.float64) if problem.watched else None
     run = Loop(learner, _settings(chosen, len(examples)), control, Activity()).run()
-    network = frame.network(stack.fold())
+    network = scaler.network(stack.fold())
     remedy = Message(
         "Change ", Option("step"), ", raise ", Option("epochs"), ", or use ", Option("recipe", "auto"), "."
     )
@@ -63,37 +61,37 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
         remedy = Message(
             f"With {stack.sizes[0]:,} inputs the first layer starts at zero and learns slowly. ", remedy
         )
-    remarks = wording.remarks_on(run, learner, frame.output, remedy)
-    return Fit(network, run.history, wording.one_run("classic", network, run), remarks)
+    remarks = run.remarks_or_stall(learner.constant_cost(), remedy)
+    return Fit(network, run.history, run.summary("classic", network), remarks)
 
 
-def _settings(chosen: dict[str, Any], rows: int) -> Settings:
-    settings = Settings(epochs=1, step=chosen["step"]).obeying(chosen)
+def _settings(chosen: dict[str, Any], rows: int) -> Hyperparameters:
+    settings = Hyperparameters(epochs=1, step=chosen["step"]).overridden_by(chosen)
     epochs = math.ceil(_DEFAULT_UPDATES / math.ceil(rows / settings.batch_rows(rows)))
     return replace(settings, epochs=chosen.get("epochs", epochs))
 
 
-def _frame(problem: Problem) -> Frame:
+def _scaler(problem: Problem) -> Scaler:
     inputs, used = absmax_scaling(problem.inputs), varying(problem.inputs)
     if problem.output.is_regression:
-        return Frame(inputs, used, Output.SOFTSIGN, absmax_scaling(problem.targets))
-    return Frame(inputs, used, problem.output, Scaling.identity(problem.targets.shape[1]))
+        return Scaler(inputs, used, Output.SOFTSIGN, absmax_scaling(problem.targets))
+    return Scaler(inputs, used, problem.output, Scaling.identity(problem.targets.shape[1]))
 
 
-def starting_layers(frame: Frame, hidden: tuple[int, ...], rng: np.random.Generator) -> list[Layer]:
+def starting_layers(scaler: Scaler, hidden: tuple[int, ...], rng: np.random.Generator) -> list[Layer]:
     layers = []
-    for depth, shape in enumerate(pairwise((len(frame.used), *hidden, len(frame.outputs.scale)))):
+    for depth, shape in enumerate(pairwise((len(scaler.used), *hidden, len(scaler.outputs.scale)))):
         if depth == 0 and hidden:
             weights = rng.uniform(-1, 1, shape) * 10.0 ** -shape[0]
         else:
             weights = rng.normal(0, math.sqrt(2 * shape[0]), shape)
         layers.append(Layer(weights, np.zeros(shape[1])))
-    layers[0].weights[~frame.used] = 0
+    layers[0].weights[~scaler.used] = 0
     return layers
 
 
 class _ClassicLearner(Learner):
-    def batches(self, settings: Settings) -> Iterator[tuple[Array, Array]]:
+    def batches(self, settings: Hyperparameters) -> Iterator[tuple[Array, Array]]:
         if isinstance(settings.batch, int):  # a change made while paused must not end the training
             settings = replace(settings, batch=max(settings.batch, SMALLEST_BATCH))
         for inputs, targets in super().batches(settings):

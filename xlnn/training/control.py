@@ -1,11 +1,13 @@
-"""The line between a running training and whoever watches it, safe to use from another thread."""
+"""Watching and steering a training, safely from another thread."""
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from xlnn.errors import TrainingCancelledError
+from xlnn.errors import OptionError, TrainingCancelledError
+from xlnn.messages import Option, listed
+from xlnn.options import TrainOptions
 from xlnn.training.history import Epoch
 
 
@@ -29,6 +31,7 @@ class Control:
         self._running.set()
         self._stage, self._start, self._end = "Training", 0.0, 1.0
         self._cancelled = False
+        self._options: TrainOptions | None = None
         self.finishing = False
         """Whether training should end now, with the best network so far."""
         self.changes: Mapping[str, Any] = {}
@@ -38,7 +41,17 @@ class Control:
         self._running.clear()
 
     def resume(self, **changes: Any) -> None:
-        self.changes = {**self.changes, **changes}
+        """Go on, with any changed hyperparameters. A bad one raises OptionError, and nothing changes."""
+        specs, parsed = TrainOptions.specs(), TrainOptions.parse_each(changes)
+        for name in parsed:
+            if not specs[name].changeable:
+                changeable = listed([each for each in specs if specs[each].changeable], most=len(specs))
+                raise OptionError(
+                    Option(name), f" cannot be changed during training. These can: {changeable}."
+                )
+        if self._options:
+            replace(self._options, **parsed)  # refuses an option that the recipe has no use for
+        self.changes = {**self.changes, **parsed}
         self._running.set()
 
     def finish(self) -> None:
@@ -48,6 +61,10 @@ class Control:
     def cancel(self) -> None:
         self._cancelled = True
         self._running.set()
+
+    def begin_fit(self, options: TrainOptions) -> None:
+        """Take the options that changes must agree with, and check the changes that were made beforehand."""
+        self._options = replace(options, **self.changes)
 
     def begin_stage(self, stage: str, start: float, end: float) -> None:
         """Say that the work to come takes the job from share `start` to share `end`."""

@@ -1,15 +1,15 @@
-"""A stack that learns from examples by backpropagation."""
+"""Trainable by backpropagation: the costs, and the passes over the rows that lower them."""
 
 from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from xlnn.training.backprop import Backprop
-from xlnn.training.costs import Cost
-from xlnn.training.examples import Examples
-from xlnn.training.optimisers import Optimiser
-from xlnn.training.settings import Settings
-from xlnn.training.stack import Array, Stack
+from xlnn.network import Output
+from xlnn.training.optimisers import Hyperparameters, Optimiser
+from xlnn.training.scaling import Examples
+from xlnn.training.stack import Array, Backprop, Stack
 
 SMALLEST_BATCH = 32
 _ROWS_AT_ONCE = 2048
@@ -17,7 +17,87 @@ _WORK_AT_ONCE = 2**28
 """Rows times weights: some hundredths of a second, after which the loop can report or pause."""
 
 
+class Cost(Protocol):
+    """What training minimises. Sums and targets are (members, outputs, rows); a NaN target is left out."""
+
+    @property
+    def output(self) -> Output: ...
+
+    def each(self, sums: Array, targets: Array) -> Array:
+        """The cost of each output and row."""
+
+    def slopes(self, sums: Array, targets: Array) -> None:
+        """Replace the sums by the slopes of their rows' costs, divided by `slope_factor`."""
+
+    @property
+    def slope_factor(self) -> float: ...
+
+    def terms(self, outputs: int) -> int:
+        """How many terms a row adds to the mean cost."""
+
+
+@dataclass(frozen=True)
+class SquaredError:
+    output: Output
+    slope_factor = 2.0
+
+    def each(self, sums: Array, targets: Array) -> Array:
+        return np.square(self.output.apply(sums) - targets)
+
+    def slopes(self, sums: Array, targets: Array) -> None:
+        if self.output is Output.LINEAR:
+            sums -= targets
+            return
+        values = self.output.apply(sums)
+        errors = values - targets
+        if self.output is Output.SOFTSIGN:
+            sums[:] = errors * 2 / np.square(1 + np.abs(sums))
+        elif self.output is Output.SIGMOID:
+            sums[:] = errors * values * (1 - values)
+        else:
+            sums[:] = values * (errors - (errors * values).sum(axis=1, keepdims=True))
+
+    def terms(self, outputs: int) -> int:
+        return outputs
+
+
+@dataclass(frozen=True)
+class CrossEntropy:
+    output: Output
+    slope_factor = 1.0
+
+    def each(self, sums: Array, targets: Array) -> Array:
+        if self.output is Output.SIGMOID:
+            return np.asarray(np.maximum(sums, 0) + np.log1p(np.exp(-np.abs(sums))) - targets * sums)
+        shifted = sums - sums.max(axis=1, keepdims=True)
+        return np.asarray(targets * (np.log(np.exp(shifted).sum(axis=1, keepdims=True)) - shifted))
+
+    def slopes(self, sums: Array, targets: Array) -> None:
+        np.subtract(self.output.apply(sums), targets, out=sums)
+
+    def terms(self, outputs: int) -> int:
+        return 1 if self.output is Output.SOFTMAX else outputs
+
+
+def natural_cost(output: Output) -> Cost:
+    """Cross-entropy for classes, and squared error for amounts."""
+    return SquaredError(output) if output.is_regression else CrossEntropy(output)
+
+
+def constant_sums(targets: Array, output: Output) -> Array:
+    """(outputs,). The sums that predict the mean of the targets, (rows, outputs)."""
+    means: Array = np.nansum(targets, axis=0) / np.isfinite(targets).sum(axis=0).clip(1)
+    shares = means.clip(1e-4, 1 - 1e-4)
+    if output is Output.SOFTMAX:
+        return np.asarray(np.log(shares))
+    if output is Output.SIGMOID:
+        return np.asarray(np.log(shares / (1 - shares)))
+    return means / np.maximum(2 - np.abs(means), 1e-9) if output is Output.SOFTSIGN else means
+
+
 class Learner:
+    """Trains a stack on examples."""
+
     def __init__(
         self, stack: Stack, cost: Cost, optimiser: Optimiser, examples: Examples, rng: np.random.Generator
     ) -> None:
@@ -36,7 +116,7 @@ class Learner:
     def values(self) -> Array:
         return self.stack.values
 
-    def epoch(self, number: int, settings: Settings) -> Iterator[float]:
+    def epoch(self, number: int, settings: Hyperparameters) -> Iterator[float]:
         """Pass once over the rows, giving the share of the run that is done after each piece of work."""
         share, per_row = (number - 1) / settings.epochs, 1 / (settings.epochs * len(self.examples))
         factor = self.cost.slope_factor / self._terms
@@ -50,7 +130,7 @@ class Learner:
             share += per_row * rows
             yield share
 
-    def batches(self, settings: Settings) -> Iterator[tuple[Array, Array]]:
+    def batches(self, settings: Hyperparameters) -> Iterator[tuple[Array, Array]]:
         """An epoch's inputs and targets, regrouped at random."""
         rows = len(self.examples)
         batch = settings.batch_rows(rows)
@@ -62,7 +142,7 @@ class Learner:
             for part in _runs(len(inputs), batch, batch):
                 yield inputs[part], targets[..., part]
 
-    def gradient(self, inputs: Array, targets: Array, settings: Settings) -> Array:
+    def gradient(self, inputs: Array, targets: Array, settings: Hyperparameters) -> Array:
         """The rows' gradients summed, and divided by the cost's `slope_factor`."""
         backprop = self._pass(len(inputs))
         sums = backprop.forward(inputs, settings.dropout, self._rng)
@@ -76,6 +156,13 @@ class Learner:
         """The mean cost on the training rows, and on the watched rows."""
         return self._mean_cost(self.measured), self._mean_cost(self.watched) if self.watched else None
 
+    def constant_cost(self) -> float:
+        """The mean cost of always predicting the targets' mean."""
+        targets, output = self.examples.targets.astype(np.float64), self.cost.output
+        sums = constant_sums(targets[0].T, output)[None, :, None]
+        total = np.nansum(self.cost.each(sums, targets)) / self._terms
+        return float(total / np.isfinite(targets).mean() / targets.shape[2])
+
     def sums(self) -> Array:
         """Each member's output sums on every row, (members, outputs, rows)."""
         return np.concatenate([sums.copy() for sums, _ in self._passes_over(self.examples)], axis=2)
@@ -87,7 +174,7 @@ class Learner:
         inputs[:, -1] = 1
 
     def _gradient_in_pieces(
-        self, inputs: Array, targets: Array, settings: Settings, share: float
+        self, inputs: Array, targets: Array, settings: Hyperparameters, share: float
     ) -> Generator[float, None, Array]:
         total = np.zeros_like(self.values)
         for start in range(0, len(inputs), self._at_once):
@@ -97,10 +184,10 @@ class Learner:
         return total
 
     def _mean_cost(self, examples: Examples) -> float:
-        """Over the targets that are known."""
+        """The mean cost of the targets that are not blank."""
         total = known = 0.0
         for sums, targets in self._passes_over(examples):
-            targets = targets[: len(sums)]  # a committee can have lost members
+            targets = targets[: len(sums)]  # an ensemble can have lost members
             is_known = ~np.isnan(targets)
             total += float(self.cost.each(sums, targets).sum(where=is_known))
             known += np.count_nonzero(is_known) * len(sums) / len(targets)

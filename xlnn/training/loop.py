@@ -9,24 +9,27 @@ from typing import Protocol, Self
 import numpy as np
 
 from xlnn.errors import TrainingError
-from xlnn.messages import Message, Option
+from xlnn.messages import Message, Option, counted, listed
+from xlnn.network import Network
 from xlnn.training.control import Control
 from xlnn.training.history import Epoch, History, epochs_in
-from xlnn.training.settings import Settings
+from xlnn.training.optimisers import Hyperparameters
 from xlnn.training.stack import Array
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _DIVERGED, _EXPLODED = 3.0, 1000.0
-"""Multiples of the starting cost: no accident of a noisy batch, and of no use to anyone."""
+"""Multiples of the starting cost. Above the first an earlier network is kept; above the second, none."""
 _NEGLIGIBLE_COST = 0.01
 
+_NO_BETTER = 0.98
 
-class Learning(Protocol):
+
+class Trainable(Protocol):
     @property
     def values(self) -> Array:
         """Every weight, changed in place."""
 
-    def epoch(self, number: int, settings: Settings) -> Iterator[float]:
+    def epoch(self, number: int, settings: Hyperparameters) -> Iterator[float]:
         """Learn for an epoch, often giving the share of the run that is done."""
 
     def measure(self) -> tuple[float, float | None]:
@@ -35,13 +38,13 @@ class Learning(Protocol):
 
 @dataclass(frozen=True)
 class Activity:
-    """What a run is for, and the share of its stage at which it starts and ends."""
+    """A run's name in progress reports, and the share of its stage at which it starts and ends."""
 
     name: str = "Training"
     start: float = 0.0
     end: float = 1.0
     epochs_before: int = 0
-    """Of earlier runs, whose cost curve this one continues."""
+    """The epochs of earlier runs, whose cost curve this one continues."""
     gap: int = 1
     """Epochs from one measurement of the cost to the next."""
 
@@ -51,10 +54,10 @@ class Activity:
 
 
 @dataclass(frozen=True)
-class Run:
+class LoopResult:
     history: tuple[Epoch, ...]
-    settings: Settings
-    """As they were at the end."""
+    settings: Hyperparameters
+    """The hyperparameters in force at the end."""
     cost: float
     """The training cost of the weights that were kept."""
     remarks: tuple[str, ...] = ()
@@ -63,9 +66,27 @@ class Run:
     def epochs(self) -> int:
         return epochs_in(self.history)
 
+    def summary(self, recipe: str, network: Network) -> str:
+        """The Report's sentence for a network that was trained in this one run."""
+        shape = "no hidden layer"
+        if len(network.hidden) == 1:
+            shape = f"one hidden layer of {counted(network.hidden[0], 'neuron')}"
+        elif network.hidden:
+            shape = f"hidden layers of {listed([f'{size:,}' for size in network.hidden])} neurons"
+        return f"Recipe {recipe} trained a network with {shape} for {counted(self.epochs, 'epoch')}."
+
+    def remarks_or_stall(self, constant_cost: float, remedy: str) -> tuple[str, ...]:
+        """The run's own remarks, or one on a stall if a whole run did no better than a constant guess."""
+        if self.remarks or self.epochs < self.settings.epochs or self.cost < _NO_BETTER * constant_cost:
+            return self.remarks
+        stalled = "Training stalled or diverged: its cost is no lower than that of a constant guess. "
+        return (Message(stalled, remedy),)
+
 
 class Loop:
-    def __init__(self, learner: Learning, settings: Settings, control: Control, activity: Activity) -> None:
+    def __init__(
+        self, learner: Trainable, settings: Hyperparameters, control: Control, activity: Activity
+    ) -> None:
         self._learner, self._settings, self._control, self._activity = learner, settings, control, activity
         self._history = History(activity.gap)
         self._best = learner.values.copy()
@@ -73,7 +94,7 @@ class Loop:
             self._first_cost = self._best_cost = self._cost = learner.measure()[0]
         self._measured, self._report_due = 0, 0.0
 
-    def run(self) -> Run:
+    def run(self) -> LoopResult:
         """Train until the last epoch or until told to finish, and leave the learner with its result."""
         number, changed = 0, self._take_changes()
         with np.errstate(all="ignore"):  # divergence shows in the cost, and is reported from there
@@ -92,7 +113,7 @@ class Loop:
     def _take_changes(self) -> bool:
         if not self._control.changes:
             return False
-        before, self._settings = self._settings, self._settings.obeying(self._control.changes)
+        before, self._settings = self._settings, self._settings.overridden_by(self._control.changes)
         return self._settings != before
 
     def _learn(self, number: int) -> None:
@@ -124,7 +145,7 @@ class Loop:
         )
         self._report_due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
 
-    def _result(self, epochs: int) -> Run:
+    def _result(self, epochs: int) -> LoopResult:
         remarks: tuple[str, ...] = ()
         growth = self._cost / max(self._first_cost, _NEGLIGIBLE_COST)
         if not (math.isfinite(growth) and np.isfinite(self._learner.values).all()):
@@ -138,4 +159,4 @@ class Loop:
             raise TrainingError(f"{problem}. Lower ", Option("step"), ", and train again.")
         if remarks or self._control.finishing:
             self._learner.values[:], self._cost = self._best, self._best_cost
-        return Run(tuple(self._history.lines), self._settings, self._cost, remarks)
+        return LoopResult(tuple(self._history.lines), self._settings, self._cost, remarks)

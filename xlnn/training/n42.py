@@ -14,15 +14,12 @@ from xlnn.errors import OptionError
 from xlnn.messages import Message, Option
 from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
-from xlnn.training import wording
 from xlnn.training.control import Control
-from xlnn.training.costs import CrossEntropy
-from xlnn.training.frame import Frame
-from xlnn.training.learner import Learner
+from xlnn.training.learner import CrossEntropy, Learner
 from xlnn.training.loop import Activity, Loop
+from xlnn.training.optimisers import Hyperparameters
 from xlnn.training.problem import Fit, Problem
-from xlnn.training.scalings import varying
-from xlnn.training.settings import Settings
+from xlnn.training.scaling import Scaler, varying
 from xlnn.training.stack import Array, Stack
 
 DEFAULTS: dict[str, Any] = {"hidden": (10,), "epochs": 20_000}
@@ -41,22 +38,22 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
     paired = problem.labelled and problem.targets.shape[1] == 1
     problem = _as_two_classes(problem) if paired else problem
     rng = np.random.default_rng(options.seed)
-    frame = Frame.resuming(start, problem) if start else _frame(problem)
+    scaler = Scaler.resuming(start, problem) if start else _scaler(problem)
     if start:
         layers = (*start.layers[:-1], _as_pair(start.layers[-1])) if paired else start.layers
         stack = Stack.unfold(layers, np.float64)
     else:
-        stack = starting_stack((len(frame.used), *hidden, problem.targets.shape[1]), rng)
-        stack.layers[0][..., :-1] *= frame.used
-    examples = frame.examples(problem.inputs, problem.targets, np.float64)
+        stack = starting_stack((len(scaler.used), *hidden, problem.targets.shape[1]), rng)
+        stack.layers[0][..., :-1] *= scaler.used
+    examples = scaler.examples(problem.inputs, problem.targets, np.float64)
     learner = Learner(stack, CrossEntropy(problem.output), SummedDescent(stack, len(examples)), examples, rng)
-    learner.watched = frame.examples(*problem.watched, np.float64) if problem.watched else None
+    learner.watched = scaler.examples(*problem.watched, np.float64) if problem.watched else None
     # Updates are summed over rows, so more rows than the published example's need a smaller step.
     step = chosen.get("step", _PUBLISHED_STEP * min(1, _PUBLISHED_ROWS / len(examples)))
-    run = Loop(learner, Settings(chosen["epochs"], step), control, Activity()).run()
+    run = Loop(learner, Hyperparameters(chosen["epochs"], step), control, Activity()).run()
     *inner, last = stack.fold()
-    frame = replace(frame, output=Output.SIGMOID, outputs=Scaling.identity(1)) if paired else frame
-    network = frame.network((*inner, _as_single(last) if paired else last))
+    scaler = replace(scaler, output=Output.SIGMOID, outputs=Scaling.identity(1)) if paired else scaler
+    network = scaler.network((*inner, _as_single(last) if paired else last))
     remedy = Message(
         "n42 leaves inputs unscaled and sums over rows: lower ",
         Option("step"),
@@ -64,13 +61,13 @@ def fit(problem: Problem, options: TrainOptions, control: Control, start: Networ
         Option("recipe", "auto"),
         ".",
     )
-    remarks = wording.remarks_on(run, learner, problem.output, remedy)
-    return Fit(network, run.history, wording.one_run("n42", network, run), remarks)
+    remarks = run.remarks_or_stall(learner.constant_cost(), remedy)
+    return Fit(network, run.history, run.summary("n42", network), remarks)
 
 
-def _frame(problem: Problem) -> Frame:
+def _scaler(problem: Problem) -> Scaler:
     inputs, outputs = Scaling.identity(problem.inputs.shape[1]), Scaling.identity(problem.targets.shape[1])
-    return Frame(inputs, varying(problem.inputs), problem.output, outputs)
+    return Scaler(inputs, varying(problem.inputs), problem.output, outputs)
 
 
 def starting_stack(sizes: tuple[int, ...], rng: np.random.Generator) -> Stack:
@@ -87,7 +84,7 @@ class SummedDescent:
     def __init__(self, stack: Stack, rows: int) -> None:
         self._values, self._rows, self._change = stack.values, rows, stack.zeros()
 
-    def update(self, gradient: Array, scale: float, settings: Settings, share: float) -> None:
+    def update(self, gradient: Array, scale: float, settings: Hyperparameters, share: float) -> None:
         change = self._change
         np.multiply(gradient, -settings.step, change.values)
         for layer in change.layers[:-1]:  # the chain rule: `_to_tanh_units`, backwards

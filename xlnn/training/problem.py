@@ -1,9 +1,11 @@
 """What a recipe is given, and what it gives back."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
 
-from xlnn.arrays import Floats, Indices
+import numpy as np
+
+from xlnn.arrays import Floats, Indices, Mask
 from xlnn.network import Network, Output
 from xlnn.options import TrainOptions
 from xlnn.training.control import Control
@@ -27,11 +29,19 @@ class Problem:
     watched: tuple[Floats, Floats] | None = None
     """Inputs and targets of held-out rows, only to show their cost when the recipe validates on none."""
 
+    def take(self, rows: Indices | Mask) -> Self:
+        return replace(self, inputs=self.inputs[rows], targets=self.targets[rows], groups=self.groups[rows])
+
+    def sample(self, most: int, rng: np.random.Generator) -> Self:
+        """At most so many rows, drawn at random and kept in order."""
+        rows = len(self.inputs)
+        return self if rows <= most else self.take(np.sort(rng.choice(rows, most, replace=False)))
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     network: Network
-    """Finite, and rounded as cells keep it."""
+    """Its numbers are finite, and rounded to the digits that a cell keeps."""
     history: tuple[Epoch, ...]
     """Counted from 1, and thinned to a few hundred lines that include the last and every change."""
     summary: str

@@ -1,5 +1,6 @@
-"""The way in to every recipe."""
+"""Fits a network by the recipe that the options name."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -11,10 +12,15 @@ from xlnn.options import TrainOptions
 from xlnn.training import classic, n42
 from xlnn.training.auto.recipe import Auto
 from xlnn.training.control import Control
-from xlnn.training.limits import check_size
 from xlnn.training.problem import Fit, Problem, Recipe
+from xlnn.training.stack import weight_count
+from xlnn.values import SHEET_COLUMNS
 
 _RECIPES: dict[str, Recipe] = {"auto": Auto(), "classic": classic, "n42": n42}
+
+_LABEL_COLUMNS = 1
+_MOST_WEIGHTS = 10_000_000
+"""Writing a workbook takes some hundred bytes of memory for each cell."""
 
 
 def fit(
@@ -26,6 +32,7 @@ def fit(
     plan: Recipe | None = None,
 ) -> Fit:
     """Train a network. `start` is a saved one to continue; `plan` comes from a fit on some of these rows."""
+    control.begin_fit(options)
     if options.hidden is not None:
         _check_hidden(options.hidden, problem, start)
     # How BLAS splits a product among threads changes its last digits, and so the network.
@@ -50,4 +57,21 @@ def _check_hidden(hidden: tuple[int, ...], problem: Problem, start: Network | No
             Option("resume"),
             ".",
         )
-    check_size((problem.inputs.shape[1], *hidden, problem.targets.shape[1]))
+    _check_size((problem.inputs.shape[1], *hidden, problem.targets.shape[1]))
+
+
+def _check_size(sizes: Sequence[int]) -> None:
+    """Refuse a network that is too large for a sheet, before any memory is taken for it."""
+    asked = Option("hidden", tuple(sizes[1:-1]))
+    if max(sizes) > SHEET_COLUMNS - _LABEL_COLUMNS:
+        raise OptionError(
+            asked,
+            f" does not fit a sheet: a layer of {max(sizes):,} neurons needs a column for each, and "
+            f"there is room for {SHEET_COLUMNS - _LABEL_COLUMNS:,}. Ask for smaller layers.",
+        )
+    if weight_count(sizes) > _MOST_WEIGHTS:
+        raise OptionError(
+            asked,
+            f" gives {weight_count(sizes):,} weights with {sizes[0]:,} inputs, and a sheet can be "
+            f"given at most {_MOST_WEIGHTS:,}. Ask for smaller layers.",
+        )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.training.problems import random_matrices
-from xlnn.training.auto.features import Steps
+from xlnn.training.auto.families import Steps
 from xlnn.training.auto.joining import followed_by, on_inputs, output_sums, side_by_side
 
 INPUTS = np.random.default_rng(0).normal(size=(50, 3))

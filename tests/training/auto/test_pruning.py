@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from tests.training.problems import random_matrices
+from tests.training.problems import problem_of, random_matrices
 from xlnn.network import Output
 from xlnn.training.auto.joining import output_sums, side_by_side
-from xlnn.training.auto.pruning import pruned
+from xlnn.training.auto.pruning import probe_rows, pruned
 
 PROBES, FRESH = np.random.default_rng(0).normal(size=(2, 1000, 3))
 
@@ -33,3 +33,12 @@ def test_a_larger_allowed_error_gives_a_smaller_network():
 def test_the_size_limit_comes_first_and_is_put_to_use(allowed):
     smaller = pruned(random_matrices(3, 80, 40, 1), PROBES, Output.LINEAR, allowed, 300)
     assert 150 < sum(layer.size for layer in smaller) <= 300
+
+
+def test_probes_reach_the_ends_of_every_column_of_a_large_table():
+    rng = np.random.default_rng(0)
+    inputs = np.c_[rng.lognormal(size=(50_000, 2)), np.arange(50_000) == 123]
+    probes = probe_rows(problem_of(inputs, inputs[:, 0]), rng)
+    assert len(probes) < 4000
+    assert np.allclose(probes.max(axis=0), inputs.max(axis=0))
+    assert np.allclose(probes.min(axis=0), inputs.min(axis=0))

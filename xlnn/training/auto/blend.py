@@ -1,26 +1,115 @@
-"""Choosing how much of each candidate to use, by the held-out rows."""
+"""Blending candidates by their held-out errors, and making one network of the blend."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol, Self
 
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.training.auto.study import EXACT, Study
+from xlnn.messages import counted
+from xlnn.network import Network
+from xlnn.training.auto.families import Basis
+from xlnn.training.auto.joining import Matrices, on_inputs, side_by_side
+from xlnn.training.auto.precise import Precise
+from xlnn.training.auto.pruning import probe_rows, pruned
+from xlnn.training.auto.trainer import Trainer, run_all, workers_for
+from xlnn.training.auto.validation import EXACT, CrossValidation
+from xlnn.training.history import Epoch
+from xlnn.training.loop import Activity
+from xlnn.training.problem import Fit, Problem
+from xlnn.training.scaling import spaced
+from xlnn.training.stack import Stack
 
 _PICKS = 8
 _LEAST_GAIN = 0.005
 """A blend must beat the linear candidate's squared error by this share, and by a standard error."""
 
+_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
+_PRUNING_COST = 0.006
+"""The share that pruning may add to the squared error."""
+_FEWEST_ROWS, _PLENTY_OF_ROWS, _LEAST_SHARE, _MOST_OUTSIDE = 750, 10_000, 2 / 3, 0.02
 
-def shares_of(held_out: Sequence[Floats], study: Study) -> Floats:
-    """Add whichever candidate helps the average most, again and again. The first one wins a tie alone."""
+
+class Candidate(Protocol):
+    """A model that the search compares with others, and can blend with them."""
+
+    @property
+    def history(self) -> tuple[Epoch, ...]: ...
+
+    @property
+    def remarks(self) -> tuple[str, ...]: ...
+
+    @property
+    def networks(self) -> int:
+        """How many networks with hidden layers it holds."""
+
+    def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
+        """The candidate after learning from every row."""
+
+    def matrices(self) -> Matrices:
+        """One network on the scaled inputs and the steps."""
+
+
+def blend_shares(held_out: Sequence[Floats], cv: CrossValidation) -> Floats:
+    """Each candidate's share, by greedy ensemble selection. The first is kept alone unless beaten."""
     picks, total = np.zeros(len(held_out)), np.zeros_like(held_out[0])
     for count in range(1, _PICKS + 1):
-        best = int(np.argmin([study.misses((total + sums) / count).mean() for sums in held_out]))
+        best = int(np.argmin([cv.squared_errors((total + sums) / count).mean() for sums in held_out]))
         picks[best] += 1
         total += held_out[best]
-    linear = study.misses(held_out[0])
-    gains = linear - study.misses(total / _PICKS)
+    linear = cv.squared_errors(held_out[0])
+    gains = linear - cv.squared_errors(total / _PICKS)
     if gains.mean() <= max(_LEAST_GAIN * linear.mean() + EXACT, gains.std() / np.sqrt(len(gains))):
         return np.eye(1, len(held_out)).ravel()
     return picks / _PICKS
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    basis: Basis
+    chosen: tuple[Candidate, ...]
+    """The candidates, from the largest share down."""
+    shares: Floats
+    error: float
+    """The blend's mean squared error on held-out rows."""
+    rows: int
+
+    def serves(self, problem: Problem) -> bool:
+        """Whether these rows are enough like the ones searched for the chosen networks to learn on."""
+        inputs, basis = spaced(problem.inputs), self.basis
+        wanted_rows = max(_FEWEST_ROWS, _LEAST_SHARE * min(len(problem.inputs), _PLENTY_OF_ROWS))
+        if self.rows < wanted_rows or inputs.shape[1] != len(basis.low):
+            return False
+        outside = (inputs < basis.low) | (inputs > basis.high)
+        return bool(outside.mean(axis=0).max() <= _MOST_OUTSIDE)
+
+
+def refit(blend: Blend, problem: Problem, trainer: Trainer, start: float) -> Fit:
+    """Let the chosen candidates learn from every row, and make one small network of them."""
+    scaler, tasks = blend.basis.scaler, [partial(candidate.refitted, problem) for candidate in blend.chosen]
+    workers = workers_for(len(problem.inputs) * blend.basis.width)
+    chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
+    matrices = on_inputs(side_by_side([each.matrices() for each in chosen], blend.shares), blend.basis.steps)
+    if len(matrices) > 1 and not isinstance(chosen[0], Precise):
+        scaled = scaler.scaled(probe_rows(problem, trainer.rng))
+        most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
+        matrices = pruned(matrices, scaled, scaler.output, _PRUNING_COST * blend.error, most)
+    network = scaler.network(Stack.of(matrices).fold())
+    history = max((each.history for each in chosen), key=bool)
+    remarks = max((each.remarks for each in chosen), key=bool)
+    return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks)
+
+
+def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:
+    size = f"a network of {counted(sum(network.hidden), 'hidden neuron')}"
+    if not network.hidden:
+        reason = "the best so far" if interrupted else "as no network with hidden layers did clearly better"
+        return f"Recipe auto chose a linear model, {reason}."
+    if isinstance(chosen[0], Precise):
+        return f"Recipe auto found next to no noise, and fitted {size} very closely."
+    networks = sum(each.networks for each in chosen)
+    best = f"its best {networks} networks" if networks > 1 else "its best network"
+    linear = " and a linear model" * any(not each.networks for each in chosen)
+    return f"Recipe auto condensed {best}{linear} into {size}."

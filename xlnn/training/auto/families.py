@@ -1,16 +1,32 @@
-"""The kinds of network that the search tries. They were picked to be good at different things."""
+"""The families of networks that the search tries, and the features that each one's first layer sees.
+
+Features are the scaled inputs, and smooth steps along each number column. A step is a tanh neuron, and the
+rest is linear, so all of it folds into one more hidden layer.
+"""
 
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices, Mask
+from xlnn.training.auto.validation import CrossValidation
+from xlnn.training.scaling import Scaler, spaced
+from xlnn.training.stack import Array
+
+_MOST_STEPS_EACH, _MOST_STEPS, _FEWEST_STEPS_EACH = 16, 200, 2
 
 
 @dataclass(frozen=True)
 class Family:
+    """A network's shape, features and hyperparameters. The families are good at different things."""
+
     name: str
     hidden: tuple[int, ...]
     step: float
-    """Over the square root of a layer's inputs."""
+    """It is divided by the square root of a layer's inputs."""
     l1: float = 0.0
-    """The strongest penalty on the first layer, over the square root of the rows."""
+    """The strongest penalty on the first layer, to be divided by the square root of the rows."""
     decay: float = 0.0
     """The strongest weight decay."""
     masking: float = 0.0
@@ -81,4 +97,122 @@ WIDE_FAMILIES = (
         kept=1,
     ),
 )
-"""For hundreds of number columns, such as pixels or a spectrum."""
+"""The families for hundreds of number columns, such as pixels or a spectrum."""
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Each step rises between two neighbouring quantiles of its column."""
+
+    columns: Indices
+    centres: Floats
+    slopes: Floats
+
+    @classmethod
+    def along(cls, scaled: Floats, is_amount: Mask) -> Self:
+        each = min(_MOST_STEPS_EACH, _MOST_STEPS // max(1, is_amount.sum()))
+        steps = [np.empty((3, 0))]
+        for column in np.flatnonzero(is_amount) if each >= _FEWEST_STEPS_EACH else ():
+            knots = np.unique(scaled[:, column])
+            if len(knots) > each + 1:
+                knots = np.unique(
+                    np.quantile(scaled[:, column], np.linspace(0, 1, each + 1), method="nearest")
+                )
+            gaps = np.diff(knots)
+            steps.append(np.array([np.full(len(gaps), column), knots[:-1] + gaps / 2, 2 / gaps.clip(1e-30)]))
+        columns, centres, slopes = np.hstack(steps)
+        return cls(columns.astype(np.intp), centres, slopes)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def apply(self, scaled: Floats) -> Array:
+        sums = scaled.take(self.columns, axis=1)
+        sums -= self.centres
+        sums *= self.slopes
+        return np.tanh(sums.astype(np.float32))
+
+    def matrix(self, inputs: int) -> Floats:
+        """The steps as a layer, (steps, inputs + 1)."""
+        matrix = np.zeros((len(self), inputs + 1))
+        matrix[np.arange(len(self)), self.columns], matrix[:, -1] = self.slopes, -self.slopes * self.centres
+        return matrix
+
+
+class Basis:
+    """The steps that all families share, and the statistics from which each makes its features."""
+
+    def __init__(self, cv: CrossValidation) -> None:
+        inputs = cv.problem.inputs
+        self.scaler: Scaler = cv.scaler
+        scaled = self.scaler.scaled(spaced(inputs))
+        low, high = scaled.min(axis=0), scaled.max(axis=0)
+        self.is_amount: Mask = ((scaled > low) & (scaled < high)).any(axis=0)
+        self.low, self.high = inputs.min(axis=0), inputs.max(axis=0)
+        self.spans = (self.high - self.low) / self.scaler.inputs.scale
+        self.steps = Steps.along(scaled, self.is_amount)
+        heights = self.steps.apply(scaled).astype(np.float64)
+        self.means = np.concatenate([scaled.mean(axis=0), heights.mean(axis=0)])
+        self.variances = scaled.var(axis=0)
+        heights -= heights.mean(axis=0)
+        self.covariance = heights.T @ heights / len(heights)
+
+    @property
+    def width(self) -> int:
+        return len(self.means)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are too many number columns to give each its steps."""
+        return bool(self.is_amount.any()) and not len(self.steps)
+
+    def without_steps(self, layer: Floats) -> Floats:
+        """A layer on the scaled inputs, as one that also sees the steps."""
+        return np.column_stack(
+            [layer[:, :-1] * self.scaler.used, np.zeros((len(layer), len(self.steps))), layer[:, -1]]
+        )
+
+
+class Features:
+    def __init__(self, basis: Basis, family: Family) -> None:
+        self._basis, inputs = basis, len(basis.spans)
+        # A flag is scaled by its range, as its standard deviation would make a rare one loud.
+        flags = 2 * family.flags / np.where(basis.spans > 0, basis.spans, np.inf)
+        self._gains = flags if family.amounts is None else np.where(basis.is_amount, family.amounts, flags)
+        self._mixing = _mixing(basis, family) if family.steps else np.zeros((len(basis.steps), 0))
+        self._centres = np.concatenate(
+            [basis.means[:inputs] * self._gains, basis.means[inputs:] @ self._mixing]
+        )
+        self.used: Mask = np.concatenate([basis.scaler.used, np.ones(self._mixing.shape[1], bool)])
+        step_variance = np.sum(self._mixing * (basis.covariance @ self._mixing))
+        self.variance = float(basis.variances @ self._gains**2 + step_variance) or 1.0
+        """The sum of the features' variances."""
+
+    def prepare(self, inputs: Floats) -> Array:
+        scaled = self._basis.scaler.scaled(inputs)
+        features = (scaled * self._gains).astype(np.float32)
+        if self._mixing.size:
+            features = np.hstack(
+                [features, self._basis.steps.apply(scaled) @ self._mixing.astype(np.float32)]
+            )
+        features -= self._centres.astype(np.float32)
+        return features
+
+    def absorbed(self, layer: Floats) -> Floats:
+        """A layer on these features, (neurons, features + 1), as one on the scaled inputs and the steps."""
+        direct, stepped = np.split(layer[:, :-1], [len(self._gains)], axis=1)
+        biases = layer[:, -1] - layer[:, :-1] @ self._centres
+        return np.column_stack([direct * self._gains, stepped @ self._mixing.T, biases])
+
+
+def _mixing(basis: Basis, family: Family) -> Floats:
+    """(steps, features). Each column's steps as they are, or as their principal components."""
+    mixing = np.eye(len(basis.steps))
+    for column in np.unique(basis.steps.columns):
+        (own,) = np.nonzero(basis.steps.columns == column)
+        block = np.ix_(own, own)
+        if family.detail:
+            variances, shapes = np.linalg.eigh(basis.covariance[block])
+            mixing[block] = shapes * (variances / variances[-1]).clip(1e-4) ** (-family.detail / 2)
+        mixing[block] *= family.steps / np.sqrt(len(own))
+    return mixing

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.training.auto.features import Steps
+from xlnn.training.auto.families import Steps
 
 Matrices = list[Floats]
 

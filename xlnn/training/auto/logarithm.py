@@ -1,4 +1,4 @@
-"""Learning prices and the like as logarithms, with one neuron to turn them back."""
+"""Trainable prices and the like as logarithms, with one neuron to turn them back."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +12,7 @@ from xlnn.training.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
-class Logarithm:
+class LogTransform:
     """The logit of `(target + shift) / ceiling`, standardised.
 
     Well below the ceiling it is a logarithm, and unlike one it is undone exactly by a tanh neuron.

@@ -8,11 +8,16 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.network import Output
 from xlnn.training.auto.joining import Matrices, output_sums
+from xlnn.training.problem import Problem
 from xlnn.training.stack import weight_count
 
 _TRIES, _FINEST = 7, 1e-4
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
+
+_FEWEST, _MOST = 500, 900
+"""How many probe rows there are of each kind."""
+_SWAPPED, _TAIL = 0.15, 0.05
 
 
 def pruned(network: Matrices, scaled: Floats, output: Output, allowed: float, most_weights: int) -> Matrices:
@@ -116,3 +121,28 @@ def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
         unexplained -= np.square(factor)
         factors[taken], taken_cross[taken] = factor, own
         kept.append(best)
+
+
+def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
+    """The rows on which a pruned network must agree with the wide one.
+
+    They are ordinary and outlying rows, copies with a few columns swapped in, and points between two rows.
+    """
+    inputs, rows = problem.inputs, len(problem.inputs)
+    each = min(max(rows, _FEWEST), _MOST)
+    real = rng.permutation(rows)[:each]
+    if rows > each:
+        real = np.union1d(real, _outlying(problem, each, rng))
+    own, other = inputs[rng.choice(real, 2 * each)], inputs[rng.integers(rows, size=2 * each)]
+    swapped = (rng.random((each, problem.sources.max() + 1)) < _SWAPPED)[:, problem.sources]
+    shares = np.vstack([swapped, np.broadcast_to(rng.uniform(0, 0.5, (each, 1)), swapped.shape)])
+    return np.vstack([inputs[real], own + shares * (other - own)])
+
+
+def _outlying(problem: Problem, most: int, rng: np.random.Generator) -> Indices:
+    """Rows from both tails of every column, ever closer together towards the ends."""
+    columns = [*problem.inputs.T, *problem.targets.T]
+    depths = np.geomspace(1, _TAIL * len(problem.inputs), math.ceil(most / 2 / len(columns))).astype(np.intp)
+    ranks = np.concatenate([depths - 1, -depths])
+    rows = np.unique([np.argsort(column)[ranks] for column in columns])
+    return rng.permutation(rows)[:most]

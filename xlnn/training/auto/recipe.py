@@ -1,26 +1,36 @@
-"""Recipe auto: which way to train, given what the user has decided."""
+"""Recipe auto: a search among candidates, or one plain network where the user has decided its shape."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from xlnn.network import Network
 from xlnn.options import TrainOptions
-from xlnn.training.auto import search, single
-from xlnn.training.auto.plan import Plan, carry_out
-from xlnn.training.auto.study import Study
-from xlnn.training.auto.trainer import Trainer
+from xlnn.training.auto import single
+from xlnn.training.auto.blend import Blend, blend_shares, refit
+from xlnn.training.auto.ensemble import Ensemble
+from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES, Basis, Family
+from xlnn.training.auto.precise import Precise
+from xlnn.training.auto.trainer import Trainer, run_all, workers_for
+from xlnn.training.auto.trend import LinearModel, ResidualEnsemble, has_trend
+from xlnn.training.auto.validation import CrossValidation
 from xlnn.training.control import Control
-from xlnn.training.frame import Frame
+from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
+from xlnn.training.scaling import Scaler
+
+_SEARCH_SHARE = 0.8
+_FAMILIES_SHARE = 0.7
+_MOST_SOLVED_INPUTS, _CLOSE_FIT = 1000, 0.01
 
 
 @dataclass(frozen=True)
 class Auto:
     """The fields hold what an earlier fit, on some of the same rows, chose."""
 
-    blend: Plan | None = None
-    choice: single.Choice | None = None
+    blend: Blend | None = None
+    configuration: single.Configuration | None = None
 
     def fit(self, problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
         specs = options.specs()
@@ -31,13 +41,66 @@ class Auto:
         }
         trainer = Trainer(given, control, np.random.default_rng(options.seed))
         if self.blend and self.blend.serves(problem):
-            return replace(carry_out(self.blend, problem, trainer, start=0), plan=self)
-        study = Study.of(problem, trainer.rng, Frame.resuming(start, problem) if start else None)
+            return replace(refit(self.blend, problem, trainer, start=0), plan=self)
+        cv = CrossValidation.of(problem, trainer.rng, Scaler.resuming(start, problem) if start else None)
         if start is None and "hidden" not in given and "epochs" not in given:
-            found = search.search(study, trainer) if study.can_validate else search.close_line(study, trainer)
+            found = _search(cv, trainer) if cv.can_validate else _close_line(cv, trainer)
             if found:
-                return replace(
-                    carry_out(found, problem, trainer, start=search.SEARCH_SHARE), plan=Auto(found)
-                )
-        result, choice = single.fit(problem, study, trainer, start, self.choice)
-        return replace(result, plan=Auto(choice=choice))
+                return replace(refit(found, problem, trainer, start=_SEARCH_SHARE), plan=Auto(found))
+        result, configuration = single.fit(problem, cv, trainer, start, self.configuration)
+        return replace(result, plan=Auto(configuration=configuration))
+
+
+def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
+    trainer.control.checkpoint(f"Trying {LINEAR.name}", 0)
+    basis, rows = Basis(cv), len(cv.folds)
+    linear = _linear(cv, basis, trainer)
+    candidates: list[LinearModel | Ensemble | ResidualEnsemble] = [linear]
+    if not trainer.control.finishing:
+        families = WIDE_FAMILIES if basis.is_wide else FAMILIES
+        tasks = [partial(_try, family, linear, cv, basis) for family in families]
+        activity = Activity("Trying other networks", end=_FAMILIES_SHARE)
+        candidates += run_all(tasks, trainer, activity, workers_for(rows * basis.width))
+    held_out = [candidate.held_out for candidate in candidates]
+    shares = blend_shares(held_out, cv)
+    errors = cv.squared_errors(np.tensordot(shares, held_out, axes=1))
+    activity = Activity("Trying a precise fit", _FAMILIES_SHARE, _SEARCH_SHARE)
+    if not trainer.tuned and (precise := Precise.beating(errors, cv, basis, trainer, activity)):
+        return Blend(basis, (precise,), np.ones(1), 0, rows)
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    return Blend(basis, tuple(candidates[place] for place in order), shares[order], errors.mean(), rows)
+
+
+def _close_line(cv: CrossValidation, trainer: Trainer) -> Blend | None:
+    """For rows too few to search on: a linear model, if it all but passes through them."""
+    if not _is_solvable(cv.problem, trainer):
+        return None
+    basis = Basis(cv)
+    line = LinearModel.through(cv, basis)
+    error = cv.squared_errors(line.held_out).mean()
+    return Blend(basis, (line,), np.ones(1), error, len(cv.folds)) if error < _CLOSE_FIT else None
+
+
+def _is_solvable(problem: Problem, trainer: Trainer) -> bool:
+    """Whether a linear model can be solved for exactly. That would ignore any hyperparameter."""
+    suits = problem.output.is_regression and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
+    return suits and not np.isnan(problem.targets).any() and not trainer.tuned
+
+
+def _linear(cv: CrossValidation, basis: Basis, trainer: Trainer) -> LinearModel | Ensemble:
+    if _is_solvable(cv.problem, trainer):
+        return LinearModel.search(cv, basis)
+    return Ensemble.search(LINEAR, cv, basis, trainer, Activity(end=0))
+
+
+def _try(
+    family: Family,
+    linear: LinearModel | Ensemble,
+    cv: CrossValidation,
+    basis: Basis,
+    trainer: Trainer,
+    activity: Activity,
+) -> Ensemble | ResidualEnsemble:
+    if isinstance(linear, LinearModel) and not family.logarithm and has_trend(linear, cv):
+        return ResidualEnsemble.search(linear, family, cv, trainer, activity)
+    return Ensemble.search(family, cv, basis, trainer, activity)

@@ -1,7 +1,4 @@
-"""A committee that learns only what a linear model misses.
-
-Tanh neurons level off beyond the training rows. Where a line explains nearly all, this keeps its trend.
-"""
+"""The linear candidate, and ensembles that learn only its residuals."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,56 +7,131 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.network import Scaling
-from xlnn.training.auto.committee import Committee
-from xlnn.training.auto.families import Family
-from xlnn.training.auto.joining import Matrices, side_by_side
-from xlnn.training.auto.ridge import Ridge
-from xlnn.training.auto.study import Study
+from xlnn.training.auto.ensemble import Ensemble
+from xlnn.training.auto.families import Basis, Family
+from xlnn.training.auto.joining import Matrices, output_sums, side_by_side
 from xlnn.training.auto.trainer import Trainer
+from xlnn.training.auto.validation import CrossValidation
 from xlnn.training.history import Epoch
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
+from xlnn.training.ridge import Ridge
+from xlnn.training.scaling import Scaler, chunks
+
+_PENALTIES = np.array([1e-9, *np.logspace(-5, 4, 19)])
 
 _MOST_UNEXPLAINED = 0.1
 
 
-def has_trend(line: Ridge, study: Study) -> bool:
-    return bool(study.misses(line.held_out).mean() / line.held_out.shape[1] < _MOST_UNEXPLAINED)
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """Ridge regression, with the penalty that does best on held-out rows."""
+
+    basis: Basis
+    penalty: float
+    layer: Floats
+    held_out: Floats
+    history: tuple[Epoch, ...] = ()
+    remarks: tuple[str, ...] = ()
+    networks: int = 0
+
+    @classmethod
+    def search(cls, cv: CrossValidation, basis: Basis) -> Self:
+        scaler, problem = cv.scaler, cv.problem
+        parts = [_moments(problem.take(rows), scaler) for rows in cv.held_out]
+        sums = np.empty((len(_PENALTIES), *problem.targets.shape))
+        for rows, part in zip(cv.held_out, parts, strict=True):
+            layers = _solve(sum(parts) - part, _PENALTIES)
+            sums[:, rows] = scaler.scaled(problem.inputs[rows]) @ layers[..., :-1].mT + layers[:, None, :, -1]
+        best = int(np.argmin([cv.squared_errors(each).mean() for each in sums]))
+        layer = _solve(np.sum(parts, axis=0), _PENALTIES[best : best + 1])[0]
+        return cls(basis, _PENALTIES[best], layer, sums[best].copy())
+
+    @classmethod
+    def through(cls, cv: CrossValidation, basis: Basis) -> Self:
+        """Plain least squares, for rows too few to hold any out. `held_out` is then of the rows fitted."""
+        layer = _solve(_moments(cv.problem, cv.scaler), _PENALTIES[:1])[0]
+        return cls(basis, _PENALTIES[0], layer, output_sums([layer], cv.scaler.scaled(cv.problem.inputs)))
+
+    def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
+        return replace(self, layer=_solve(_moments(problem, self.basis.scaler), np.array([self.penalty]))[0])
+
+    def residuals(self, problem: Problem) -> Floats:
+        """The scaled targets less the line's predictions."""
+        scaler = self.basis.scaler
+        parts = (scaler.scaled(problem.inputs[part]) for part in chunks(*problem.inputs.shape))
+        return scaler.outputs.apply(problem.targets) - np.vstack(
+            [output_sums([self.layer], part) for part in parts]
+        )
+
+    def matrices(self) -> Matrices:
+        return [self.basis.without_steps(self.layer)]
+
+
+def _moments(problem: Problem, scaler: Scaler) -> Floats:
+    """The sums of products of 1, the inputs and the targets, with 1 and the inputs."""
+    inputs = len(scaler.used)
+    moments = np.zeros((1 + inputs + problem.targets.shape[1], 1 + inputs))
+    for part in chunks(*problem.inputs.shape):
+        scaled = scaler.scaled(problem.inputs[part])
+        design = np.column_stack([np.ones(len(scaled)), scaled])
+        moments += np.vstack([design.T @ design, scaler.outputs.apply(problem.targets[part]).T @ design])
+    return moments
+
+
+def _solve(moments: Floats, penalties: Floats) -> Floats:
+    """A layer for each penalty, (penalties, outputs, inputs + 1)."""
+    means = moments[1:, 0] / moments[0, 0]
+    inputs = moments.shape[1] - 1
+    gram, cross = np.split(moments[1:, 1:] - np.outer(means, moments[0, 1:]), [inputs])
+    weights = Ridge.of_gram(gram).weights(cross, penalties[:, None, None])
+    return np.concatenate([weights, (means[inputs:] - weights @ means[:inputs])[..., None]], axis=2)
+
+
+def has_trend(line: LinearModel, cv: CrossValidation) -> bool:
+    return bool(cv.squared_errors(line.held_out).mean() / line.held_out.shape[1] < _MOST_UNEXPLAINED)
 
 
 @dataclass(frozen=True, eq=False)
-class Trended:
-    line: Ridge
-    committee: Committee
+class ResidualEnsemble:
+    """A linear model, and an ensemble that is trained on its residuals.
+
+    Tanh neurons level off beyond the training rows. Where a line explains nearly all, this keeps its trend.
+    """
+
+    line: LinearModel
+    ensemble: Ensemble
     spread: float
-    """Of what the line misses."""
+    """The residuals' standard deviation."""
     held_out: Floats
 
     @classmethod
-    def search(cls, line: Ridge, family: Family, study: Study, trainer: Trainer, activity: Activity) -> Self:
-        missed = study.frame.outputs.apply(study.problem.targets) - line.held_out
-        spread = float(missed.std()) or 1.0
-        frame = replace(study.frame, outputs=Scaling.identity(missed.shape[1]))
-        rest = replace(study, problem=replace(study.problem, targets=missed / spread), frame=frame)
-        committee = Committee.search(family, rest, line.basis, trainer, activity)
-        return cls(line, committee, spread, line.held_out + spread * committee.held_out)
+    def search(
+        cls, line: LinearModel, family: Family, cv: CrossValidation, trainer: Trainer, activity: Activity
+    ) -> Self:
+        residuals = cv.scaler.outputs.apply(cv.problem.targets) - line.held_out
+        spread = float(residuals.std()) or 1.0
+        scaler = replace(cv.scaler, outputs=Scaling.identity(residuals.shape[1]))
+        rest = replace(cv, problem=replace(cv.problem, targets=residuals / spread), scaler=scaler)
+        ensemble = Ensemble.search(family, rest, line.basis, trainer, activity)
+        return cls(line, ensemble, spread, line.held_out + spread * ensemble.held_out)
 
     @property
     def history(self) -> tuple[Epoch, ...]:
-        return self.committee.history
+        return self.ensemble.history
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return self.committee.remarks
+        return self.ensemble.remarks
 
     @property
     def networks(self) -> int:
-        return self.committee.networks
+        return self.ensemble.networks
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
         line = self.line.refitted(problem, trainer, activity)
-        rest = replace(problem, targets=line.missed(problem) / self.spread)
-        return replace(self, line=line, committee=self.committee.refitted(rest, trainer, activity))
+        rest = replace(problem, targets=line.residuals(problem) / self.spread)
+        return replace(self, line=line, ensemble=self.ensemble.refitted(rest, trainer, activity))
 
     def matrices(self) -> Matrices:
-        return side_by_side([self.line.matrices(), self.committee.matrices()], np.array([1, self.spread]))
+        return side_by_side([self.line.matrices(), self.ensemble.matrices()], np.array([1, self.spread]))

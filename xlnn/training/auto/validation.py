@@ -1,16 +1,14 @@
-"""The rows on which a search compares its candidates."""
+"""The folds on which a search compares its candidates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.network import Scaling
-from xlnn.training.examples import spaced
-from xlnn.training.frame import Frame
 from xlnn.training.problem import Problem
-from xlnn.training.scalings import standard_scaling, varying
+from xlnn.training.scaling import Scaler, spaced, standard_scaling, varying
 
 FOLDS = 5
 EXACT = 1e-12
@@ -20,19 +18,19 @@ _FEWEST_ROWS, _FEWEST_GROUPS = 10, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class CrossValidation:
     problem: Problem
     """All the rows, or a sample of a large table."""
-    frame: Frame
+    scaler: Scaler
     folds: Indices
     """(rows,). The fold in which each row is held out."""
 
     @classmethod
-    def of(cls, problem: Problem, rng: np.random.Generator, frame: Frame | None = None) -> Self:
-        sample = sample_of(
-            problem, max(_ENOUGH_ROWS, min(_MOST_ROWS, _MOST_NUMBERS // problem.inputs.shape[1])), rng
+    def of(cls, problem: Problem, rng: np.random.Generator, scaler: Scaler | None = None) -> Self:
+        sample = problem.sample(
+            max(_ENOUGH_ROWS, min(_MOST_ROWS, _MOST_NUMBERS // problem.inputs.shape[1])), rng
         )
-        return cls(sample, frame or _frame(problem), _folds(sample, rng))
+        return cls(sample, scaler or _scaler(problem), _folds(sample, rng))
 
     @property
     def can_validate(self) -> bool:
@@ -43,36 +41,24 @@ class Study:
         """(folds, rows)"""
         return np.asarray(self.folds == np.arange(FOLDS)[:, None])
 
-    def own_fold(self, sums: Floats) -> Floats:
-        """(rows, outputs) from (folds, outputs, rows): each row's sums from the member blind to it."""
+    def out_of_fold(self, sums: Floats) -> Floats:
+        """(rows, outputs) from (folds, outputs, rows): each row's sums from the member that held it out."""
         return sums[self.folds, :, np.arange(len(self.folds))].astype(np.float64)
 
-    def misses(self, sums: Floats) -> Floats:
+    def squared_errors(self, sums: Floats) -> Floats:
         """(rows,). The squared error of scaled amounts, or of probabilities, that output sums give."""
-        errors = self.frame.output.apply(sums) - self.frame.outputs.apply(self.problem.targets)
+        errors = self.scaler.output.apply(sums) - self.scaler.outputs.apply(self.problem.targets)
         return np.asarray(np.nansum(np.square(errors), axis=1))
 
 
-def sample_of(problem: Problem, rows: int, rng: np.random.Generator) -> Problem:
-    if len(problem.inputs) <= rows:
-        return problem
-    return rows_of(problem, np.sort(rng.choice(len(problem.inputs), rows, replace=False)))
-
-
-def rows_of(problem: Problem, rows: Indices | Mask) -> Problem:
-    return replace(
-        problem, inputs=problem.inputs[rows], targets=problem.targets[rows], groups=problem.groups[rows]
-    )
-
-
-def _frame(problem: Problem) -> Frame:
+def _scaler(problem: Problem) -> Scaler:
     """Inputs are centred on their medians, so that one wild value cannot cost the others their digits."""
     inputs = Scaling(
         np.median(spaced(problem.inputs), axis=0), standard_scaling(problem.inputs).scale
     ).rounded()
     is_amount = problem.output.is_regression
     outputs = standard_scaling(problem.targets) if is_amount else Scaling.identity(problem.targets.shape[1])
-    return Frame(inputs, varying(problem.inputs), problem.output, outputs)
+    return Scaler(inputs, varying(problem.inputs), problem.output, outputs)
 
 
 def _folds(problem: Problem, rng: np.random.Generator) -> Indices:

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from tests.training.problems import slopes
-from xlnn.training.auto.gates import GatedAdam
-from xlnn.training.settings import Settings
+from xlnn.training.optimisers import GatedAdam, Hyperparameters
 from xlnn.training.stack import Stack
 
 
@@ -20,7 +19,7 @@ def test_a_first_update_moves_each_gate_and_free_weight_against_its_own_slope():
     moved_free = free - 0.1 * np.sign(slopes(cost, free))
     moved_gates = gates - 0.05 * np.sign(slopes(cost, gates)) * [1, 1, 1, 0]
     adam = GatedAdam(stack, gates, np.ones_like(stack.values), gate_rate=0.5)
-    adam.update(gradient.values.copy(), 1, Settings(1, step=0.1, momentum=0.9), share=0.05)
+    adam.update(gradient.values.copy(), 1, Hyperparameters(1, step=0.1, momentum=0.9), share=0.05)
     assert gates == pytest.approx(moved_gates, abs=1e-5)
     assert stack.layers[0] == pytest.approx(moved_free * moved_gates, abs=1e-5)
     assert stack.layers[1] == pytest.approx(-0.1 * np.sign(gradient.layers[1]), abs=1e-5)

@@ -1,14 +1,17 @@
-"""A problem's rows as a stack takes them."""
+"""How inputs and targets are scaled for training, and the scaled rows as a stack takes them."""
 
 import copy
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from xlnn.arrays import Floats, Indices, Mask
+from xlnn.network import Layer, Network, Output, Scaling
+from xlnn.training.problem import Problem
 from xlnn.training.stack import Array
 
 _CHUNK_NUMBERS = 2**18
@@ -67,3 +70,55 @@ class Examples:
         for chunk in chunks(len(rows), max(self.width, self._inputs.shape[1])):
             prepared[chunk, :-1] = self._prepare(self._inputs[rows[chunk]])
         return prepared
+
+
+def absmax_scaling(values: Floats) -> Scaling:
+    """Centre 0, and each column's largest absolute value as its scale."""
+    absmax = np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
+    return Scaling(np.zeros(len(absmax)), np.where(absmax > 0, absmax, 1.0)).rounded()
+
+
+def standard_scaling(values: Floats) -> Scaling:
+    """Each column's mean and standard deviation, leaving out blanks. A constant column scales to 0."""
+    first = np.nan_to_num(np.fmin.reduce(values))
+    counts, sums, squares = np.zeros((3, values.shape[1]))
+    for part in chunks(*values.shape):
+        counts += len(values[part]) - np.isnan(values[part]).sum(axis=0)
+        sums += np.fmax(values[part] - first, 0).sum(axis=0)  # fmax turns a blank into 0
+    mean = first + sums / counts.clip(1)
+    for part in chunks(*values.shape):
+        squares += np.fmax(np.square(values[part] - mean), 0).sum(axis=0)
+    spread = np.sqrt(squares / counts.clip(1))
+    return Scaling(mean, np.where(spread > 0, spread, 1.0)).rounded()
+
+
+def varying(values: Floats) -> Mask:
+    """Which columns hold more than one value."""
+    return np.asarray(values.max(axis=0) > values.min(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """A network's input and output scalings, and its output function."""
+
+    inputs: Scaling
+    used: Mask
+    """(coded inputs,). A constant input trains as 0, so that its weights can start and stay at 0."""
+    output: Output
+    outputs: Scaling
+
+    @classmethod
+    def resuming(cls, start: Network, problem: Problem) -> Self:
+        used = varying(problem.inputs) | start.layers[0].weights.any(axis=1)
+        return cls(start.inputs, used, start.output, start.outputs)
+
+    def scaled(self, inputs: Floats) -> Floats:
+        scaled = self.inputs.apply(inputs)
+        scaled[:, ~self.used] = 0
+        return scaled
+
+    def examples(self, inputs: Floats, targets: Floats, dtype: DTypeLike) -> Examples:
+        return Examples(inputs, self.outputs.apply(targets), self.scaled, dtype)
+
+    def network(self, layers: tuple[Layer, ...]) -> Network:
+        return Network(self.inputs, layers, self.output, self.outputs).rounded()

@@ -5,9 +5,8 @@ import pytest
 
 from tests.training.problems import curve, fit, problem_of
 from xlnn.errors import TrainingCancelledError
-from xlnn.training.auto import parallel
-from xlnn.training.auto.parallel import run_all
-from xlnn.training.auto.trainer import Trainer
+from xlnn.training.auto import trainer
+from xlnn.training.auto.trainer import Trainer, run_all
 from xlnn.training.control import Control
 from xlnn.training.loop import Activity
 
@@ -15,9 +14,9 @@ from xlnn.training.loop import Activity
 def test_any_number_of_workers_gives_the_same_network_and_reports_from_one_thread(monkeypatch):
     inputs, targets = curve(rows=100, noise=0.5)
     predictions, threads = [], set()
-    monkeypatch.setattr(parallel, "_LEAST_WORK", 0)
+    monkeypatch.setattr(trainer, "_LEAST_WORK", 0)
     for workers in (1, 3):
-        monkeypatch.setattr(parallel.os, "cpu_count", lambda workers=workers: workers)
+        monkeypatch.setattr(trainer.os, "cpu_count", lambda workers=workers: workers)
         control = Control(lambda progress: threads.add(threading.get_ident()))
         predictions.append(fit(problem_of(inputs, targets), control).network.forward(inputs))
     assert np.array_equal(*predictions)

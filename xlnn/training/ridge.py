@@ -1,0 +1,46 @@
+"""Ridge regression, solved along the inputs' principal axes so that any number of penalties costs little."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from xlnn.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    axes: Floats
+    """(inputs, axes)"""
+    lengths: Floats
+    """(axes,). The centred rows' sum of squares along each axis."""
+
+    @classmethod
+    def of_gram(cls, gram: Floats) -> Self:
+        """From the centred inputs' sums of products, (inputs, inputs)."""
+        lengths, axes = np.linalg.eigh(gram)
+        is_real = lengths > 1e-12 * lengths[-1]  # not the rounding error of collinear columns
+        return cls(axes[:, is_real], lengths[is_real])
+
+    @classmethod
+    def of_rows(cls, centred: Floats) -> Self:
+        if centred.shape[1] <= len(centred):
+            return cls.of_gram(centred.T @ centred)
+        dual = cls.of_gram(centred @ centred.T)
+        return cls(centred.T @ dual.axes / np.sqrt(dual.lengths), dual.lengths)
+
+    def weights(self, cross: Floats, penalties: Floats) -> Floats:
+        """(..., outputs, inputs), for penalties that broadcast to (..., outputs, 1).
+
+        `cross` holds the sums of products of the centred targets and inputs, (outputs, inputs).
+        """
+        return (cross @ self.axes / (self.lengths + penalties)) @ self.axes.T
+
+    def best_penalties(self, cross: Floats, targets: Floats, penalties: Floats) -> Floats:
+        """(outputs, 1). For each target, the penalty that generalised cross-validation prefers."""
+        kept = self.lengths / (self.lengths + penalties[:, None])
+        explained = (kept * (2 - kept)) @ (np.square(cross @ self.axes) / self.lengths).T
+        unexplained = np.maximum(len(targets) * targets.var(axis=0) - explained, 0)
+        freedom = len(targets) - 1 - kept.sum(axis=1, keepdims=True)
+        expected = np.where(freedom >= 0.5, unexplained / np.maximum(freedom, 0.5) ** 2, np.inf)
+        return penalties[expected.argmin(axis=0), None]
