@@ -10,8 +10,8 @@ from tests.support.display import virtual_screen
 from tests.support.window import User
 from xlnn.options import TrainOptions
 from xlnn.tables.read import read_table
-from xlnn.window.file_destination import FileDestination
-from xlnn.window.training_window import TrainingWindow
+from xlnn.window.app import TrainingWindow
+from xlnn.window.delivery import FileDestination
 
 ROOT = Path(__file__).parents[1]
 PICTURES = ROOT / "docs" / "pictures"

@@ -48,7 +48,7 @@ def open_on(display, dialogs, caplog):  # noqa: F811
     """Opens windows, each giving its User. A fault that a window only showed still fails the test."""
     from tests.support.window import Shelf, User
     from xlnn.options import TrainOptions
-    from xlnn.window.training_window import TrainingWindow
+    from xlnn.window.app import TrainingWindow
 
     windows = []
 

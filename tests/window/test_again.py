@@ -1,7 +1,7 @@
 import xlnn
 from xlnn.columns.prepare import prepare
 from xlnn.tables.read import read_table
-from xlnn.window.roles import Roles, options_for
+from xlnn.window.column_roles import ColumnRoles, options_for
 
 QUICK = {"hidden": 2, "epochs": 2, "holdout": 0}
 
@@ -19,13 +19,13 @@ def test_columns_that_have_gone_are_forgotten_and_new_ones_are_used(sales):
     options = options_for(table, earlier, {})
     assert (options.target, options.ignore, options.category) == (("price",), (), ())
     assert not options.show_rows
-    assert Roles(table, options, earlier).inputs == ["Size", "Rooms"]
+    assert ColumnRoles(table, options, earlier).inputs == ["Size", "Rooms"]
 
 
 def test_an_earlier_input_stays_one_when_more_rows_make_it_look_like_a_row_number(sales, table):
     earlier = xlnn.train({name: sales[name][:4] for name in ("ID", "Size", "Price")}, **QUICK)
     assert "ID" in earlier.inputs
-    assert "ID" in Roles(table, options_for(table, earlier.trained, {}), earlier.trained).inputs
+    assert "ID" in ColumnRoles(table, options_for(table, earlier.trained, {}), earlier.trained).inputs
 
 
 def test_a_resumed_network_remembers_its_roles_for_the_next_training(sales, table):
@@ -33,4 +33,4 @@ def test_a_resumed_network_remembers_its_roles_for_the_next_training(sales, tabl
     resumed = xlnn.train(sales, resume=xlnn.train(sales, resume=first, ignore="ID")).trained
     options = options_for(table, resumed, {})
     assert (options.ignore, options.category) == (("Town", "ID"), ("Floor",))
-    assert Roles(table, options, resumed).inputs == first.inputs
+    assert ColumnRoles(table, options, resumed).inputs == first.inputs

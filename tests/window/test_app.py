@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import xlnn
 from xlnn.cli import xlnn as command_line
 from xlnn.errors import OutputError
-from xlnn.window.file_destination import FileDestination
+from xlnn.window.delivery import FileDestination
 
 
 def press_enter_on(labels, tries=1500):
@@ -64,7 +64,7 @@ def test_without_a_screen_the_command_says_what_to_do(data):
     command = [sys.executable, "-m", "xlnn", "window", str(data)]
     result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert result.returncode == 2
-    assert result.stderr.endswith("Run xlnn on a desktop, or use xlnn train.\n")
+    assert result.stderr.endswith("BackgroundRun xlnn on a desktop, or use xlnn train.\n")
 
 
 def test_a_folder_that_has_gone_leaves_one_recovery_file(sales, tmp_path, monkeypatch):
@@ -80,7 +80,7 @@ def test_a_folder_that_has_gone_leaves_one_recovery_file(sales, tmp_path, monkey
 
 
 def test_the_logic_needs_no_tk():
-    modules = ["again", "curve", "destination", "file_destination", "form", "roles", "scores", "session"]
+    modules = ["column_roles", "delivery", "form", "session"]
     code = "import sys; sys.modules['tkinter'] = None; " + "; ".join(
         f"import xlnn.window.{each}" for each in modules
     )

@@ -1,3 +1,4 @@
+import math
 import time
 from dataclasses import replace
 
@@ -5,7 +6,8 @@ import pytest
 
 from xlnn.errors import OptionError, TrainingCancelledError
 from xlnn.options import TrainOptions
-from xlnn.window.session import Phase, Session
+from xlnn.training.history import Epoch
+from xlnn.window.session import Curve, Phase, Session
 
 QUICK = TrainOptions(hidden=(4,), epochs=20, holdout=0)
 ENDLESS = replace(QUICK, epochs=10**9)
@@ -82,3 +84,9 @@ def test_finishing_at_once_still_gives_a_network(session, table):
     session.finish_early()
     poll_until(session)
     assert session.model.targets == ["Price"]
+
+
+def test_costs_that_cannot_be_drawn_are_skipped():
+    costs = [(2.0, None), (1.0, 3.0), (math.inf, math.nan)]
+    curve = Curve([Epoch(number, *pair, 1, 32, 0, 0, 0, 0, False) for number, pair in enumerate(costs, 1)])
+    assert curve.lines() == ([(1, 2.0), (2, 1.0)], [(2, 3.0)])

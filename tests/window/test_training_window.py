@@ -81,7 +81,7 @@ def test_a_bad_change_leaves_training_paused_and_can_be_typed_over(open_on, tabl
     assert float(user.hint("step")) > 0
     user.fill(dropout="2")
     user.click("Continue")
-    assert user.message == 'Dropout takes a share from 0 to below 1, not "2".'
+    assert user.message == 'The option Dropout takes a share from 0 to below 1, not "2".'
     assert "Continue" in user.open_buttons
     user.type("0.25")
     user.press("Alt-n")
@@ -225,7 +225,7 @@ def test_the_destination_is_only_called_on_the_windows_thread(open_on, table):
 def test_an_option_that_only_the_data_can_refuse_is_pointed_at(open_on, table):
     user = open_on(table, target="Sold", positive="maybe", **QUICK)
     user.train()
-    assert user.message.startswith('Positive "maybe" is not a class of Sold.')
+    assert user.message.startswith("The option Positive = maybe is not a class of Sold.")
     assert user.window.focus_get() is user.settings.pages.fields["positive"].widget
     assert user.open_buttons == ["Train", "Cancel"]
 
@@ -245,7 +245,7 @@ def test_a_bad_cell_shows_before_training_and_ignoring_its_column_mends_it(open_
 def test_an_ambiguous_cell_is_settled_in_the_window(open_on, sales):
     sales["Size"][5] = "-"
     user = open_on(read_table(sales), **QUICK)
-    assert "Say which with Dash zero or Dash blank." in user.message
+    assert "Say which with the option Dash = zero or the option Dash = blank." in user.message
     user.fill(dash="blank")
     assert user.listed["Size"][2].endswith("; 1 blank")
     user.train()

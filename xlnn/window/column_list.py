@@ -6,21 +6,20 @@ from functools import partial
 from tkinter import font, ttk
 
 from xlnn.values import match_key
-from xlnn.window.roles import Line, Use
-from xlnn.window.theme import BOLD, Tone, palette
-from xlnn.window.toolkit import bind_shortcut, command_key, em
+from xlnn.window.column_roles import ListedColumn, ListedRole
+from xlnn.window.toolkit import BOLD, Tone, bind_shortcut, command_key, em, palette
 
 _WIDTHS = {"Column": 10, "Role": 4.4, "Kind": 5.6, "Note": 8}
-_KEYS = {"i": Use.INPUT, "c": Use.CATEGORY, "t": Use.TARGET, "g": Use.IGNORE}
+_KEYS = {"i": ListedRole.INPUT, "c": ListedRole.CATEGORY, "t": ListedRole.TARGET, "g": ListedRole.IGNORE}
 
 
 class ColumnList(ttk.Frame):
     """Each item's id is its place in `lines`, so no column's name is ever taken for Tcl or an id."""
 
-    def __init__(self, parent: tk.Misc, on_assign: Callable[[list[str], Use], None]) -> None:
+    def __init__(self, parent: tk.Misc, on_assign: Callable[[list[str], ListedRole], None]) -> None:
         super().__init__(parent, padding=em(0.6))
         self._on_assign = on_assign
-        self._lines: Sequence[Line] = ()
+        self._lines: Sequence[ListedColumn] = ()
         self._enabled = True
         self._anchor = ""
         self._build_filter().pack(fill="x")
@@ -45,8 +44,8 @@ class ColumnList(ttk.Frame):
         for title, width in _WIDTHS.items():
             tree.heading(title, text=title, anchor="w")
             tree.column(title, width=em(width), stretch=title in ("Column", "Note"))
-        tree.tag_configure(Use.TARGET, font=BOLD, foreground=colours.accent)
-        tree.tag_configure(Use.IGNORE, foreground=colours.muted)
+        tree.tag_configure(ListedRole.TARGET, font=BOLD, foreground=colours.accent)
+        tree.tag_configure(ListedRole.IGNORE, foreground=colours.muted)
         tree.tag_configure("problem", foreground=colours.bad)
         scrollbar = ttk.Scrollbar(frame, command=tree.yview)
         tree.configure(yscrollcommand=scrollbar.set)
@@ -58,7 +57,7 @@ class ColumnList(ttk.Frame):
         row = ttk.Frame(self)
         ttk.Label(row, text="Set role").pack(side="left", padx=(0, em(0.2)))
         self.menu = tk.Menu(self, tearoff=False)
-        self.buttons: dict[Use, ttk.Button] = {}
+        self.buttons: dict[ListedRole, ttk.Button] = {}
         for key, use in _KEYS.items():
             command = partial(self._assign, use)
             self.menu.add_command(label=use, command=command)
@@ -89,7 +88,7 @@ class ColumnList(ttk.Frame):
             self.tree.bind(click, self._offer_roles)
         self.tree.bind("<<TreeviewSelect>>", lambda _: self._show_selection())
 
-    def show(self, lines: Sequence[Line]) -> None:
+    def show(self, lines: Sequence[ListedColumn]) -> None:
         for place, line in enumerate(lines):
             if place >= len(self._lines):
                 self.tree.insert("", "end", str(place))
@@ -102,7 +101,7 @@ class ColumnList(ttk.Frame):
         self._lines = lines
         self._show_selection()
 
-    def _fit_names(self, lines: Sequence[Line]) -> None:
+    def _fit_names(self, lines: Sequence[ListedColumn]) -> None:
         longest = font.nametofont(BOLD, self).measure(max((line.name for line in lines), key=len))
         self.tree.column("Column", width=min(max(longest + em(1), em(6)), em(11.5)))
 
@@ -118,7 +117,7 @@ class ColumnList(ttk.Frame):
         if use := _KEYS.get(event.char.lower()):
             self._assign(use)
 
-    def _assign(self, use: Use) -> None:
+    def _assign(self, use: ListedRole) -> None:
         if self._enabled and (selected := self.tree.selection()):
             self._on_assign([self._lines[int(item)].name for item in selected], use)
             self.tree.focus_set()

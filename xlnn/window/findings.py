@@ -1,14 +1,15 @@
 """The panel under the curve: what to do first, and then the verdict, scores and notes."""
 
 import tkinter as tk
+from collections.abc import Mapping
 from tkinter import ttk
 
-from xlnn.job.metrics import score_meanings, task_name
+from xlnn.job.metrics import score_meanings, score_text, score_titles, task_name
+from xlnn.job.summary import stored_scores
 from xlnn.job.trained import Trained
 from xlnn.messages import in_plain_words, worded
-from xlnn.window.scores import side_by_side
-from xlnn.window.theme import BOLD, palette
-from xlnn.window.toolkit import bind_shortcut, em
+from xlnn.values import match_key
+from xlnn.window.toolkit import BOLD, bind_shortcut, em, palette
 
 _WELCOME = (
     "Check that the target is the column to predict, and click Train. The rest can stay as it is.\n"
@@ -93,3 +94,30 @@ class Findings(ttk.Frame):
 
     def _write(self, paragraph: str, *tags: str) -> None:
         self._append(worded(paragraph, in_plain_words), tags)
+
+
+def side_by_side(networks: Mapping[str, Trained | None]) -> list[list[str]]:
+    """A header, then a row for each score of the first network; nothing if it has none.
+
+    Each network has a column under its title, unless none of its scores are for the same target and task.
+    """
+    first = next(filter(None, networks.values()))
+    task, scores = task_name(first.predictor.coding), stored_scores(first)
+    wanted = {(match_key(target), name) for target in scores for name in scores[target]}
+    columns = {title: _score_texts(network, task) for title, network in networks.items() if network}
+    columns = {title: texts for title, texts in columns.items() if wanted & texts.keys()}
+    rows = [["", *columns]] if scores else []
+    for target in scores:
+        if len(scores) > 1:
+            rows.append([f"{target}:"])
+        for name, title in score_titles(task).items():
+            if name in scores[target]:
+                rows.append(
+                    [title, *(texts.get((match_key(target), name), "") for texts in columns.values())]
+                )
+    return rows
+
+
+def _score_texts(network: Trained, task: str) -> dict[tuple[str, str], str]:
+    scores = network.record.scores if task_name(network.predictor.coding) == task else ()
+    return {(match_key(score.target), score.name): score_text(score.name, score.value) for score in scores}

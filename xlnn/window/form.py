@@ -53,11 +53,6 @@ class Form:
         return replace(self._table, origin=replace(origin, options=options))
 
 
-def help_of(name: str) -> str:
-    """Without the default, where the field shows it."""
-    return SPECS[name].help.removesuffix(f" Default: {text_of(DEFAULTS[name])}.")
-
-
 def text_of(value: Any) -> str:
     """An option's value as one would type it."""
     if isinstance(value, tuple):

@@ -1,24 +1,42 @@
-"""Where the parts of the window lie."""
+"""Where the parts of the window lie, and which buttons suit each phase."""
 
+import tkinter as tk
 from collections.abc import Callable, Mapping
+from functools import partial
 from tkinter import ttk
 
 from xlnn.messages import counted
-from xlnn.window.buttons import Buttons
+from xlnn.window.cost_plot import CostPlot
 from xlnn.window.findings import Findings
-from xlnn.window.plot import CostPlot
-from xlnn.window.settings import Settings
-from xlnn.window.theme import Tone
-from xlnn.window.toolkit import WrappingLabel, em
+from xlnn.window.session import Phase
+from xlnn.window.settings_tabs import SettingsTabs
+from xlnn.window.toolkit import Tone, WrappingLabel, bind_shortcut, command_key, em
 
 _SHORT_MESSAGE = 110
+_ENABLED = {
+    Phase.READY: ("train", "cancel"),
+    Phase.TRAINING: ("pause", "finish", "cancel"),
+    Phase.PAUSED: ("pause", "finish", "cancel"),
+    Phase.FINISHING: ("cancel",),
+    Phase.TRAINED: ("finish", "train", "save", "cancel"),
+    Phase.DELIVERED: ("cancel",),
+}
+"""The first is the one that Enter presses."""
+
+_RENAMED = {
+    Phase.PAUSED: {"pause": "Continue"},
+    Phase.TRAINED: {"train": "Train again"},
+    Phase.DELIVERED: {"cancel": "Close"},
+}
+_LABELS = {"save": "Save as…", "train": "Train", "pause": "Pause", "finish": "Finish", "cancel": "Cancel"}
+_ALT_KEYS = {"Save as…": "s", "Train": "t", "Train again": "t", "Pause": "p", "Continue": "n", "Finish": "f"}
 
 
 class Layout:
     """Settings on the left, training on the right, the message and buttons below. Tab goes the same way."""
 
     def __init__(
-        self, body: ttk.Frame, settings: Settings, actions: Mapping[str, Callable[[], None]], rows: int
+        self, body: ttk.Frame, settings: SettingsTabs, actions: Mapping[str, Callable[[], None]], rows: int
     ) -> None:
         self.heading = ttk.Label(body, style=Tone.HEADING, width=1)
         self.heading.grid(row=0, column=0, columnspan=2, sticky="ew", pady=(0, em(0.5)))
@@ -30,7 +48,7 @@ class Layout:
         body.columnconfigure(1, weight=8, uniform="halves")
         body.rowconfigure(1, weight=1)
 
-    def _build_right(self, body: ttk.Frame, settings: Settings) -> ttk.Frame:
+    def _build_right(self, body: ttk.Frame, settings: SettingsTabs) -> ttk.Frame:
         right = ttk.Frame(body)
         self.status = ttk.Label(right, width=1)
         self.progress = ttk.Progressbar(right, maximum=1.0)
@@ -58,3 +76,43 @@ class Layout:
         is_long = len(message) > _SHORT_MESSAGE
         self.message.configure(text=message, style=tone)
         self.message.grid(row=0 if is_long else 1, column=0, columnspan=2 if is_long else 1, sticky="ew")
+
+
+class Buttons(ttk.Frame):
+    def __init__(self, parent: tk.Misc, actions: Mapping[str, Callable[[], None]]) -> None:
+        super().__init__(parent)
+        self.named = {name: ttk.Button(self, command=actions[name], width=-11) for name in _LABELS}
+        self.main = self.named["train"]
+        for place, button in enumerate(self.named.values()):
+            button.grid(row=0, column=place, padx=(em(0.4), 0))
+        self.named["save"].grid_remove()
+        window = self.winfo_toplevel()
+        for key in ("<Return>", "<KP_Enter>"):
+            bind_shortcut(window, key, self._press_enter)
+        for key in set(_ALT_KEYS.values()):
+            bind_shortcut(window, f"<{command_key(self)}-{key}>", partial(self._press, key))
+
+    def show(self, phase: Phase, is_edited: bool) -> None:
+        enabled = _ENABLED[phase]
+        main = "train" if phase is Phase.TRAINED and is_edited else enabled[0]
+        self.main = self.named[main]
+        for name, button in self.named.items():
+            label = _RENAMED.get(phase, {}).get(name, _LABELS[name])
+            button.configure(
+                text=label,
+                underline=label.lower().index(_ALT_KEYS[label]) if label in _ALT_KEYS else -1,
+                default="active" if name == main else "normal",
+            )
+            button.state(["!disabled" if name in enabled else "disabled"])
+
+    def offer_saving(self) -> None:
+        self.named["save"].grid()
+
+    def _press(self, key: str) -> None:
+        for button in self.named.values():
+            if _ALT_KEYS.get(button["text"]) == key and button.winfo_ismapped():
+                button.invoke()
+
+    def _press_enter(self) -> None:
+        focused = self.focus_lastfor()
+        (focused if isinstance(focused, ttk.Button) else self.main).invoke()

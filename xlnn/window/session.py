@@ -1,7 +1,9 @@
 """The state of the window's training, from Train to Finish. No Tk."""
 
+import math
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from queue import SimpleQueue
 
@@ -9,8 +11,10 @@ from xlnn.api import Model, train_table
 from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.training.control import Control, Progress
-from xlnn.window.curve import Curve
+from xlnn.training.history import Epoch
 from xlnn.window.form import CHANGEABLE
+
+Point = tuple[int, float]
 
 
 class Phase(Enum):
@@ -22,7 +26,31 @@ class Phase(Enum):
     DELIVERED = auto()
 
 
-class Run:
+@dataclass
+class Curve:
+    """The costs of one fit, epoch by epoch."""
+
+    epochs: list[Epoch] = field(default_factory=list)
+    changes: list[int] = field(default_factory=list)
+    """The epochs after which the user changed an option."""
+
+    @property
+    def last(self) -> int:
+        return self.epochs[-1].number if self.epochs else 0
+
+    def lines(self) -> tuple[list[Point], list[Point]]:
+        """The training and the validation costs, without those that cannot be drawn."""
+        return (
+            _finite((epoch.number, epoch.cost) for epoch in self.epochs),
+            _finite((epoch.number, epoch.validation_cost) for epoch in self.epochs),
+        )
+
+
+def _finite(points: Iterable[tuple[int, float | None]]) -> list[Point]:
+    return [(number, cost) for number, cost in points if cost is not None and math.isfinite(cost)]
+
+
+class BackgroundRun:
     """One training. Its thread only queues reports, which the window's thread takes in with `catch_up`."""
 
     def __init__(self, worker: ThreadPoolExecutor, table: Table, options: TrainOptions) -> None:
@@ -65,15 +93,14 @@ def _rounded(value: object) -> object:
 
 
 class Session:
-    """A trained network is kept until another is ready: a failed or cancelled run loses nothing."""
+    """The window's trainings. A trained network is kept until another is ready, in case a run fails."""
 
     def __init__(self) -> None:
-        self._worker = ThreadPoolExecutor(
-            1, "xlnn-training"
-        )  # so a cancelled run ends before the next starts
+        # One thread, so that a cancelled run ends before the next starts.
+        self._worker = ThreadPoolExecutor(1, "xlnn-training")
         self._final_curve = Curve()
         self.phase = Phase.READY
-        self.run: Run | None = None
+        self.run: BackgroundRun | None = None
         self.model: Model | None = None
         self.last_try: Model | None = None
         """The model before `model`."""
@@ -83,7 +110,7 @@ class Session:
         return self.run.curve if self.run else self._final_curve
 
     def train(self, table: Table, options: TrainOptions) -> None:
-        self.run, self.phase = Run(self._worker, table, options), Phase.TRAINING
+        self.run, self.phase = BackgroundRun(self._worker, table, options), Phase.TRAINING
 
     def pause(self) -> None:
         assert self.run
@@ -127,7 +154,7 @@ class Session:
         self.cancel()
         self._worker.shutdown(wait=False, cancel_futures=True)
 
-    def loss_on_closing(self) -> str | None:
+    def question_on_closing(self) -> str | None:
         """What to ask before closing, if that would lose anything."""
         if self.phase is Phase.DELIVERED:
             return None
@@ -143,11 +170,7 @@ class Session:
         if self.phase is Phase.FINISHING:
             return "Finishing with the best network so far…"
         progress, curve = self.run.progress, self.run.curve
-        doing = (
-            progress.stage
-            if progress.activity in progress.stage
-            else f"{progress.stage}: {progress.activity}"
-        )
+        doing = ": ".join(dict.fromkeys(filter(None, [progress.stage, progress.activity])))
         parts = [
             "Paused" if self.phase is Phase.PAUSED else doing,
             *[f"epoch {curve.last:,}"] * bool(curve.last),

@@ -10,10 +10,9 @@ from xlnn.evaluation.curves import Bins
 from xlnn.evaluation.outcomes import Amounts
 from xlnn.evaluation.splits import at_most
 from xlnn.sheets import styles
-from xlnn.sheets.report.axes import axis_for
-from xlnn.sheets.report.figure import Figure, Line, number_cell, short
-from xlnn.sheets.report.page import Page, Table
-from xlnn.sheets.report.scores import amount_format
+from xlnn.sheets.axes import axis_for
+from xlnn.sheets.report.page import Figure, Page, ReportTable, Trace, number_cell, short
+from xlnn.sheets.report.score_tables import amount_format
 from xlnn.values import Value
 
 WORST_MISSES = 10
@@ -35,9 +34,9 @@ def add_amounts(
     errors = outcomes.actual - outcomes.predicted
     middle, spread = bins.means(errors), bins.deviations(errors)
     lines = [
-        Line("Mean", middle, look="line and points"),
-        Line("+1 SD", middle + spread, _BAND_COLOUR),
-        Line("-1 SD", middle - spread, _BAND_COLOUR),
+        Trace("Mean", middle, look="line and points"),
+        Trace("+1 SD", middle + spread, _BAND_COLOUR),
+        Trace("-1 SD", middle - spread, _BAND_COLOUR),
     ]
     page.heading(f"Where {target.name} is missed")
     page.text(
@@ -52,7 +51,7 @@ def add_amounts(
 def _add_rows(page: Page, target: TargetColumn, outcomes: Amounts) -> None:
     rows = at_most(_MOST_POINTS, np.arange(len(outcomes.rows)))
     rows = rows[np.argsort(outcomes.predicted[rows])]
-    errors = Line("Rows", (outcomes.actual - outcomes.predicted)[rows], look="points")
+    errors = Trace("Rows", (outcomes.actual - outcomes.predicted)[rows], look="points")
     page.heading(f"Where {target.name} is missed")
     page.text(
         f"Each point is a held-out row: {len(rows):,} of {len(outcomes.rows):,} are shown.", styles.REMARK
@@ -60,9 +59,9 @@ def _add_rows(page: Page, target: TargetColumn, outcomes: Amounts) -> None:
     page.figures(_figures(target, outcomes.predicted[rows], [errors]))
 
 
-def _figures(target: TargetColumn, predicted: Floats, errors: list[Line]) -> list[Figure]:
+def _figures(target: TargetColumn, predicted: Floats, errors: list[Trace]) -> list[Figure]:
     name = short(target.name)
-    actual = [Line(line.name, predicted + line.y, line.colour, line.look) for line in errors]
+    actual = [Trace(line.name, predicted + line.y, line.colour, line.look) for line in errors]
     everything = np.concatenate([predicted, *(line.y for line in actual)])
     across = axis_for(f"Predicted {name}", everything, target.kind)
     up = axis_for(f"Actual {name}", everything, target.kind)
@@ -75,8 +74,8 @@ def _figures(target: TargetColumn, predicted: Floats, errors: list[Line]) -> lis
     ]
 
 
-def _perfect(values: Floats) -> Line:
-    return Line("Perfect", values, styles.ORANGE, "dashed")
+def _perfect(values: Floats) -> Trace:
+    return Trace("Perfect", values, styles.ORANGE, "dashed")
 
 
 def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut) -> None:
@@ -92,4 +91,4 @@ def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, teste
     value_format = "yyyy-mm-dd" if target.kind is Kind.DATE and numbers[:, :2].min() >= 1 else shown
     page.heading(f"The worst misses of {target.name}")
     formats = [value_format, value_format, amount_format(sizes[:, 2].max(), sizes[:, 2].max())]
-    page.table(Table(["In the training table", "Actual", "Predicted", "Miss"], lines, formats))
+    page.table(ReportTable(["In the training table", "Actual", "Predicted", "Miss"], lines, formats))

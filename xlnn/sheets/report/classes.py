@@ -1,22 +1,33 @@
-"""The part of the Report on a target of classes."""
+"""The part of the Report on classes: which are confused and, of two, how well they are ranked."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from xlnn.evaluation.assessment import HeldOut
-from xlnn.evaluation.outcomes import Classes
+from xlnn.evaluation.curves import Ranking, roc_curve, threshold_table
+from xlnn.evaluation.outcomes import Classes, Scores
 from xlnn.sheets import styles
+from xlnn.sheets.axes import axis_for, share_axis
 from xlnn.sheets.report.amounts import WORST_MISSES
-from xlnn.sheets.report.figure import number_cell, short
-from xlnn.sheets.report.page import TABLE_COLUMNS, Page, Table
-from xlnn.sheets.report.scores import COUNT, PERCENT, score_cells
+from xlnn.sheets.report.page import TABLE_COLUMNS, Figure, Page, ReportTable, Trace, number_cell, short
+from xlnn.sheets.report.score_tables import COUNT, PERCENT, score_cells
 from xlnn.sheets.sheet import Area, Style
 from xlnn.values import Value, as_text
 
 _MOST_LISTED = 20
 _COMMONEST_CONFUSIONS = 10
 _LARGEST_CONFUSION_TABLE = 200
+_THRESHOLD_COLUMNS = {
+    "flagged": ("Flagged", COUNT),
+    "found": ("Found", COUNT),
+    "false_alarms": ("False alarms", COUNT),
+    "missed": ("Missed", COUNT),
+    "precision": ("Precision", PERCENT),
+    "recall": ("Recall", PERCENT),
+    "f1": ("F1", PERCENT),
+    "accuracy": ("Accuracy", PERCENT),
+}
 
 
 def add_classes(page: Page, name: str, outcomes: Classes, tested: HeldOut, show_rows: bool) -> None:
@@ -33,10 +44,10 @@ def add_classes(page: Page, name: str, outcomes: Classes, tested: HeldOut, show_
         _add_worst_misses(page, name, outcomes, tested)
 
 
-def _confusion_table(outcomes: Classes) -> Table:
+def _confusion_table(outcomes: Classes) -> ReportTable:
     counts = outcomes.confusion[:-1].astype(float).tolist()
     lines = [[as_text(label), *line] for label, line in zip(outcomes.labels, counts, strict=True)]
-    return Table(["Actual class", *map(short, outcomes.labels)], lines, [COUNT] * len(lines))
+    return ReportTable(["Actual class", *map(short, outcomes.labels)], lines, [COUNT] * len(lines))
 
 
 def _add_commonest_confusions(page: Page, name: str, outcomes: Classes) -> None:
@@ -59,7 +70,7 @@ def _add_commonest_confusions(page: Page, name: str, outcomes: Classes) -> None:
             for actual, taken in pairs
         ]
         _add_with_last_column_as_text(
-            page, Table(["Actual class", "Rows", None, "Taken for"], lines, [COUNT])
+            page, ReportTable(["Actual class", "Rows", None, "Taken for"], lines, [COUNT])
         )
 
 
@@ -75,11 +86,11 @@ def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
         "Recall: of the rows that had it, the share that were given it."
     )
     if len(lines) > _MOST_LISTED:
-        page.append_later(f"Every class of {name}", Table(header, lines, formats))
+        page.append_later(f"Every class of {name}", ReportTable(header, lines, formats))
         recalls = [np.inf if each["recall"] is None else each["recall"] for each in scores]
         lines = [lines[place] for place in np.argsort(recalls, kind="stable")[:_MOST_LISTED]]
         remark += f" These {_MOST_LISTED} have the lowest recall; every class is listed under the report."
-    page.table(Table(header, lines, formats))
+    page.table(ReportTable(header, lines, formats))
     page.text(remark, styles.REMARK)
 
 
@@ -99,11 +110,90 @@ def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: HeldOut)
     if lines:
         page.heading(f"The worst misses of {name}")
         header = ["In the training table", "Chance of its class", None, "Mistake"]
-        _add_with_last_column_as_text(page, Table(header, lines, [PERCENT]))
+        _add_with_last_column_as_text(page, ReportTable(header, lines, [PERCENT]))
 
 
-def _add_with_last_column_as_text(page: Page, table: Table) -> None:
+def _add_with_last_column_as_text(page: Page, table: ReportTable) -> None:
     """Aligned left, long text runs on into the empty cells beside it."""
     filled = [*table.header, *[None] * (1 + TABLE_COLUMNS - len(table.header))]
     body = page.table(replace(table, header=filled))
     page.sheet.styles.append((Area(body.row - 1, body.last_column, body.rows + 1), Style(align="left")))
+
+
+def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, threshold: float) -> None:
+    positive = f"{short(name, 40)} = {short(outcomes.labels[1], 40)}"
+    table = [
+        line
+        for line in threshold_table(outcomes, threshold)
+        if line["flagged"] or line["threshold"] == threshold
+    ]
+    _add_thresholds(page, positive, table, threshold)
+    ranking, roc = Ranking.of(outcomes, tested.copies), roc_curve(outcomes, tested.copies)
+    if ranking is None or roc is None or len(ranking.rows) < 2:
+        return
+    page.heading(f"How good the probabilities of {positive} are")
+    page.text(
+        "The ROC curve and the lift show how well they put such rows first: the further above the dashed "
+        "line, the better. Calibration shows whether to take them at face value: the closer, the better.",
+        styles.REMARK,
+    )
+    curve = Figure(
+        f"ROC curve (AUC {tested.scores['auc']:.3f})",
+        share_axis("Other rows flagged (false alarms)"),
+        share_axis("Positive rows flagged (recall)"),
+        roc[0],
+        [Trace("Network", roc[1]), Trace("Chance", roc[0], styles.ORANGE, "dashed")],
+    )
+    page.figures([curve, _lift(ranking), _calibration(ranking), _trade_off(table)])
+
+
+def _add_thresholds(page: Page, positive: str, table: list[Scores], threshold: float) -> None:
+    page.heading(f"Choosing a threshold for {positive}")
+    page.text(
+        f"A row is flagged when its probability reaches the threshold, now {threshold:g}. Choose a lower "
+        "one if a miss costs more than a false alarm, and type it beside Threshold on the Network sheet.",
+        styles.REMARK,
+    )
+    titles, formats = zip(*_THRESHOLD_COLUMNS.values(), strict=True)
+    body = page.table(
+        ReportTable(
+            ["Threshold", *titles],
+            [score_cells(line, ["threshold", *_THRESHOLD_COLUMNS]) for line in table],
+            formats,
+        )
+    )
+    in_force = [line["threshold"] for line in table].index(threshold)
+    page.sheet.styles.append((Area(body.row + in_force, 0, 1, body.columns), styles.RESULT))
+
+
+def _lift(ranking: Ranking) -> Figure:
+    lines = [
+        Trace("Network", ranking.lift, look="line and points"),
+        Trace("Chance", np.ones(len(ranking.rows)), styles.ORANGE, "dashed"),
+    ]
+    up = axis_for("Times as many positives as by chance", np.append(ranking.lift, 0))
+    return Figure("Lift", share_axis("Rows taken, likeliest first"), up, ranking.reach, lines)
+
+
+def _calibration(ranking: Ranking) -> Figure:
+    lines = [
+        Trace("Network", ranking.rates, look="line and points"),
+        Trace("Perfect", ranking.probabilities, styles.ORANGE, "dashed"),
+    ]
+    highest = max(ranking.rates.max(), ranking.probabilities.max())
+    across, up = share_axis("Predicted probability", highest), share_axis("Share that were positive", highest)
+    return Figure("Calibration", across, up, ranking.probabilities, lines)
+
+
+def _trade_off(table: list[Scores]) -> Figure:
+    thresholds, precision, recall = np.array(
+        [[line[name] for line in table] for name in ("threshold", "precision", "recall")], float
+    )
+    lines = [Trace("Precision", precision), Trace("Recall", recall, styles.ORANGE)]
+    return Figure(
+        "Precision and recall",
+        axis_for("Threshold", np.arange(2.0)),
+        share_axis("Share of rows"),
+        thresholds,
+        lines,
+    )

@@ -1,30 +1,34 @@
 """The Report, section by section. It holds values only, and no single row unless those are asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xlnn.columns.coding import TargetColumn
-from xlnn.evaluation.assessment import Assessment, TargetAssessment
+from xlnn.columns.coding import Coding, TargetColumn
+from xlnn.columns.dataset import Task
+from xlnn.evaluation.assessment import Assessment, TargetAssessment, leading
+from xlnn.evaluation.baselines import Standing
+from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.outcomes import Amounts
+from xlnn.job.sentences import LEADING_TARGETS, for_leading_targets, how_wrong
+from xlnn.job.summary import score_lines
 from xlnn.job.trained import Trained
 from xlnn.messages import counted, in_plain_words, listed, worded
 from xlnn.sheets import styles
+from xlnn.sheets.axes import cost_axis, epoch_axis
 from xlnn.sheets.report.amounts import add_amounts
-from xlnn.sheets.report.answers import answers
-from xlnn.sheets.report.axes import Axis, axis_for
-from xlnn.sheets.report.classes import add_classes
-from xlnn.sheets.report.figure import Figure, Line
+from xlnn.sheets.report.classes import add_classes, add_ranking
 from xlnn.sheets.report.importance import add_importance
-from xlnn.sheets.report.page import Page
-from xlnn.sheets.report.ranking import add_ranking
-from xlnn.sheets.report.scores import add_overview, add_scores
-from xlnn.sheets.sheet import Sheet
+from xlnn.sheets.report.page import Figure, Page, Trace, short
+from xlnn.sheets.report.score_tables import add_overview, add_scores
+from xlnn.sheets.sheet import Area, Sheet, Style
 from xlnn.training.history import Epoch
 
 _MOST_TARGETS_IN_DETAIL = 6
 _MOST_EPOCHS = 200
-_LOG_SCALE_FROM = 30
+Answer = tuple[str, str, Style | None]
+
+_MOST_NAMES = 10
 
 
 def report_sheet(trained: Trained) -> Sheet:
@@ -34,7 +38,7 @@ def report_sheet(trained: Trained) -> Sheet:
     sizes = f"{counted(len(coding.inputs), 'input')} and {counted(record.rows, 'row')}"
     page.text(f'The network "{record.options.name}", made from a table of {sizes}.', styles.REMARK)
     page.gap()
-    page.answers(answers(trained))
+    page.answers(_answers(trained))
     if trained.assessment:
         _add_assessment(page, trained, trained.assessment)
         _add_notes(page, trained)
@@ -102,10 +106,79 @@ def _cost_curve(history: Sequence[Epoch]) -> Figure:
     epochs, costs, validation = np.array(
         [(each.number, each.cost, each.validation_cost) for each in history], float
     )[shown].T
-    lines = [Line("Training rows", costs)]
+    lines = [Trace("Training rows", costs)]
     if np.isfinite(validation).any():
-        lines.append(Line("Rows not trained on", validation, styles.ORANGE))
-    both = np.concatenate([line.y[np.isfinite(line.y)] for line in lines])
-    is_log = bool(len(both)) and 0 < both.min() * _LOG_SCALE_FROM < both.max()
-    across = axis_for("Epoch", np.append(epochs, [0, 6]))
-    return Figure("Cost while training", across, Axis("Cost"), epochs, lines, log_y=is_log)
+        lines.append(Trace("Rows not trained on", validation, styles.ORANGE))
+    up = cost_axis(np.append(costs, validation))
+    return Figure("Cost while training", epoch_axis(epochs[-1]), up, epochs, lines)
+
+
+def _answers(trained: Trained) -> list[Answer]:
+    """The first screen: the questions that an analyst will be asked, answered in plain words."""
+    record = trained.record
+    found = [*_asked("How wrong is it?", _errors(trained), None if record.scores else styles.WARNING)]
+    if record.verdict:
+        is_amount = trained.predictor.coding.task is Task.REGRESSION
+        question = "Better than a trend line?" if is_amount else "Better than a baseline?"
+        found.append((question, record.verdict, _verdict_style(trained)))
+    found += _asked("What drives it?", _leading_inputs(trained))
+    if record.scores:
+        found.append(("How was it tested?", record.testing, None))
+    found += _asked("Beware", trained.warnings, styles.WARNING)
+    return [*found, ("How do I predict?", _how_to_predict(trained), None)]
+
+
+def _asked(question: str, sentences: Sequence[str], style: Style | None = None) -> Iterator[Answer]:
+    for place, sentence in enumerate(sentences):
+        yield "" if place else question, worded(sentence, in_plain_words), style
+
+
+def _verdict_style(trained: Trained) -> Style:
+    tests = [each.tested for each in trained.assessment.targets if each.tested] if trained.assessment else []
+    is_poor = any(not tested.has_learned or tested.linear.standing is Standing.WORSE for tested in tests)
+    return Style(bold=True, colour=styles.WARNING.colour if is_poor else None)
+
+
+def _errors(trained: Trained) -> list[str]:
+    if not trained.record.scores:
+        return [f"Unknown, so check its predictions before you rely on them. {trained.record.testing}"]
+    if trained.assessment is None:
+        return score_lines(trained)
+    return how_wrong(trained.predictor.coding, trained.assessment)
+
+
+def _leading_inputs(trained: Trained) -> list[str]:
+    if trained.assessment is None:
+        return []
+    coding = trained.predictor.coding
+    sentences = for_leading_targets(coding, [_leans_on(coding, each) for each in trained.assessment.targets])
+    if any(each.has_importance for each in trained.assessment.targets[:LEADING_TARGETS]):
+        sentences[-1] += " That shows what the network uses, not what causes what."
+    return sentences
+
+
+def _leans_on(coding: Coding, findings: TargetAssessment) -> str:
+    if not len(findings.importance):
+        return "There are too few rows to tell."
+    if not findings.has_importance:
+        return "No input was shown to matter."
+    names = listed([coding.inputs[place].name for place in leading(findings.importance)])
+    return f"It leans most on {names}{'' if findings.tested else ', judged by the training rows alone'}."
+
+
+def _how_to_predict(trained: Trained) -> str:
+    predictor, name = trained.predictor, trained.record.options.name
+    inputs = [short(column.name, 40) for column in predictor.coding.inputs]
+    cells = Area(1, 0, 1, len(inputs)).a1()
+    order = ", in the order of the training table" if len(inputs) > 1 else ""
+    if predictor.coding.task is not Task.REGRESSION:
+        more = "NNPROBA gives probabilities, and NNCHECK"
+    elif predictor.intervals:
+        more = "NNINTERVAL gives a range that should hold 9 answers in 10, and NNCHECK"
+    else:
+        more = f"NNINTERVAL gives #N/A, as it needs {FEWEST_CALIBRATION_ROWS} held-out rows. NNCHECK"
+    return (
+        f"Type =NNPREDICT({name}, {cells}), where {cells} holds {listed(inputs, _MOST_NAMES)}{order}. "
+        f"{more} warns of an input outside the training range. "
+        "To try values one row at a time, use the calculator on the Network sheet."
+    )

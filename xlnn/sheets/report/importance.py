@@ -10,10 +10,9 @@ from xlnn.columns.dataset import Kind
 from xlnn.evaluation.assessment import TargetAssessment
 from xlnn.evaluation.inspection import PartialDependence
 from xlnn.sheets import styles
-from xlnn.sheets.report.axes import Axis, axis_for, share_axis
-from xlnn.sheets.report.figure import Figure, Line, number_cell, short
-from xlnn.sheets.report.page import Page, Table
-from xlnn.sheets.report.scores import amount_format
+from xlnn.sheets.axes import Axis, axis_for, share_axis
+from xlnn.sheets.report.page import Figure, Page, ReportTable, Trace, number_cell, short
+from xlnn.sheets.report.score_tables import amount_format
 from xlnn.values import Value
 
 _MOST_BARS = 10
@@ -37,23 +36,23 @@ def add_importance(page: Page, coding: Coding, target: TargetColumn, findings: T
     page.figures([_bars(measure, names, rises), *_what_ifs(target, findings.dependences)])
 
 
-def _table(measure: str, names: Sequence[str], rises: Floats) -> Table:
+def _table(measure: str, names: Sequence[str], rises: Floats) -> ReportTable:
     lines: list[list[Value]] = [[name, number_cell(rise)] for name, rise in zip(names, rises, strict=True)]
     largest = float(np.abs(rises).max())
-    return Table(["Input", measure], lines, [amount_format(largest / 10, largest)])
+    return ReportTable(["Input", measure], lines, [amount_format(largest / 10, largest)])
 
 
 def _bars(measure: str, names: Sequence[str], rises: Floats) -> Figure:
     title = "Importance"
     if len(names) > _MOST_BARS:
         title += f": the leading {_MOST_BARS} of {len(names):,} inputs"
-    bars = Line(measure, np.maximum(rises[:_MOST_BARS], 0))
+    bars = Trace(measure, np.maximum(rises[:_MOST_BARS], 0))
     lengths = axis_for(f"{measure} when shuffled", np.append(bars.y, 0))
     return Figure(title, Axis("Input"), lengths, list(map(short, names[:_MOST_BARS])), [bars], "bar")
 
 
 def _what_ifs(target: TargetColumn, curves: Sequence[PartialDependence]) -> list[Figure]:
-    """On one scale, so that their slopes can be compared. Of many classes, those that move most."""
+    """The what-if charts, on one scale to compare them by. Of many classes they show those that move most."""
     if not curves:
         return []
     movement = np.sum([np.ptp(curve.predictions, axis=0) for curve in curves], axis=0)
@@ -63,7 +62,7 @@ def _what_ifs(target: TargetColumn, curves: Sequence[PartialDependence]) -> list
     looks = list(zip(shown, _COLOURS, strict=False))
     return [
         _what_if(
-            curve, [Line(names[place], curve.predictions[:, place], colour) for place, colour in looks], up
+            curve, [Trace(names[place], curve.predictions[:, place], colour) for place, colour in looks], up
         )
         for curve in curves
     ]
@@ -76,7 +75,7 @@ def _prediction_axis(target: TargetColumn, predictions: Floats) -> Axis:
     return share_axis(title, predictions.max())
 
 
-def _what_if(curve: PartialDependence, lines: list[Line], up: Axis) -> Figure:
+def _what_if(curve: PartialDependence, lines: list[Trace], up: Axis) -> Figure:
     column = curve.column
     title, name = f"What if {short(column.name)} changes", short(column.name, 50)
     if column.kind not in (Kind.CATEGORY, Kind.LOGICAL):

@@ -1,15 +1,21 @@
 """Laying out headings, text, tables and figures down a sheet that prints one page wide."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Literal
 
+import numpy as np
+
+from xlnn.arrays import Floats
 from xlnn.sheets import styles
-from xlnn.sheets.report.figure import Figure
+from xlnn.sheets.axes import Axis
 from xlnn.sheets.sheet import Area, Chart, Plot, Sheet, Style
-from xlnn.values import Value, as_text
+from xlnn.values import Value, as_text, cell_precision
 
+_LONGEST_NAME = 30
 TABLE_COLUMNS = 10
 """How many columns a table can have beside its labels."""
 
@@ -20,8 +26,68 @@ _FIGURE_ROWS = 16
 _LINE_POINTS, _TALLEST_ROW_POINTS, _PAGE_POINTS = 15, 409, 960
 
 
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """One series of a figure."""
+
+    name: str
+    y: Floats
+    """NaN leaves a gap."""
+    colour: str = styles.BLUE
+    look: Literal["line", "dashed", "points", "line and points"] = "line"
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A chart together with its numbers, before either has a place on the sheet."""
+
+    title: str
+    x_axis: Axis
+    y_axis: Axis
+    x: Floats | Sequence[str]
+    lines: Sequence[Trace]
+    kind: Literal["scatter", "bar", "column"] = "scatter"
+
+    @property
+    def empty_chart(self) -> Chart:
+        """The chart without its plots or its place."""
+        x, y = self.x_axis, self.y_axis
+        return Chart(
+            self.kind,
+            self.title,
+            x.title,
+            y.title,
+            plots=(),
+            area=Area(0, 0),
+            x_range=x.limits,
+            y_range=y.limits,
+            x_format=x.number_format,
+            y_format=y.number_format,
+            log_y=y.logarithmic,
+            x_step=x.step,
+            y_step=y.step,
+        )
+
+    def cells(self) -> list[list[Value]]:
+        """A row for each point: its x, then each line's y."""
+        x = self.x_axis.place(self.x) if isinstance(self.x, np.ndarray) else self.x
+        points = zip(x, *(self.y_axis.place(line.y) for line in self.lines), strict=True)
+        return [[cell if isinstance(cell, str) else number_cell(cell) for cell in point] for point in points]
+
+
+def number_cell(number: float | None) -> float | None:
+    return None if number is None or not math.isfinite(number) else cell_precision(number)
+
+
+def short(name: Value, longest: int = _LONGEST_NAME) -> str:
+    """A name that fits a chart or a narrow column. Its end is kept, as long names often differ only there."""
+    text = " ".join(as_text(name).split())
+    tail = longest // 3
+    return text if len(text) <= longest else f"{text[: longest - tail - 1]}…{text[-tail:]}"
+
+
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     header: Sequence[Value]
     lines: Sequence[Sequence[Value]]
     """Each starts with its label."""
@@ -34,7 +100,7 @@ class Page:
         widths = [(Area(0, 0), _LABEL_WIDTH), (Area(0, 1, 1, TABLE_COLUMNS), _COLUMN_WIDTH)]
         self.sheet = Sheet(name, widths=widths, gridlines=False)
         self._figures: list[tuple[Figure, Area]] = []
-        self._appendix: list[tuple[str, Table]] = []
+        self._appendix: list[tuple[str, ReportTable]] = []
         self._breakable: list[int] = []
 
     @property
@@ -64,7 +130,7 @@ class Page:
             self._paragraph(row, 1, answer, style, padding=6)
         self.sheet.styles.append((Area(first, 0, len(answers)), replace(styles.HEADER, vertical="top")))
 
-    def table(self, table: Table) -> Area:
+    def table(self, table: ReportTable) -> Area:
         """Returns the area under the header."""
         sheet = self.sheet
         header = sheet.append([table.header], replace(styles.HEADER, wrap=True, vertical="bottom"))
@@ -85,7 +151,7 @@ class Page:
         return body
 
     def figures(self, figures: Sequence[Figure]) -> None:
-        """Two abreast."""
+        """Add the figures, two side by side."""
         for start in range(0, len(figures), 2):
             if start:
                 self.gap()
@@ -98,7 +164,7 @@ class Page:
         self._figures.append((figure, Area(self._row, 0, _FIGURE_ROWS, _COLUMNS)))
         self.sheet.append([[]] * _FIGURE_ROWS)
 
-    def append_later(self, title: str, table: Table) -> None:
+    def append_later(self, title: str, table: ReportTable) -> None:
         """Put a table that is too large to print under the report."""
         self._appendix.append((title, table))
 
@@ -128,7 +194,7 @@ class Page:
             Plot(line.name, x, replace(x, column=column), line.colour, line.look)
             for column, line in enumerate(figure.lines, 1)
         )
-        return replace(figure.frame, plots=plots, area=area)
+        return replace(figure.empty_chart, plots=plots, area=area)
 
     def _large(self, text: str, style: Style) -> None:
         self._paragraph(self._row, 0, text, style, scale=(style.size or 11) / 10)
@@ -166,7 +232,7 @@ class Page:
 
 
 def _lines_needed(text: str, width: float) -> int:
-    """An estimate on the safe side, as Excel never fits the height of a merged cell by itself."""
+    """A generous estimate of the wrapped lines, as Excel never fits the height of a merged cell by itself."""
     lines = 0
     for paragraph in text.split("\n"):
         lines, used = lines + 1, 0.0
@@ -180,7 +246,7 @@ def _lines_needed(text: str, width: float) -> int:
 
 
 def _character_width(character: str) -> float:
-    """In digits' widths."""
+    """The width as a multiple of a digit's."""
     if unicodedata.east_asian_width(character) in "WF":
         return 2.2
     if character in "mwMW%@":

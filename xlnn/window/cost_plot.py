@@ -4,9 +4,9 @@ import tkinter as tk
 from tkinter import font
 from typing import Literal
 
-from xlnn.window.curve import Axis, Curve, Point, cost_axis, epoch_axis, tick_text
-from xlnn.window.theme import palette
-from xlnn.window.toolkit import em
+from xlnn.sheets.axes import Axis, cost_axis, epoch_axis, tick_text
+from xlnn.window.session import Curve, Point
+from xlnn.window.toolkit import em, palette
 
 _FONT = "TkDefaultFont"
 
@@ -60,11 +60,11 @@ class CostPlot(tk.Canvas):
         for epoch in self._curve.changes:
             x, _ = self._place(across.share(epoch), 0)
             self.create_line(x, top, x, bottom, fill=self._colours.muted, dash=(3, 3), tags="change")
-        self._write((left + right) / 2, bottom + em(1.8), "Epoch", "center")
-        self._write(em(0.6), em(1), "Cost, log scale" if up.logarithmic else "Cost", "w")
+        self._write((left + right) / 2, bottom + em(1.8), across.title, "center")
+        self._write(em(0.6), em(1), up.title, "w")
 
     def _add_lines(self, with_validation: bool) -> None:
-        """Each line, as yet without points, and its key."""
+        """Create an empty line and a legend entry for each cost."""
         colours = {"validation": self._colours.second} if with_validation else {}
         colours["training"] = self._colours.accent
         x, y = self._place(1, 1)[0], em(1)

@@ -1,5 +1,5 @@
 import xlnn
-from xlnn.window.scores import side_by_side
+from xlnn.window.findings import side_by_side
 
 
 def trained(sales, target, holdout=0.25, **options):

@@ -1,6 +1,7 @@
-"""Chart axes with round ticks and short labels, at any magnitude."""
+"""Axes with round ticks and short labels, at any magnitude, for the sheets' charts and the window's."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from xlnn.columns.dataset import Kind
 from xlnn.values import cell_precision
 
 _MOST_STEPS, _MOST_DATE_STEPS = 6, 4
+_LOGARITHMIC_FROM_RATIO = 20
 _LAST_DATE = 2_900_000  # a little before the year 9999, where Excel's dates end
 
 
@@ -22,6 +24,26 @@ class Axis:
     origin: float = 0.0
     unit: float = 1.0
     """Values are drawn as (value - origin) / unit, which the title then says."""
+    logarithmic: bool = False
+
+    @property
+    def ticks(self) -> list[float]:
+        assert self.limits
+        low, high = self.limits
+        if self.logarithmic:
+            powers = range(round(math.log10(low)), round(math.log10(high)) + 1)
+            return [10.0**power for power in powers[:: math.ceil(len(powers) / _MOST_STEPS)]]
+        assert self.step
+        return [low + self.step * count for count in range(round((high - low) / self.step) + 1)]
+
+    def share(self, value: float) -> float:
+        """How far along the axis the value lies, from 0 to 1."""
+        assert self.limits
+        low, high = self.limits
+        value = min(max(value, low), high)
+        if self.logarithmic:
+            low, high, value = map(math.log, (low, high, value))
+        return (value - low) / (high - low)
 
     def place(self, values: Floats) -> Floats:
         return (values - self.origin) / self.unit
@@ -29,6 +51,24 @@ class Axis:
 
 def share_axis(title: str, highest: float = 1) -> Axis:
     return replace(_rounded(title, 0, max(highest, 0.05)), number_format="0%")
+
+
+def epoch_axis(last: float) -> Axis:
+    return _rounded("Epoch", 0, max(last, _MOST_STEPS))
+
+
+def cost_axis(costs: Iterable[float]) -> Axis:
+    """Logarithmic once costs have fallen far, or the late progress would lie flat on the floor."""
+    positive = [cost for cost in costs if 0 < cost < math.inf] or [1.0]
+    least, most = (min(max(cost, 1e-30), 1e30) for cost in (min(positive), max(positive)))
+    if most < _LOGARITHMIC_FROM_RATIO * least:
+        return _rounded("Cost", 0, most)
+    limits = 10.0 ** math.floor(math.log10(least)), 10.0 ** math.ceil(math.log10(most))
+    return Axis("Cost, log scale", limits, logarithmic=True)
+
+
+def tick_text(tick: float) -> str:
+    return f"{tick:,.0f}" if 1000 <= tick < 1e9 else f"{tick:.4g}"
 
 
 def axis_for(title: str, values: Floats, kind: Kind = Kind.NUMBER) -> Axis:

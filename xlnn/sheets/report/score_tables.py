@@ -9,8 +9,7 @@ from xlnn.evaluation.outcomes import Amounts, Scores
 from xlnn.job.metrics import score_meanings, score_titles
 from xlnn.job.sentences import BASELINE_NAMES
 from xlnn.sheets import styles
-from xlnn.sheets.report.figure import number_cell
-from xlnn.sheets.report.page import Page, Table
+from xlnn.sheets.report.page import Page, ReportTable, number_cell
 from xlnn.sheets.sheet import Area, Style
 from xlnn.values import Value
 
@@ -28,7 +27,9 @@ def add_scores(page: Page, tested: HeldOut, linear_sample: int | None) -> None:
             [name, *score_cells(baseline.scores, titles), None, None, f"the network is {baseline.standing}"]
         )
     formats = [_score_format(name, [line[column] for line in lines]) for column, name in enumerate(titles, 1)]
-    body = page.table(Table(["On held-out rows", *titles.values(), None, None, "Against it"], lines, formats))
+    body = page.table(
+        ReportTable(["On held-out rows", *titles.values(), None, None, "Against it"], lines, formats)
+    )
     page.sheet.styles.append((Area(body.row, 0, 1, body.columns), Style(bold=True)))
     if isinstance(tested.outcomes, Amounts):
         meanings = [score_meanings("regression", titles)]
@@ -51,7 +52,7 @@ def add_overview(page: Page, targets: Sequence[TargetAssessment]) -> None:
         standings = [None, tested.linear.standing.value, None, tested.simple.standing.value]
         lines.append([name, float(len(tested.rows)), *scores, *standings])
     formats = [COUNT, *(PERCENT if name == "accuracy" else "General" for name in titles)]
-    page.table(Table(header, lines, formats))
+    page.table(ReportTable(header, lines, formats))
 
 
 def _titles_for(tested: HeldOut) -> dict[str, str]:

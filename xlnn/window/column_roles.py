@@ -20,7 +20,7 @@ from xlnn.values import as_text
 _SHORT = 16
 
 
-class Use(StrEnum):
+class ListedRole(StrEnum):
     """The roles that the window offers."""
 
     INPUT = "Input"
@@ -30,19 +30,19 @@ class Use(StrEnum):
 
 
 @dataclass(frozen=True)
-class Line:
+class ListedColumn:
     """One column in the list."""
 
     name: str
-    use: Use
+    use: ListedRole
     kind: Kind
     note: str
     problem: str
     """The refusal that training would bring, if the column is in use."""
 
 
-class Roles:
-    """The user's own choices, laid over what the survey finds."""
+class ColumnRoles:
+    """Each column's role: the one that the user chose, or else the default."""
 
     def __init__(self, table: Table, options: TrainOptions, earlier: Trained | None = None) -> None:
         """The inputs of an `earlier` network stay inputs, even if the survey would now leave them out."""
@@ -52,20 +52,28 @@ class Roles:
         self._wanted, self._ignored = self._spelled(options.input), self._spelled(options.ignore)
         self._survey()
         if self._wanted:
-            self._ignored |= {line.name for line in self._found if line.use is Use.INPUT} - self._wanted
+            self._ignored |= {
+                line.name for line in self._found if line.use is ListedRole.INPUT
+            } - self._wanted
         if earlier:
             self._wanted |= self._spelled(
                 each.name for each in earlier.predictor.coding.inputs if table.find(each.name)
             )
 
-    def assign(self, names: Collection[str], use: Use) -> None:
+    def assign(self, names: Collection[str], use: ListedRole) -> None:
         """New targets take the place of the old, as few want to predict both."""
         chosen, before = set(names), (self.targets, self._labelled)
-        self.targets = tuple(names if use is Use.TARGET else (n for n in self.targets if n not in chosen))
-        self._wanted = self._wanted | chosen if use in (Use.INPUT, Use.CATEGORY) else self._wanted - chosen
-        self._ignored = self._ignored | chosen if use is Use.IGNORE else self._ignored - chosen
-        if use in (Use.INPUT, Use.CATEGORY):
-            self._labelled = self._labelled | chosen if use is Use.CATEGORY else self._labelled - chosen
+        self.targets = tuple(
+            names if use is ListedRole.TARGET else (n for n in self.targets if n not in chosen)
+        )
+        self._wanted = (
+            self._wanted | chosen if use in (ListedRole.INPUT, ListedRole.CATEGORY) else self._wanted - chosen
+        )
+        self._ignored = self._ignored | chosen if use is ListedRole.IGNORE else self._ignored - chosen
+        if use in (ListedRole.INPUT, ListedRole.CATEGORY):
+            self._labelled = (
+                self._labelled | chosen if use is ListedRole.CATEGORY else self._labelled - chosen
+            )
         if (self.targets, self._labelled) != before:
             self._survey()
 
@@ -76,12 +84,12 @@ class Roles:
             self._survey()
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ListedColumn]:
         return list(map(self._as_chosen, self._found))
 
     @property
     def inputs(self) -> list[str]:
-        return [line.name for line in self.lines if line.use in (Use.INPUT, Use.CATEGORY)]
+        return [line.name for line in self.lines if line.use in (ListedRole.INPUT, ListedRole.CATEGORY)]
 
     def options(self) -> dict[str, tuple[str, ...]]:
         """Inputs are listed only to bring a column back, so a later table's new columns count by default."""
@@ -89,7 +97,7 @@ class Roles:
         if not self.targets or not inputs:
             missing = Option("input" if self.targets else "target")
             raise OptionError("No column has ", missing, ". Select one in the list, and give it that role.")
-        left_out = {line.name for line in self._found if line.use is Use.IGNORE}
+        left_out = {line.name for line in self._found if line.use is ListedRole.IGNORE}
         ignored, labelled = self._ignored - set(self.targets), self._labelled - self._ignored
         return {
             "target": self.targets,
@@ -115,13 +123,13 @@ class Roles:
         self._found = list(map(_as_found, profiles))
         self._empty = {profile.name for profile in profiles if profile.reason is Exclusion.EMPTY}
 
-    def _as_chosen(self, line: Line) -> Line:
+    def _as_chosen(self, line: ListedColumn) -> ListedColumn:
         if line.name in self.targets:
-            return replace(line, use=Use.TARGET)
+            return replace(line, use=ListedRole.TARGET)
         is_brought_back = line.name in self._wanted and line.name not in self._empty
-        if line.name in self._ignored or (line.use is Use.IGNORE and not is_brought_back):
-            return replace(line, use=Use.IGNORE, problem="")
-        return replace(line, use=Use.CATEGORY if line.name in self._labelled else Use.INPUT)
+        if line.name in self._ignored or (line.use is ListedRole.IGNORE and not is_brought_back):
+            return replace(line, use=ListedRole.IGNORE, problem="")
+        return replace(line, use=ListedRole.CATEGORY if line.name in self._labelled else ListedRole.INPUT)
 
 
 def options_for(table: Table, earlier: Trained, given: Mapping[str, object]) -> TrainOptions:
@@ -135,14 +143,14 @@ def options_for(table: Table, earlier: Trained, given: Mapping[str, object]) -> 
     return replace(options, **roles, holdout_by=next(iter(present(options.holdout_by)), None))
 
 
-def _as_found(profile: ColumnProfile) -> Line:
+def _as_found(profile: ColumnProfile) -> ListedColumn:
     note = profile.reason or (_contents(profile.series) if profile.series else "an unusable cell")
-    use = Use.IGNORE if profile.role is Role.IGNORE else Use.INPUT
-    return Line(profile.name, use, profile.kind, note, profile.problem)
+    use = ListedRole.IGNORE if profile.role is Role.IGNORE else ListedRole.INPUT
+    return ListedColumn(profile.name, use, profile.kind, note, profile.problem)
 
 
 def _contents(series: Series) -> str:
-    """Enough to see at a glance whether the column was read rightly."""
+    """The column's range or labels and its blanks, which show whether it was read rightly."""
     blanks = int(np.isnan(series.numbers).sum())
     parts = [f"{blanks:,} blank"] if blanks else []
     if series.labels:

@@ -1,15 +1,14 @@
 """Where the training window sends its network: a live workbook, or a file. Importable without Tk."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from xlnn.api import Model
+from xlnn.errors import OutputError
+from xlnn.files.network_file import RecoveryFiles
+from xlnn.files.paths import next_free_path
 from xlnn.job.trained import Trained
-
-if TYPE_CHECKING:
-    from xlnn.api import Model
 
 
 class Destination(Protocol):
@@ -44,3 +43,27 @@ class Destination(Protocol):
         On failure (Excel is busy, the workbook was closed), raise an XlnnError that says where the
         recovery file is. The window keeps the network, and may call this again with the same model.
         """
+
+
+class FileDestination:
+    """A new workbook beside the data. It replaces nothing, so there is nothing to ask."""
+
+    def __init__(self, data_path: Path) -> None:
+        self.source = data_path
+        self._recovery = RecoveryFiles(data_path.stem)
+        self.title = data_path.name
+
+    def earlier(self, targets: Sequence[str]) -> None:
+        return None
+
+    def question(self, model: Model) -> None:
+        return None
+
+    def deliver(self, model: Model) -> str:
+        path = next_free_path(self.source)
+        try:
+            model.save(path)
+        except OutputError as error:
+            recovery = self._recovery.save(model.trained)
+            raise OutputError(error.message, f" The network is safe in {recovery}.") from error
+        return f"Saved as {path}. Open it for the Report, and to predict."

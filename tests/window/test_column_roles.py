@@ -6,7 +6,7 @@ from xlnn.columns.prepare import prepare
 from xlnn.errors import OptionError
 from xlnn.options import TrainOptions
 from xlnn.tables.read import read_table
-from xlnn.window.roles import Roles, Use
+from xlnn.window.column_roles import ColumnRoles, ListedRole
 
 NAMES = ["ID", "Size", "Floor", "Town", "Sold", "Price", "Empty"]
 
@@ -17,7 +17,7 @@ def uses(roles):
 
 def test_the_list_says_what_each_column_holds_or_why_it_is_left_out(sales):
     sales["Floor"][0] = None
-    roles = Roles(read_table(sales), TrainOptions())
+    roles = ColumnRoles(read_table(sales), TrainOptions())
     lines = {line.name: (line.use, line.kind, line.note) for line in roles.lines}
     assert lines["ID"] == ("Ignore", "number", "a row number")
     assert lines["Floor"] == ("Input", "number", "1 to 3; 1 blank")
@@ -26,48 +26,52 @@ def test_the_list_says_what_each_column_holds_or_why_it_is_left_out(sales):
 
 
 def test_a_new_target_takes_the_place_of_the_old(table):
-    roles = Roles(table, TrainOptions())
-    roles.assign(["Sold"], Use.TARGET)
-    assert (uses(roles)["Sold"], uses(roles)["Price"]) == (Use.TARGET, Use.INPUT)
+    roles = ColumnRoles(table, TrainOptions())
+    roles.assign(["Sold"], ListedRole.TARGET)
+    assert (uses(roles)["Sold"], uses(roles)["Price"]) == (ListedRole.TARGET, ListedRole.INPUT)
 
 
 def test_bringing_one_column_back_keeps_the_other_inputs(table):
-    roles = Roles(table, TrainOptions())
-    roles.assign(["ID"], Use.INPUT)
+    roles = ColumnRoles(table, TrainOptions())
+    roles.assign(["ID"], ListedRole.INPUT)
     assert roles.options()["input"] == ("ID", "Size", "Floor", "Town", "Sold")
 
 
 def test_named_inputs_leave_out_the_rest(table):
-    assert Roles(table, TrainOptions(input=("size", "TOWN"))).inputs == ["Size", "Town"]
+    assert ColumnRoles(table, TrainOptions(input=("size", "TOWN"))).inputs == ["Size", "Town"]
 
 
 def test_the_groups_to_hold_out_stop_being_an_input(table):
-    roles = Roles(table, TrainOptions())
+    roles = ColumnRoles(table, TrainOptions())
     roles.follow(table, "Town")
     assert "Town" not in roles.inputs
 
 
 @pytest.mark.parametrize(("ignored", "missing"), [(["Price"], "`target`"), (NAMES[:5], "`input`")])
 def test_training_needs_a_target_and_an_input(table, ignored, missing):
-    roles = Roles(table, TrainOptions())
-    roles.assign(ignored, Use.IGNORE)
+    roles = ColumnRoles(table, TrainOptions())
+    roles.assign(ignored, ListedRole.IGNORE)
     with pytest.raises(OptionError, match=missing):
         roles.options()
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    st.lists(st.tuples(st.lists(st.sampled_from(NAMES), min_size=1, unique=True), st.sampled_from(Use))),
+    st.lists(
+        st.tuples(st.lists(st.sampled_from(NAMES), min_size=1, unique=True), st.sampled_from(ListedRole))
+    ),
     st.sampled_from(["Floor", "Sold"]),
 )
 def test_after_any_clicks_training_uses_the_columns_as_the_list_shows_them(sales, clicks, target):
     table = read_table({"Empty": [None] * 120} | sales)
-    roles = Roles(table, TrainOptions())
-    for names, use in [*clicks, ([target], Use.TARGET), (["Size"], Use.INPUT)]:
+    roles = ColumnRoles(table, TrainOptions())
+    for names, use in [*clicks, ([target], ListedRole.TARGET), (["Size"], ListedRole.INPUT)]:
         roles.assign(names, use)
     options = TrainOptions(**roles.options())
     dataset = prepare(table, options)
-    shown = [(line.name, line.kind) for line in roles.lines if line.use in (Use.INPUT, Use.CATEGORY)]
+    shown = [
+        (line.name, line.kind) for line in roles.lines if line.use in (ListedRole.INPUT, ListedRole.CATEGORY)
+    ]
     assert [(series.name, series.kind) for series in dataset.inputs] == shown
     assert [series.name for series in dataset.targets] == [target]
-    assert uses(Roles(table, options)) == uses(roles)
+    assert uses(ColumnRoles(table, options)) == uses(roles)

@@ -1,0 +1,281 @@
+"""The left half of the window: tabs for the columns' roles and the options, kept in step with each other."""
+
+import secrets
+import tkinter as tk
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from tkinter import ttk
+from typing import Any
+
+from xlnn import option_types
+from xlnn.job.trained import Trained
+from xlnn.messages import ROLE_OPTIONS, Message, Option
+from xlnn.options import TrainOptions
+from xlnn.tables.table import Table
+from xlnn.training import recipes
+from xlnn.window.column_list import ColumnList
+from xlnn.window.column_roles import ColumnRoles, ListedRole, options_for
+from xlnn.window.delivery import Destination
+from xlnn.window.form import DEFAULTS, SPECS, Form, text_of
+from xlnn.window.toolkit import Tone, WrappingLabel, bind_shortcut, em, raise_page
+
+AUTOMATIC = "automatic"
+_WIDTH = 12
+_SEEDS = 1_000_000
+_ABOUT_THE_TARGET = ("task", "positive", "threshold")
+"""Options that no longer hold once another column is the target."""
+_PAGE_KEYS = {"<Control-Tab>": 1, "<Control-Shift-Tab>": -1}
+
+
+class Field:
+    """The widget for one option. It holds the value as text, which is empty when not given."""
+
+    widget: ttk.Widget
+
+    def __init__(self, parent: tk.Misc) -> None:
+        self.variable = tk.StringVar(parent)
+
+    @property
+    def text(self) -> str:
+        return self.variable.get()
+
+    def show(self, text: str) -> None:
+        self.variable.set(text)
+
+    def enable(self, enabled: bool, hint: str) -> None:
+        """`hint` says what an empty field stands for."""
+        self.widget.state(["!disabled" if enabled else "disabled"])
+
+
+class TickField(Field):
+    def __init__(self, parent: tk.Misc) -> None:
+        super().__init__(parent)
+        self.widget = ttk.Checkbutton(
+            parent, variable=self.variable, onvalue=text_of(True), offvalue=text_of(False)
+        )
+
+
+class ListField(Field):
+    def __init__(self, parent: tk.Misc, choices: Sequence[str], empty: str | None) -> None:
+        """`empty` is the list's first line, which stands for no choice."""
+        super().__init__(parent)
+        self._lines = [empty, *choices] if empty else list(choices)
+        self._texts = ["", *choices] if empty else list(choices)
+        self.widget = self._list = ttk.Combobox(
+            parent, textvariable=self.variable, values=self._lines, state="readonly", width=_WIDTH
+        )
+
+    @property
+    def text(self) -> str:
+        return self._texts[self._list.current()]
+
+    def show(self, text: str) -> None:
+        self._list.current(self._texts.index(text) if text in self._texts else 0)
+
+
+class TextField(Field):
+    """Tk 8.6 has no placeholder text, so a label lies over the entry while it is empty."""
+
+    def __init__(self, parent: tk.Misc) -> None:
+        super().__init__(parent)
+        self.widget = ttk.Entry(parent, textvariable=self.variable, width=_WIDTH)
+        self.hint = ttk.Label(self.widget, cursor="xterm", padding=0, borderwidth=0)
+        self.hint.bind("<Button-1>", self._pass_click)
+        self.variable.trace_add("write", lambda *_: self._place_hint())
+
+    def enable(self, enabled: bool, hint: str) -> None:
+        super().enable(enabled, hint)
+        self.hint.configure(text=hint, style=Tone.HINT if enabled else Tone.MUTED)
+        self._place_hint()
+
+    def _place_hint(self) -> None:
+        if self.text or not self.hint.cget("text"):
+            self.hint.place_forget()
+        else:
+            self.hint.place(x=em(0.4), rely=0.5, anchor="w", bordermode="outside")
+
+    def _pass_click(self, _event: object) -> None:
+        if self.widget.instate(["!disabled"]):
+            self.widget.focus_set()
+
+
+def field_for(name: str, parent: tk.Misc, columns: Sequence[str]) -> Field:
+    spec = SPECS[name]
+    if spec.parse is option_types.flag:
+        return TickField(parent)
+    if isinstance(spec.parse, option_types.Choice):
+        return ListField(parent, spec.parse.choices, None if DEFAULTS[name] else AUTOMATIC)
+    if spec.metavar == "COLUMN":
+        return ListField(parent, columns, "(none)")
+    return TextField(parent)
+
+
+class OptionPages:
+    """The pages of options, with a line for each of `TrainOptions.specs()`."""
+
+    def __init__(self, notebook: ttk.Notebook, form: Form, columns: Sequence[str]) -> None:
+        self._form = form
+        self.fields: dict[str, Field] = {}
+        self._labels: dict[str, ttk.Label] = {}
+        self._helps: dict[str, ttk.Label] = {}
+        self._pages: dict[str, ttk.Frame] = {}
+        for title, names in form.pages.items():
+            page = ttk.Frame(notebook, padding=em(0.6))
+            page.columnconfigure(2, weight=1)
+            notebook.add(page, text=title)
+            for row, name in enumerate(names):
+                self._add_line(page, row, name, columns)
+        self.new_seed = self._add_seed_button()
+
+    def _add_line(self, page: ttk.Frame, row: int, name: str, columns: Sequence[str]) -> None:
+        self._pages[name] = page
+        self._labels[name] = ttk.Label(page, text=Option(name).label)
+        self.fields[name] = field_for(name, page, columns)
+        self._helps[name] = WrappingLabel(page, text=SPECS[name].help, style=Tone.MUTED)
+        self._labels[name].grid(row=row, column=0, sticky="w")
+        self.fields[name].widget.grid(row=row, column=1, sticky="ew", padx=em(0.6))
+        self._helps[name].grid(row=row, column=2, columnspan=2, sticky="ew")
+        page.rowconfigure(row, minsize=em(2.2), pad=em(0.1))
+
+    def _add_seed_button(self) -> ttk.Button:
+        button = ttk.Button(self._pages["seed"], text="New seed", command=self._draw_seed)
+        button.grid(row=self._helps["seed"].grid_info()["row"], column=3, padx=(em(0.4), 0))
+        self._helps["seed"].grid(columnspan=1)
+        return button
+
+    def _draw_seed(self) -> None:
+        self.fields["seed"].show(str(secrets.randbelow(_SEEDS)))
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {name: field.text for name, field in self.fields.items()}
+
+    def show(self, texts: Mapping[str, str]) -> None:
+        for name, text in texts.items():
+            self.fields[name].show(text)
+
+    def watch(self, on_edit: Callable[[], None]) -> None:
+        for field in self.fields.values():
+            field.variable.trace_add("write", lambda *_: on_edit())
+
+    def enable(self, names: Collection[str], defaults: Mapping[str, Any]) -> None:
+        """Open these fields, if the recipe has a use for them, and show the defaults in the empty ones."""
+        usable = self._form.usable(self.fields["recipe"].text)
+        for name, field in self.fields.items():
+            default = defaults.get(name, DEFAULTS[name])
+            hint = AUTOMATIC if default is None else text_of(default)
+            enabled = name in names and name in usable
+            field.enable(enabled, hint if name in usable else "not used")
+            self._labels[name].configure(style=Tone.PLAIN if enabled else Tone.MUTED)
+            self._helps[name].configure(style=Tone.MUTED)
+        self.new_seed.state(["!disabled" if "seed" in names else "disabled"])
+
+    def turn_to(self, name: str) -> tk.Misc:
+        """Bring an option's page to the front, and give its widget."""
+        raise_page(self._pages[name])
+        return self.fields[name].widget
+
+    def blame(self, name: str) -> None:
+        """Mark the option that a message is about, ready for typing over."""
+        self._helps[name].configure(style=Tone.BAD)
+        self._labels[name].configure(style=Tone.BAD)
+        widget = self.turn_to(name)
+        widget.focus_set()
+        widget.event_generate("<<TraverseIn>>")
+
+
+class SettingsTabs(ttk.Notebook):
+    def __init__(
+        self,
+        parent: tk.Misc,
+        table: Table,
+        given: TrainOptions,
+        destination: Destination,
+        on_edit: Callable[[], None],
+    ) -> None:
+        super().__init__(parent)
+        self._destination, self._on_edit = destination, on_edit
+        self.form = Form(table)
+        self.columns = ColumnList(self, self._assign)
+        self.add(self.columns, text="Columns")
+        self.pages = OptionPages(self, self.form, [name for name in table.names if name])
+        self.pages.show(self.form.reading_texts())
+        self.earlier: Trained | None = destination.earlier(given.target)
+        self._start_from(table, options_for(table, self.earlier, given.given()) if self.earlier else given)
+        self._is_filling = False
+        self.pages.watch(self._take_edit)
+        for keys, steps in _PAGE_KEYS.items():  # Tk's own work only while the focus is in the notebook
+            bind_shortcut(self.winfo_toplevel(), keys, partial(self._turn_page, steps))
+
+    def table(self) -> Table:
+        return self.form.table(self.pages.texts)
+
+    def options(self) -> TrainOptions:
+        return self.form.options(self.pages.texts, self.roles.options())
+
+    def snapshot(self) -> object:
+        """A value that changes whenever a role or an option does, even to an invalid one."""
+        return self.pages.texts, [(line.use, line.kind) for line in self.roles.lines]
+
+    def show_options(self, options: TrainOptions, names: Collection[str]) -> None:
+        self._fill({name: text for name, text in self.form.texts(options).items() if name in names})
+
+    def enable(self, names: Collection[str], in_force: Mapping[str, object]) -> None:
+        """Open these options to change. Empty fields show what is in force, or else the recipe's default."""
+        self.pages.enable(names, {**recipes.defaults(self.pages.texts["recipe"]), **in_force})
+        self.columns.enable("target" in names)
+
+    def point_at_cause(self, message: Message) -> None:
+        """Go to the option or column that a message is about."""
+        name = next((name for name in message.options if name in (*self.form.fields, *ROLE_OPTIONS)), None)
+        if name and name not in ROLE_OPTIONS:
+            self.pages.blame(name)
+        elif name or message.column:
+            raise_page(self.columns)
+            self.columns.tree.focus_set()
+        if message.column:
+            self.columns.reveal(message.column)
+
+    def _turn_page(self, steps: int) -> None:
+        pages = list(self.children.values())
+        current = self.tk.call(self, "index", "current")
+        raise_page(pages[(current + steps) % len(pages)])
+        self.focus_set()
+
+    def _start_from(self, table: Table, options: TrainOptions) -> None:
+        self.roles = ColumnRoles(table, options, self.earlier)
+        if options.holdout_by:
+            options = replace(options, holdout_by=table.column(options.holdout_by).name)
+        self._fill(self.form.texts(options))
+        self.columns.show(self.roles.lines)
+        self.columns.reveal(self.roles.targets[0])
+
+    def _fill(self, texts: Mapping[str, str]) -> None:
+        """Set several fields, without reacting to the states in between."""
+        self._is_filling = True
+        self.pages.show(texts)
+        self._is_filling = False
+
+    def _take_edit(self) -> None:
+        if not self._is_filling:
+            self.roles.follow(self.table(), self.pages.texts["holdout_by"] or None)
+            self.columns.show(self.roles.lines)
+            self._on_edit()
+
+    def _assign(self, names: list[str], use: ListedRole) -> None:
+        targets = self.roles.targets
+        self.roles.assign(names, use)
+        try:
+            if self.roles.targets != targets:
+                self._change_target()
+        finally:
+            self._take_edit()
+
+    def _change_target(self) -> None:
+        targets, had_earlier = self.roles.targets, self.earlier is not None
+        self.earlier = self._destination.earlier(targets) if targets else None
+        if self.earlier:
+            self._start_from(self.table(), options_for(self.table(), self.earlier, {}))
+        else:
+            self.show_options(TrainOptions(), (*_ABOUT_THE_TARGET, *["name"] * had_earlier))
