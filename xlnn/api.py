@@ -1,8 +1,7 @@
 """Training, loading and using a network from Python."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Task
 from xlnn.columns.prepare import prepare
+from xlnn.columns.targets import check_two_class_options
 from xlnn.columns.transform import read_dataset
 from xlnn.errors import OptionError
 from xlnn.files.network_file import load_network, save_network
@@ -21,8 +21,8 @@ from xlnn.job.run import run_job
 from xlnn.job.scheme import recognise
 from xlnn.job.summary import summarise
 from xlnn.job.trained import Trained
-from xlnn.options import ReadOptions, TrainOptions, split_options
-from xlnn.predictor import Predictions
+from xlnn.options import PREDICTING, ReadOptions, TrainOptions, split_options
+from xlnn.predictor import Predictions, Predictor
 from xlnn.tables.read import read_table
 from xlnn.tables.table import Table
 from xlnn.training.control import Control
@@ -42,6 +42,7 @@ class Model:
 
     `data` is a path, a dict of columns, rows with a header first, or a DataFrame; columns are matched by
     name. `where` takes the options that say where a table is and how to read it, such as `sheet`.
+    Predicting also takes `unknown` and `threshold`, in place of the network's own.
     """
 
     trained: Trained
@@ -113,9 +114,23 @@ class Model:
         """Write the network as .xlsx or .txt. An existing file is replaced only with `force`."""
         save_network(self.trained, OutputFile(Path(path), force, self.sources))
 
-    def _predictions(self, data: object, where: Mapping[str, Any]) -> Predictions:
+    def predictor(self, unknown: str | None = None, threshold: object = None) -> Predictor:
+        """The network's predictor, with any of these options in place of its own."""
+        predictor, options = (
+            self.trained.predictor,
+            TrainOptions.parse({"unknown": unknown, "threshold": threshold}),
+        )
+        check_two_class_options(predictor.coding.task, options)
+        return replace(
+            predictor,
+            unknown_is_typical=options.unknown == "typical" if unknown else predictor.unknown_is_typical,
+            threshold=options.threshold or predictor.threshold,
+        )
+
+    def _predictions(self, data: object, where: dict[str, Any]) -> Predictions:
+        predictor = self.predictor(*(where.pop(name, None) for name in PREDICTING))
         table = read_table(data, ReadOptions.parse(where), self.inputs, line_up=True)
-        return self.trained.predictor.predict(table)
+        return predictor.predict(table)
 
 
 def load(path: FilePath, name: str | None = None) -> Model:

@@ -248,6 +248,10 @@ class TrainOptions(OptionSet):
             )
 
 
+PREDICTING = ("unknown", "threshold")
+"""The options of a saved network that can be set anew for one prediction."""
+
+
 def split_options(given: Mapping[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
     """The options for reading the table, and the others that have a value."""
     where = ReadOptions.parse({name: given[name] for name in ReadOptions.specs() if name in given})

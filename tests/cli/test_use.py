@@ -3,6 +3,7 @@ import io
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 
 from tests.support.engines import stored_rows
@@ -85,3 +86,45 @@ def test_export_goes_either_way_and_changes_nothing(xlnn, data, network):
     assert xlnn("predict", "again.xlsx", data).out == xlnn("predict", network, data).out
     assert stored_rows("again.xlsx", "Network") == stored_rows(network, "Network")
     assert xlnn("export", network, "-o", network, "--force").code == 2
+
+
+def test_predict_can_take_unknown_labels_as_typical(xlnn, data, network):
+    rows = flats(3)
+    rows[2][1] = "Harbour"
+    ran = xlnn("predict", network, write_csv(data, rows), "--unknown", "typical")
+    assert all(column(ran.out, "predicted Rent"))
+    assert list(map(float, column(ran.out, "predicted Rent"))) == pytest.approx(
+        load(network).predict(data, unknown="typical")
+    )
+    assert "two classes" in xlnn("predict", network, data, "--threshold", "0.3").err
+
+
+def test_predict_can_take_another_threshold(xlnn, data):
+    assert xlnn("train", data, "--target", "Balcony", "--epochs", 5, "--hidden", 2, "-o", "b.xlsx").code == 0
+    model = load("b.xlsx")
+    chances = model.predict_proba(data)[:, 1]
+    threshold = sorted(chances)[-10] - 1e-9
+    predicted = column(xlnn("predict", "b.xlsx", data, "--threshold", threshold).out, "predicted Balcony")
+    assert [label == predicted[chances.argmax()] for label in predicted] == list(chances >= threshold)
+    assert sum(model.predict(data, threshold=threshold) == model.classes[1]) == 10
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]])
+@pytest.mark.parametrize(
+    "sheets", [["Budget"], ["Report"], ["Predictions"], ["Report", "Predict", "Network", "Mine"]]
+)
+def test_a_workbook_with_the_users_own_sheets_is_never_replaced(xlnn, data, network, sheets, force):
+    book, mine = openpyxl.Workbook(write_only=True), data.with_name("mine.xlsx")
+    for name in sheets:
+        book.create_sheet(name).append(["a year's work"])
+    book.save(mine)
+    before = mine.read_bytes()
+    for command in (["export", network], ["predict", network, data], ["train", data]):
+        ran = xlnn(*command, "-o", mine, *force)
+        assert ran.code and "did not write" in ran.err and "--force" not in ran.err
+    assert mine.read_bytes() == before
+
+
+def test_force_replaces_a_workbook_that_xlnn_wrote(xlnn, data, network):
+    for command in 2 * (["export", network], ["predict", network, data]):
+        assert xlnn(*command, "-o", "out.xlsx", "--force").code == 0

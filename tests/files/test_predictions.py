@@ -85,3 +85,19 @@ def test_a_workbook_is_ready_to_read_and_to_sort(table, tmp_path, targets, inter
     assert page["A1"].font.name == page["A2"].font.name
     assert page.column_dimensions["G"].width > len(page["G4"].value)
     assert (predicted.refused, predicted.warned) == (1, 1)
+
+
+def test_a_workbook_changes_no_code_and_shows_numbers_as_they_were_written(tmp_path):
+    (tmp_path / "rows.csv").write_text(
+        "Account,Code,Phone,Barcode,Version,Dose,Size\n"
+        "1234567890123456789,1E5,+4420123,4006381333931,1.10,1e-05,1E1\n"
+        "42,205,+4420124,4006381333932,1.2,0.30000000000000004,2\n"
+    )
+    predictor = random_network(inputs=INPUTS[:1]).predictor
+    PredictedTable(predictor, read_table(tmp_path / "rows.csv")).save(OutputFile(tmp_path / "p.xlsx"))
+    page = openpyxl.load_workbook(tmp_path / "p.xlsx").active
+    assert [[cell.value for cell in row[:7]] for row in page[2:3]] == [
+        ["1234567890123456789", "1E5", "+4420123", 4006381333931, 1.1, 1e-5, 10],
+        ["42", "205", "+4420124", 4006381333932, 1.2, pytest.approx(0.3), 2],
+    ]
+    assert [cell.number_format for cell in page[2][3:6]] == ["0", "0.00", "General"]

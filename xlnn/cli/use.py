@@ -23,6 +23,16 @@ from xlnn.values import Value, as_text
     "-o", "--output", type=PATH, metavar="FILE", help="A .csv or .xlsx file. Default: standard output."
 )
 @click.option("--interval", is_flag=True, help="Add the ends of a 90% prediction interval.")
+@click.option(
+    "--unknown",
+    metavar="error|typical",
+    help="Whether new blanks and categories get no prediction or count as typical. Default: as trained.",
+)
+@click.option(
+    "--threshold",
+    metavar="P",
+    help="Probability from which the positive class is predicted. Default: as trained.",
+)
 @parameters.options_of(ReadOptions)
 @parameters.network_name
 @parameters.force
@@ -31,6 +41,8 @@ def predict(
     data: Path,
     output: Path | None,
     interval: bool,
+    unknown: str | None,
+    threshold: str | None,
     name: str | None,
     force: bool,
     **where: Any,
@@ -48,10 +60,11 @@ def predict(
     if destination:
         destination.check(SUFFIXES)
     model = api.load(network, name)
-    if interval and model.trained.predictor.intervals is None:
+    predictor = model.predictor(unknown, threshold)
+    if interval and predictor.intervals is None:
         raise OptionError(f"{api.NO_INTERVALS} Leave out --interval.")
     table = read_table(data, ReadOptions.parse(where), model.inputs)
-    predicted = PredictedTable(model.trained.predictor, table, interval)
+    predicted = PredictedTable(predictor, table, interval)
     if destination:
         predicted.save(destination)
         click.echo(f"Saved {output}")

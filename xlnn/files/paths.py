@@ -13,9 +13,13 @@ from typing import BinaryIO
 
 import platformdirs
 
-from xlnn.errors import OutputError
+from xlnn.errors import DataError, OutputError
 from xlnn.messages import Option
+from xlnn.tables.workbook import open_workbook
 from xlnn.values import free_name
+
+_WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # plain, and encrypted
+_NETWORK_SHEETS = {"Report", "Predict", "Network"}
 
 
 def next_free_path(beside: Path, ending: str = "-network.xlsx") -> Path:
@@ -94,6 +98,11 @@ class OutputFile:
             raise OutputError(f"{path} is also an input, and xlnn never replaces one. Choose another name.")
         if not path.is_file():
             raise OutputError(f"{path} is a folder or a device, not a file. Choose another name.")
+        if path.suffix.lower() == ".xlsx" and _may_hold_own_sheets(path):
+            raise OutputError(
+                f"{path} has sheets that xlnn did not write, and xlnn never replaces such a workbook. "
+                "Choose another name. To put a network in it, use Import on the xlnn tab in Excel."
+            )
         if not self.force:
             raise OutputError(
                 f"{path} already exists. Choose another name, or replace it with ", Option("force", True), "."
@@ -108,6 +117,22 @@ class OutputFile:
                     f"If it is not open, delete {marker} beside it."
                 )
         path.open("r+b").close()
+
+
+def _may_hold_own_sheets(path: Path) -> bool:
+    """Whether the file is a workbook other than a network or predictions, as xlnn writes them."""
+    with path.open("rb") as file:
+        if not file.read(4).startswith(_WORKBOOK_STARTS):
+            return False
+    try:
+        with open_workbook(path) as workbook:
+            names = set(workbook.sheet_names)
+            if names == {"Predictions"}:
+                header = next((row.cells for row in workbook.rows("Predictions")), [])
+                return not any(str(name).startswith("predicted ") for name in header)
+    except DataError:  # encrypted, for one
+        return True
+    return not _NETWORK_SHEETS <= names <= {*_NETWORK_SHEETS, "Forecast"}
 
 
 _REMEDIES = {

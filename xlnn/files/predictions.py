@@ -3,6 +3,7 @@
 import csv
 import datetime as dt
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -31,6 +32,17 @@ SUFFIXES = (".csv", ".xlsx")
 _LAST_DAY = 2_958_465
 _MEASURED_ROWS = 200
 _FILTER_BUTTON = "..."
+# Not +44123, 1E5, 00.5 or a whole number of over 15 digits, which a cell would change.
+_FITS_A_NUMBER_CELL = re.compile(
+    r"-?(?:[0-9]{1,15}|(?:0|[1-9][0-9]{0,14})?[.,][0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][eE][-+][0-9]+)"
+)
+_HIDDEN_BY_GENERAL = re.compile(r"-?(?:[0-9]{12,}|[0-9]*[.,](?P<decimals>[0-9]{0,14}0))")
+
+
+class _Number(float):
+    """A text file's number, with the format that shows it as it was written."""
+
+    number_format: str
 
 
 class PredictedTable:
@@ -69,7 +81,7 @@ class PredictedTable:
         page = book.create_sheet("Predictions")
         page.freeze_panes = "A2"
         page.auto_filter.ref = f"A1:{get_column_letter(len(self.header))}{len(self._table) + 1}"
-        rows = self._rows(self._table.typed_rows())
+        rows = self._rows(self._typed_rows())
         header, *measured = itertools.islice(rows, _MEASURED_ROWS)
         for number, (name, *cells) in enumerate(zip(header, *measured, strict=True), 1):
             texts = [f"{name}{_FILTER_BUTTON}", *(cell for cell in cells if isinstance(cell, str))]
@@ -79,6 +91,26 @@ class PredictedTable:
         for row in itertools.chain(measured, rows):
             page.append([_workbook_cell(page, cell, look) for cell, look in zip(row, looks, strict=True)])
         book.save(stream)
+
+    def _typed_rows(self) -> Iterator[Sequence[Cell]]:
+        """A text file's numbers become number cells, but a column of codes stays text."""
+        table, coding = self._table, self._predictor.coding
+        if not table.reread:
+            yield from table.typed_rows()
+            return
+        amounts = {table.find(each.name) for each in coding.inputs if not each.labels}
+        amounts |= {table.find(each.name) for each in coding.targets if not each.labels}
+        codes = {
+            place
+            for texts, cells in zip(table.rows(), table.typed_rows(), strict=True)
+            for place, cell in enumerate(cells)
+            if isinstance(cell, float) and not _FITS_A_NUMBER_CELL.fullmatch(shown(texts[place]).strip())
+        } - {place for place, column in enumerate(table.columns) if column in amounts}
+        for texts, cells in zip(table.rows(), table.typed_rows(), strict=True):
+            yield [
+                text if place in codes else _as_written(cell, shown(text))
+                for place, (text, cell) in enumerate(zip(texts, cells, strict=True))
+            ]
 
     def _rows(self, originals: Iterable[Sequence[Cell]]) -> Iterator[Sequence[Cell]]:
         yield self.header
@@ -91,6 +123,15 @@ class PredictedTable:
             for place in places:
                 row[len(cells) + place] = _as_date(results[place])
             yield row
+
+
+def _as_written(cell: Cell, text: str) -> Cell:
+    """Excel's General format would show 1.10 as 1.1, and twelve digits with an exponent."""
+    if not isinstance(cell, float) or not (found := _HIDDEN_BY_GENERAL.fullmatch(text.strip())):
+        return cell
+    number = _Number(cell)
+    number.number_format = "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
+    return number
 
 
 def _as_date(serial: Cell) -> Cell:
@@ -108,9 +149,9 @@ def _header_cell(page: Any, name: Cell) -> Any:
 
 
 def _workbook_cell(page: Any, cell: Cell, style: Style | None = None) -> Any:
-    if style and isinstance(cell, float):
-        number = WriteOnlyCell(page, cell)
-        number.number_format = style.number_format or "General"
+    if isinstance(cell, float) and (look := cell if isinstance(cell, _Number) else style):
+        number = WriteOnlyCell(page, float(cell))
+        number.number_format = look.number_format or "General"
         return number
     if isinstance(cell, ErrorValue):
         return cell.code
