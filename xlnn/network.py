@@ -1,5 +1,6 @@
 """The one form that every recipe's result is folded into, and its forward pass. Arrays only."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from typing import Self
@@ -7,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from xlnn.arrays import Floats, in_cell_precision
+from xlnn.expressions import Operand
 
 
-def hidden(sums: Floats) -> Floats:
+def hidden(sums: Operand) -> Operand:
     return 2 * np.tanh(sums)
 
 
@@ -18,6 +20,7 @@ class Output(StrEnum):
 
     LINEAR = "linear"
     SOFTSIGN = "softsign"
+    EXPONENTIAL = "exponential"
     SIGMOID = "sigmoid"
     SOFTMAX = "softmax"
 
@@ -26,18 +29,30 @@ class Output(StrEnum):
         """Whether it gives amounts, and not probabilities."""
         return self not in (Output.SIGMOID, Output.SOFTMAX)
 
-    def apply(self, sums: Floats) -> Floats:
-        values = sums
-        if self is Output.SOFTSIGN:
-            values = 2 * sums / (1 + np.abs(sums))
-        elif self is Output.SIGMOID:
-            values = (1 + np.tanh(sums / 2)) / 2
-        elif self is Output.SOFTMAX:
-            values = np.exp(sums - sums.max(axis=1, keepdims=True))
-            values /= values.sum(axis=1, keepdims=True)
-        return values
+    def apply(self, sums: Operand) -> Operand:
+        """Each but softmax works on one output at a time, and so can be printed as a formula."""
+        return _OUTPUT_FUNCTIONS[self](sums)
+
+    def interval_end(self, amount: Operand, centre: Operand, offset: Operand) -> Operand:
+        """An amount moved by a multiple of its spread, which for an exponential output is a logarithm."""
+        if self is Output.EXPONENTIAL:
+            return centre + (amount - centre) * self.apply(offset)
+        return amount + offset
 
 
+def _softmax(sums: Floats) -> Floats:
+    powers: Floats = np.exp(sums - sums.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
+
+
+_OUTPUT_FUNCTIONS: dict[Output, Callable[[Operand], Operand]] = {
+    Output.LINEAR: lambda sums: sums,
+    Output.SOFTSIGN: lambda sums: 2 * sums / (1 + np.abs(sums)),
+    Output.EXPONENTIAL: lambda sums: np.exp(np.minimum(sums, 200)),  # a cell overflows from EXP(710)
+    Output.SIGMOID: lambda sums: (1 + np.tanh(sums / 2)) / 2,
+    Output.SOFTMAX: _softmax,
+}
 _CHUNK_NUMBERS = 2**20
 
 
@@ -125,8 +140,8 @@ class Network:
 class Intervals:
     """A spread for each row and target, and the multiples of it that bound the interval.
 
-    Every array has one column for each target. The spread is in the target's units, and is worked out from
-    the inputs and the prediction as the network scales them.
+    Every array has one column for each target. The spread is worked out from the inputs and the prediction
+    as the network scales them, and `Output.interval_end` applies it.
     """
 
     by_input: Floats
@@ -150,10 +165,8 @@ class Intervals:
             + self.base
         )
 
-    def offsets(self, scaled_inputs: Floats, scaled_predictions: Floats) -> tuple[Floats, Floats]:
-        """What to add to the predictions, (rows, targets), for the low and the high end."""
-        spread = self.free_spread(scaled_inputs, scaled_predictions).clip(self.least, self.most)
-        return spread * self.below, spread * self.above
+    def spread(self, scaled_inputs: Floats, scaled_predictions: Floats) -> Floats:
+        return self.free_spread(scaled_inputs, scaled_predictions).clip(self.least, self.most)
 
     def rounded(self) -> Self:
         return replace(

@@ -51,9 +51,9 @@ class Predictor:
         chunk = max(1, _CHUNK_NUMBERS // self.network.sizes[0])
         for rows in np.split(usable, range(chunk, len(usable), chunk)):
             coded = self.coding.encode_inputs([series.take(rows) for series in inputs])
-            outputs[rows] = self.network.forward(coded)
+            outputs[rows] = self.coding.bounded(self.network.forward(coded))
             if self.intervals and ends is not None:
-                ends[rows] = self._bounds(self.intervals, coded, outputs[rows])
+                ends[rows] = self._interval_ends(self.intervals, coded, outputs[rows])
         return Predictions(self._values(outputs, refused), outputs, ends, checks.notes())
 
     def refused(self, inputs: Sequence[Series]) -> Mask:
@@ -61,7 +61,7 @@ class Predictor:
 
     def outputs(self, inputs: Sequence[Series]) -> Floats:
         """(rows, outputs), refusing no row: blanks and unknown labels count as typical."""
-        return self.network.forward(self.coding.encode_inputs(inputs))
+        return self.coding.bounded(self.network.forward(self.coding.encode_inputs(inputs)))
 
     def classes(self, outputs: Floats) -> Indices:
         """(rows, targets). Each predicted class's place among its target's labels."""
@@ -70,14 +70,15 @@ class Predictor:
         places: Indices = outputs.argmax(axis=1, keepdims=True)
         return places
 
-    def _bounds(self, intervals: Intervals, coded: Floats, amounts: Floats) -> Floats:
+    def _interval_ends(self, intervals: Intervals, coded: Floats, amounts: Floats) -> Floats:
         """(rows, 2 * targets): each interval's low and high end."""
-        below, above = intervals.offsets(
-            self.network.inputs.apply(coded), self.network.outputs.apply(amounts)
-        )
-        ends = np.empty((len(amounts), 2 * amounts.shape[1]))
-        ends[:, 0::2], ends[:, 1::2] = amounts + below, amounts + above
-        return ends
+        network = self.network
+        spread = intervals.spread(network.inputs.apply(coded), network.outputs.apply(amounts))
+        ends = [
+            self.coding.bounded(network.output.interval_end(amounts, network.outputs.centre, spread * times))
+            for times in (intervals.below, intervals.above)
+        ]
+        return np.stack(ends, axis=2).reshape(len(amounts), 2 * amounts.shape[1])
 
     def _values(self, outputs: Floats, refused: Mask) -> list[list[Label | None]]:
         if self.coding.task is Task.REGRESSION:

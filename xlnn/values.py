@@ -37,8 +37,25 @@ def as_text(value: Value) -> str:
 
 
 def match_key(value: Value) -> str:
-    """Labels or headers with equal keys are the same. The formulas use LOWER(TRIM(value&""))."""
+    """Labels or headers with equal keys are the same. It is LOWER(TRIM(value&""))."""
     return " ".join(filter(None, as_text(value).split(" "))).lower()
+
+
+LOOK_ALIKES = {
+    **dict.fromkeys("\t\n\u00a0", " "),
+    "\u200b": "",
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+    **dict.fromkeys("–—", "-"),
+}
+"""What formulas replace before they compare text. Each costs them a SUBSTITUTE, so only the commonest."""
+
+_PLAIN = str.maketrans(LOOK_ALIKES)
+
+
+def formula_key(value: Value) -> str:
+    """The text that formulas compare: `match_key`, with plain spaces, quotes and dashes."""
+    return match_key(as_text(value).translate(_PLAIN))
 
 
 def cell_precision(number: float) -> float:

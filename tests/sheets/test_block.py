@@ -3,20 +3,21 @@ from dataclasses import replace
 import pytest
 
 from tests.support.agreement import python_predictions
-from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
+from tests.support.networks import INPUTS, RICH_INPUTS, TABLES, TARGETS, random_network
 from xlnn.errors import NetworkFileError
-from xlnn.sheets.block import block_cells, find_blocks, read_block
-from xlnn.sheets.block_layout import Line
-from xlnn.sheets.block_writer import predicting_part
+from xlnn.sheets.block import Extra, Line, block_cells, predicting_part, write_block
+from xlnn.sheets.block_reader import find_blocks, read_block
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.sheet import Area, Formula
 from xlnn.values import ErrorValue
 
 
+@pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize("targets", TARGETS)
-def test_a_block_reads_back_whole(targets):
+def test_a_block_reads_back_whole(targets, table):
+    inputs, rows = TABLES[table]
     trained = random_network(
-        targets, (3, 2), target=["007", "b"], batch="full", step=0.25, history=True, seed=3
+        targets, (3, 2), inputs, target=["007", "b"], batch="full", step=0.25, history=True, seed=3
     )
     options = replace(trained.record.options, hidden=())
     trained = replace(trained, record=replace(trained.record, options=options))
@@ -25,8 +26,8 @@ def test_a_block_reads_back_whole(targets):
     assert loaded.predictor.coding == trained.predictor.coding
     assert block_cells(loaded) == block_cells(trained)
     assert (
-        python_predictions(loaded.predictor, ROWS).values
-        == python_predictions(trained.predictor, ROWS).values
+        python_predictions(loaded.predictor, rows).values
+        == python_predictions(trained.predictor, rows).values
     )
 
 
@@ -58,9 +59,9 @@ def test_settings_edited_in_the_block_are_obeyed():
     assert (loaded.record.options.threshold, loaded.record.options.unknown) == (0.2, "typical")
 
 
-@pytest.mark.parametrize("targets", ["two amounts", "many classes"])
-def test_any_deleted_or_inserted_row_or_column_is_refused(targets):
-    cells = block_cells(random_network(targets, (3, 2)))
+@pytest.mark.parametrize(("targets", "inputs"), [("bounded amounts", RICH_INPUTS), ("many classes", INPUTS)])
+def test_any_deleted_or_inserted_row_or_column_is_refused(targets, inputs):
+    cells = block_cells(random_network(targets, (3, 2), inputs))
     damaged = [cells[:row] + cells[row + 1 :] for row in range(len(cells))]
     damaged += [[*cells[:row], [], *cells[row:]] for row in range(1, len(cells))]
     for column in range(len(cells[0])):
@@ -91,6 +92,34 @@ def test_a_cell_that_only_the_formulas_read_must_agree_with_the_rest():
 
 def test_a_newer_format_is_refused():
     cells = block_cells(random_network())
-    cells[0][1] = 2.0
-    with pytest.raises(NetworkFileError, match=r"format version 2.*Install a newer xlnn"):
+    cells[0][1] = 3.0
+    with pytest.raises(NetworkFileError, match=r"format version 3.*Install a newer xlnn"):
         read_block(cells)
+
+
+@pytest.mark.parametrize("line", [Line.TASK, Line.FUNCTION, Line.KIND, Line.CODED_KIND])
+def test_a_word_that_this_reader_does_not_know_is_refused(line):
+    cells = block_cells(random_network())
+    cells[line.row][1] = "new"
+    with pytest.raises(NetworkFileError, match=rf'B{line.row + 1} holds "new"'):
+        read_block(cells)
+
+
+def test_an_option_of_a_later_xlnn_is_passed_over():
+    trained = random_network(epochs=7, history=True)
+    cells = block_cells(trained)
+    next(row for row in cells if row[0] == "epochs")[0] = "an_option_to_come"
+    assert read_block(cells).record.options.given() == {"history": True}
+
+
+def test_a_change_in_any_trained_number_is_refused_until_the_check_sum_is_cleared():
+    trained = random_network("bounded amounts", (3, 2), RICH_INPUTS)
+    block = write_block(trained)
+    parts = [block.weights(1), block.biases(0), block.biases(2), block.interval("by_distance", 1)]
+    for area in [*parts, block.line(Line.CENTRE), block.interval("base", 0), block.line(Extra.TEXT, 3)]:
+        cells = block_cells(trained)
+        cells[area.row][area.column] += 0.01
+        with pytest.raises(NetworkFileError, match="The weights are no longer the trained ones"):
+            read_block(cells)
+        cells[block.check_row][1] = None
+        assert block_cells(read_block(cells))[area.row] == pytest.approx(cells[area.row])

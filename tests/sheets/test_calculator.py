@@ -9,7 +9,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 
 from tests.support.agreement import assert_cells_agree, python_predictions, roughly
 from tests.support.engines import GERMAN, R1C1, TAB_TEXT, libreoffice, stored_rows
-from tests.support.networks import INPUTS, ROWS, TARGETS, random_network
+from tests.support.networks import INPUTS, RICH_INPUTS, RICH_ROWS, ROWS, TARGETS, random_network
 from xlnn.columns.dataset import Kind, Task
 from xlnn.files.network_file import network_bytes
 from xlnn.files.r1c1_text import write_text
@@ -23,16 +23,21 @@ pytestmark = pytest.mark.needs("soffice")
 
 @pytest.fixture(scope="module")
 def cases():
-    """Every shape of network on one row, and two networks on every row."""
+    """Every shape of network on one row, and three networks on every row."""
     shapes = [
         random_network(targets, hidden) for targets in TARGETS for hidden in [(), (1,), (4, 3), (5, 2, 3)]
     ]
     two = [random_network(), random_network("many classes", unknown="typical")]
-    return [(trained, ROWS[0]) for trained in shapes] + [(trained, row) for trained in two for row in ROWS]
+    rich = random_network("bounded amounts", inputs=RICH_INPUTS)
+    return [
+        *((trained, ROWS[0]) for trained in shapes),
+        *((trained, row) for trained in two for row in ROWS),
+        *((rich, row) for row in RICH_ROWS),
+    ]
 
 
-def with_inputs(trained, row):
-    sheet, _ = network_sheet(trained)
+def with_inputs(trained, row, as_text=False):
+    sheet, _ = network_sheet(trained, as_text)
     errors = {"#N/A": "NA()", "#DIV/0!": "1/0"}
     cells = [Formula(errors[cell.code], cell) if isinstance(cell, ErrorValue) else cell for cell in row]
     sheet.put([line[0] if line else None for line in sheet.rows].index("Input"), 1, [cells])
@@ -42,7 +47,7 @@ def with_inputs(trained, row):
 
 def pasted(cases, folder, settings):
     """Each case's text, one under the other from C5 down, as LibreOffice calculates it."""
-    texts = [write_text(with_inputs(*case)).decode("utf-8-sig") for case in cases]
+    texts = [write_text(with_inputs(*case, as_text=True)).decode("utf-8-sig") for case in cases]
     indented = "".join(f"\t\t{line}\n" for text in texts for line in text.splitlines())
     typed = indented.replace("Input\t=TRUE()", "Input\tTRUE")  # LibreOffice takes a formula's TRUE for 1
     (folder / "pasted.csv").write_text("\n" * 4 + typed, "utf-8")
@@ -87,24 +92,35 @@ def test_the_workbook_agrees_with_python_and_refuses_and_flags_the_same_rows(tmp
     for (trained, row), flags, [count, *_] in checks:
         expected = python_predictions(trained.predictor, [row])
         if expected.values[0][0] is not None:
-            flagged = [column.name for column, flag in zip(INPUTS, flags, strict=False) if flag]
-            assert flagged == re.findall(r"(\w+) is outside", expected.notes[0])
+            flagged = [
+                column.name
+                for column, flag in zip(trained.predictor.coding.inputs, flags, strict=False)
+                if flag
+            ]
+            assert flagged == re.findall(r"(\w+) is (?:outside|beyond)", expected.notes[0])
             assert count == len(flagged)
 
 
 def test_the_text_agrees_with_python_when_pasted_away_from_a1(tmp_path, cases):
+    """It cannot have SUBSTITUTE, and so knows only the spellings that training saw."""
+    cases = [(each, row) for each, row in cases if not re.search(r'[\u00a0\n]|"a"', "".join(map(str, row)))]
     assert_agree(cases, pasted(cases, tmp_path, [R1C1]))
 
 
 def test_amounts_and_probabilities_survive_a_decimal_comma_and_semicolons(tmp_path):
     cases = [(random_network(targets, (3, 2)), ROWS[0]) for targets in TARGETS]
+    cases.append((random_network("bounded amounts", inputs=RICH_INPUTS), RICH_ROWS[0]))
     assert_agree(cases, pasted(cases, tmp_path, [R1C1, GERMAN]), class_names=False)
 
 
 def test_every_formula_stores_the_result_that_it_calculates(tmp_path):
     paths = [tmp_path / f"{targets}.xlsx" for targets in TARGETS]
     for path in paths:
-        path.write_bytes(network_bytes(random_network(path.stem, (3, 2))))
+        path.write_bytes(
+            network_bytes(
+                random_network(path.stem, (3, 2), RICH_INPUTS if "bounded" in path.stem else INPUTS)
+            )
+        )
     for path, saved in zip(paths, libreoffice(paths, tmp_path / "out"), strict=True):
         for kept, calculated in zip(stored_rows(path, "Network"), stored_rows(saved, "Network"), strict=True):
             assert list(map(serial, kept)) == roughly(map(serial, calculated))

@@ -4,7 +4,9 @@ import pytest
 
 from tests.support.engines import IronCalc
 from xlnn.columns.dataset import Task
-from xlnn.files.network_file import network_bytes
+from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.lambdas import LAMBDAS
+from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.sheet import Area
 from xlnn.tables.read import read_table
 
@@ -31,9 +33,12 @@ def assert_cells_agree(calculated, expected, scale=1.0, case=""):
         assert list(got) == roughly(cells, scale), f"row {number} {case}"
 
 
-def opened(trained, folder):
-    (folder / "net.xlsx").write_bytes(network_bytes(trained))
-    return IronCalc(folder / "net.xlsx")
+def opened(trained, folder, engine=IronCalc):
+    """The Network sheet and the worksheet functions."""
+    sheet, block = network_sheet(trained)
+    names = {"net": f"=Network!{block.a1(absolute=True)}"} | {each.name: each.stored for each in LAMBDAS}
+    (folder / "net.xlsx").write_bytes(write_sheets([sheet], names))
+    return engine(folder / "net.xlsx")
 
 
 def assert_functions_agree(engine, predictor, rows, arguments=None):

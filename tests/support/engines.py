@@ -1,11 +1,15 @@
-"""Independent spreadsheet engines: IronCalc for LAMBDAs, LibreOffice for classic formulas and pictures."""
+"""Independent spreadsheet engines: IronCalc and Formulon for LAMBDAs, LibreOffice for the rest."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
 
+import formulon
 import ironcalc
 import openpyxl
+
+from xlnn.values import ErrorValue
 
 _SETTING = '<item oor:path="/org.openoffice.{}"><prop oor:name="{}"><value>{}</value></prop></item>'
 RECALCULATE = ("Office.Calc/Formula/Load", "OOXMLRecalcMode", 0)
@@ -77,6 +81,9 @@ class IronCalc:
     def enter(self, sheet, row, column, formula):
         self.model.set_user_input(self.sheet(sheet), row, column, formula)
 
+    def delete_row(self, sheet, row):
+        self.model.delete_rows(self.sheet(sheet), row, 1)
+
     def calculate(self):
         self.model.evaluate()
 
@@ -86,3 +93,51 @@ class IronCalc:
             [self.model.get_cell_value(index, row + down, column + across) for across in range(columns)]
             for down in range(rows)
         ]
+
+
+class Formulon:
+    """The same for Formulon, which compares text as Excel does."""
+
+    def __init__(self, workbook):
+        self.book = formulon.Workbook.load(Path(workbook).read_bytes())
+        self.book.set_excel_profile_id("win-365-en_US")
+        self.errors = {formulon.error_display_name(code): code for code in formulon.ErrorCode}
+        for name in list(self.book.iter_defined_names()):
+            if "_xlop." in name.formula:  # it cannot read a file's spelling of an optional parameter
+                self.book.set_defined_name(name.name, re.sub(r"_xlop\.(\w+)", r"[\1]", name.formula))
+
+    def sheet(self, name):
+        if name not in (names := list(map(self.book.sheet_name, range(self.book.sheet_count())))):
+            self.book.add_sheet(name)
+        return [*names, name].index(name)
+
+    def put(self, sheet, row, column, rows):
+        book, index = self.book, self.sheet(sheet)
+        setters = {bool: book.set_bool, str: book.set_text, float: book.set_number}
+        for down, cells in enumerate(rows, row - 1):
+            for across, value in enumerate(cells, column - 1):
+                if value is None:
+                    book.set_blank(index, down, across)
+                elif isinstance(value, ErrorValue):
+                    book.set_error(index, down, across, self.errors[value.code])
+                else:
+                    setters.get(type(value), book.set_number)(index, down, across, value)
+
+    def enter(self, sheet, row, column, formula):
+        self.book.set_formula(self.sheet(sheet), row - 1, column - 1, formula)
+
+    def delete_row(self, sheet, row):
+        self.book.delete_rows(self.sheet(sheet), row - 1, 1)
+
+    def calculate(self):
+        self.book.recalc()
+
+    def get(self, sheet, row, column, rows=1, columns=1):
+        def plain(down, across):
+            cell = self.book.get_value(index, row - 1 + down, column - 1 + across)
+            return (
+                cell.to_python() if cell.error_code is None else formulon.error_display_name(cell.error_code)
+            )
+
+        index = self.sheet(sheet)
+        return [[plain(down, across) for across in range(columns)] for down in range(rows)]

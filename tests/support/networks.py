@@ -4,8 +4,9 @@ import itertools
 
 import numpy as np
 
-from xlnn.columns.coding import Coding, InputColumn, TargetColumn
+from xlnn.columns.coding import Coding, InputColumn, Join, TargetColumn
 from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import FEATURES, Feature
 from xlnn.job.trained import Record, Score, Trained
 from xlnn.network import Intervals, Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
@@ -27,6 +28,14 @@ TARGETS = {
         Task.REGRESSION,
         Output.SOFTSIGN,
         [TargetColumn("Price", Kind.NUMBER), TargetColumn("End", Kind.DATE)],
+    ),
+    "bounded amounts": (
+        Task.REGRESSION,
+        Output.EXPONENTIAL,
+        [
+            TargetColumn("Claim", Kind.NUMBER, low=45_500.0, unit="EUR"),
+            TargetColumn("Paid on", Kind.DATE, low=45_100.0, high=45_950.0),
+        ],
     ),
     "two classes": (Task.TWO_CLASSES, Output.SIGMOID, [TargetColumn("Churn", Kind.CATEGORY, ("no", "yes"))]),
     "two flags": (
@@ -54,13 +63,76 @@ _CHANGES = {
     4: [True, 1.0, 0.0, 2.0, "TRUE", None],
     5: [None, "ärger", "two   words", "X1" * 150, "x1" * 149],
 }
+
+
+def _rows(good, changes):
+    changed = (
+        [*good[:place], value, *good[place + 1 :]] for place, values in changes.items() for value in values
+    )
+    return [good, *changed]
+
+
 ROWS = [
-    _GOOD,
-    *([*_GOOD[:place], value, *_GOOD[place + 1 :]] for place, values in _CHANGES.items() for value in values),
+    *_rows(_GOOD, _CHANGES),
     [99.0, "South", None, 50000.0, "maybe", None],
     [99.0, "a*", None, 50000.0, True, None],
 ]
 """A usable row, then the same with one cell changed to each thing that a cell might hold."""
+
+RICH_INPUTS = (
+    InputColumn("Depth", Kind.NUMBER, 5.5, -2.0, 12.0, True, missing=("n/a", "?", -999.0, -9.5), unit="m"),
+    InputColumn(
+        *("Street", Kind.CATEGORY, 0, 0, 4, False),
+        labels=("Hauptstraße", "Hauptstrasse", "Men's wear", "Café", "“A”–B"),
+        spellings=(("Cafe\u0301", 3.0), ("Men’s wear", 2.0)),
+    ),
+    InputColumn(
+        *("Product", Kind.CATEGORY, 1, 0, 3, True),
+        labels=(12.0, "Bolt", "Nut", "æ"),
+        missing=("n/a",),
+        spellings=(("Ｎut", 2.0),),
+        has_other=True,
+        lookups=((0.5, -1.0, 0.0, 2.0, 0.25), (1.0, 0.0, -0.5, 0.75, -0.125)),
+    ),
+    InputColumn("Job", Kind.CATEGORY, 1, 0, 1, False, ("Cook", "Clerk"), has_other=True),
+    InputColumn(
+        *("When", Kind.DATE, 45000.0, 44000.0, 46000.0, True),
+        spellings=(("Q1 2025", 45658.0), ("Q1 1890", -3650.0)),
+        features=tuple(
+            Feature(kind, *((44_500.0, 45_700.0) if kind == "value between" else (a, 2.0)), f"{kind} {a:g}")
+            for kind in FEATURES
+            for a in (1.0, 7.0)
+        ),
+        horizon=46_100.0,
+    ),
+    InputColumn(
+        "Year", Kind.NUMBER, 2020.0, 2015.0, 2024.0, False, join=Join(6, 12.0), horizon=2025 * 12.0 + 6
+    ),
+    InputColumn(
+        "Month", Kind.NUMBER, 6.0, 1.0, 12.0, False, spellings=(("Jan", 1.0), ("Jul", 7.0)), features=()
+    ),
+)
+"""Columns that need every optional line of the block."""
+
+RICH_ROWS = _rows(
+    [1.25, "Hauptstrasse", "Nut", "Cook", 45_500.0, 2025.0, 3.0],
+    {
+        0: [-999.0, -9.5, "N/A", " n/a\u00a0", "?", "na", "\u00a0", -998.0, None, "x"],
+        1: ["Hauptstraße", "MEN’S\u00a0wear\u00a0", "Men‘s\nwear", "Cafe\u0301", '"a"-b', "Cafe", "n/a"],
+        2: [12.0, "12", "Bolt", "Ｎut", "æ", "ae", "New", "N/A", None, ErrorValue("#N/A")],
+        3: ["Clerk", "Chief", None],
+        4: ["q1 2025", "Q1 1890", "Q2 2025", None, 45_839.75, 46_050.0, 46_200.0, 43_000.0, 3e6, 1_900.0],
+        5: [2010.0, 2026.0, None],
+        6: ["Jan", "JUL", 7.0, "Feb", 13.0, None],
+    },
+)
+TABLES = {"plain": (INPUTS, ROWS), "rich": (RICH_INPUTS, RICH_ROWS)}
+
+
+def _centre_and_scale(column, coded):
+    times = column.join.times if column.join else 1
+    is_amount = coded.kind in ("value", "value between")
+    return (column.typical * times, (column.high - column.low) * times) if is_amount else (0.25, 0.5)
 
 
 def random_network(targets="one amount", hidden=(3,), inputs=INPUTS, seed=0, **options):
@@ -69,11 +141,7 @@ def random_network(targets="one amount", hidden=(3,), inputs=INPUTS, seed=0, **o
     coding = Coding(tuple(inputs), tuple(columns), task)
     count = len(columns[0].labels) if task is Task.MANY_CLASSES else len(columns)
     sizes = (len(coding.sources), *hidden, count)
-    spans = [
-        (column.typical, column.high - column.low) if part == 0 and not column.labels else (0.25, 0.5)
-        for column in inputs
-        for part in range(column.width)
-    ]
+    spans = [_centre_and_scale(column, each) for column in inputs for each in column.coded]
     layers = [
         Layer(rng.normal(size=(before, after)) * before**0.5 * 1.5, rng.normal(size=after) / 3)
         for before, after in itertools.pairwise(sizes)
@@ -81,8 +149,9 @@ def random_network(targets="one amount", hidden=(3,), inputs=INPUTS, seed=0, **o
     outputs, intervals = Scaling.identity(count), None
     if task is Task.REGRESSION:
         outputs = Scaling(rng.uniform(45000, 46000, count), rng.uniform(10, 90, count))
+        size = 0.1 if output is Output.EXPONENTIAL else 1
         by_input, by_distance = rng.normal(size=(2, sizes[0], count))
-        lines = (rng.uniform(0.9, 1.1, count) * size for size in (1, 5, 3, 8, -1.5, 1.7))
+        lines = (rng.uniform(0.9, 1.1, count) * times for times in (1, 5, 3, 8, -1.5 * size, 1.7 * size))
         intervals = Intervals(by_input, by_distance, *lines).rounded()
     network = Network(Scaling(*np.array(spans).T), tuple(layers), output, outputs).rounded()
     parsed = TrainOptions.parse(options)

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from xlnn.arrays import Mask
 from xlnn.columns.coding import InputColumn, places_among
 from xlnn.columns.dataset import Kind, Series
+from xlnn.expressions import Operand
+from xlnn.tables.date_text import LAST_SERIAL
 
 TOO_LARGE = 1e39
 """Past single precision, and so past any training value. Refusing these keeps a spill from overflowing."""
@@ -20,20 +22,35 @@ LONGEST_NOTE = 255
 
 
 class Flaw(IntEnum):
+    """Those from BLANK up refuse a row, or only UNUSABLE if unknown values count as typical."""
+
     NONE = 0
     OUTSIDE = 1
-    BLANK = 2
-    UNKNOWN_CATEGORY = 3
-    UNUSABLE = 4
+    BEYOND_HORIZON = 2
+    OTHER = 3
+    BLANK = 4
+    UNKNOWN_CATEGORY = 5
+    UNUSABLE = 6
 
 
 WORDS = {
     Flaw.OUTSIDE: " is outside the training range",
+    Flaw.BEYOND_HORIZON: " is beyond the tested horizon",
+    Flaw.OTHER: " is a new or rare category (taken as other)",
     Flaw.BLANK: " is blank",
     Flaw.UNKNOWN_CATEGORY: " is an unknown category",
     Flaw.UNUSABLE: " is not a usable ",
 }
 TAKEN_AS_TYPICAL = " (taken as typical)"
+
+
+def is_outside(number: Operand, low: Operand, high: Operand) -> Operand:
+    slack = (np.abs(low) + np.abs(high)) * RANGE_SLACK
+    return (low - number > slack) + (number - high > slack)
+
+
+def is_too_large(number: Operand, is_date: Operand) -> Operand:
+    return np.abs(number) >= (1 - is_date) * TOO_LARGE + is_date * LAST_SERIAL
 
 
 @dataclass(frozen=True)
@@ -52,7 +69,7 @@ class Checks:
     def notes(self) -> list[str]:
         """For each row, why it is refused or else what is unlike the training rows; often empty."""
         flaws = self._flaws.copy()
-        flaws[(flaws == Flaw.OUTSIDE) & self.refused[:, None]] = Flaw.NONE
+        flaws[(flaws < Flaw.BLANK) & self.refused[:, None]] = Flaw.NONE
         notes = [""] * len(flaws)
         for row in np.flatnonzero(flaws.any(axis=1)):
             places = np.flatnonzero(flaws[row])[:LONGEST_NOTE]
@@ -62,24 +79,30 @@ class Checks:
 
     @cached_property
     def _flaws(self) -> NDArray[np.int8]:
-        return np.column_stack([_flaws_in(*pair) for pair in zip(self.columns, self.inputs, strict=True)])
+        pairs = list(zip(self.columns, self.inputs, strict=True))
+        return np.column_stack([_flaws_in(*pair, pairs) for pair in pairs])
 
     def _words(self, column: InputColumn, flaw: Flaw) -> str:
         words = column.name + WORDS[flaw]
         if flaw is Flaw.UNUSABLE:
             return words + column.kind
-        return words + TAKEN_AS_TYPICAL if self.unknown_is_typical and flaw is not Flaw.OUTSIDE else words
+        return words + TAKEN_AS_TYPICAL if self.unknown_is_typical and flaw >= Flaw.BLANK else words
 
 
-def _flaws_in(column: InputColumn, series: Series) -> NDArray[np.int8]:
+def _flaws_in(
+    column: InputColumn, series: Series, inputs: Sequence[tuple[InputColumn, Series]]
+) -> NDArray[np.int8]:
     numbers = series.numbers
     flaws = np.zeros(len(numbers), np.int8)
     if column.kind is Kind.CATEGORY:
-        flaws[places_among(column.labels, series) < 0] = Flaw.UNKNOWN_CATEGORY
+        is_new = places_among(column.labels, series) < 0
+        flaws[is_new] = Flaw.OTHER if column.has_other else Flaw.UNKNOWN_CATEGORY
     else:
-        slack = (abs(column.low) + abs(column.high)) * RANGE_SLACK
-        flaws[(column.low - numbers > slack) | (numbers - column.high > slack)] = Flaw.OUTSIDE
-        flaws[np.abs(numbers) >= TOO_LARGE] = Flaw.UNUSABLE
+        flaws[is_outside(numbers, column.low, column.high)] = Flaw.OUTSIDE
+        if column.horizon is not None:
+            flaws[numbers > column.high] = Flaw.NONE
+            flaws[column.numbers(series, inputs) > column.horizon] = Flaw.BEYOND_HORIZON
+        flaws[is_too_large(numbers, column.kind is Kind.DATE)] = Flaw.UNUSABLE
     if not column.had_blanks:
         flaws[np.isnan(numbers)] = Flaw.BLANK
     if series.unusable is not None:

@@ -39,6 +39,10 @@ class Series:
     """Distinct by `match_key`. A class target is a category; of two classes the positive one is last."""
     unusable: Mask | None = None
     """(rows,). Error cells and text among numbers, NaN in `numbers`. Only rows to predict can have them."""
+    missing: tuple[Label, ...] = ()
+    """Words and codes, such as n/a and -999, that count as a blank in this column."""
+    spellings: tuple[tuple[str, float], ...] = ()
+    """Text that counts as one of `numbers`, such as another spelling of a label."""
 
     @property
     def observed(self) -> Floats:

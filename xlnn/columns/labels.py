@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.tables.cells import Cell, Column, Moment, column_of, is_blank, loose_key
 from xlnn.tables.date_text import serial
-from xlnn.values import ErrorValue, Label, as_text, cell_precision, match_key
+from xlnn.tables.meaning import MISSING_WORDS, CellType, meaning_of
+from xlnn.values import ErrorValue, Label, as_text, cell_precision, formula_key, match_key
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:E[-+][0-9]{2})?")
 
@@ -60,6 +62,34 @@ def as_category(series: Series) -> Series:
     if series.kind is Kind.LOGICAL:
         return Series(series.name, Kind.CATEGORY, category.numbers, tuple(map(bool, category.labels)))
     return category
+
+
+def with_spellings(series: Series, column: Column) -> Series:
+    """The series with the text that it took for a blank or for another label, so that formulas can too."""
+    codes, rows = np.unique(column.codes, return_index=True)
+    cells = [
+        (column.others[code], series.numbers[row]) for code, row in zip(codes, rows, strict=True) if code >= 0
+    ]
+    texts = [(cell, float(number)) for cell, number in cells if isinstance(cell, str)]
+    has_words = any(meaning_of(label).type is CellType.WORD for label in series.labels)
+    marks = {
+        formula_key(mark): formula_key(mark) if isinstance(mark, str) else mark
+        for mark in (
+            *(() if has_words else sorted(MISSING_WORDS)),
+            *sorted(text for text, number in texts if math.isnan(number)),
+            *series.missing,
+        )
+    }
+    for key in ("", *map(formula_key, series.labels)):
+        marks.pop(key, None)
+    spellings = {
+        match_key(text): (text, number)
+        for text, number in sorted(texts if series.labels else (), reverse=True)
+        if not math.isnan(number)
+        and isinstance(label := series.labels[int(number)], str)
+        and match_key(text) != match_key(label)
+    }
+    return replace(series, missing=tuple(marks.values()), spellings=(*series.spellings, *spellings.values()))
 
 
 def label_counts(series: Series) -> Floats:

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from xlnn.columns import rules
+from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Dataset, Series
+from xlnn.columns.labels import with_spellings
 from xlnn.columns.roles import (
     ColumnProfile,
     Role,
@@ -34,7 +36,7 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     for name in (*input_names, *target_names):
         _check_name(table, name)
     targets = [_series(profiles[name]) for name in target_names]
-    inputs = tuple(_series(profiles[name]) for name in input_names)
+    inputs = tuple(with_spellings(_series(profiles[name]), table.column(name)) for name in input_names)
     if not inputs:
         raise _no_inputs(table, list(profiles.values()))
     if options.traits.needs_clean_numbers:
@@ -65,7 +67,7 @@ def _check_name(table: Table, name: str) -> None:
 
 def _check_coded_size(inputs: Sequence[Series]) -> None:
     rows = len(inputs[0].numbers)
-    width = sum(max(1, len(series.labels)) + bool(series.blanks) for series in inputs)
+    width = sum(InputColumn.fit(series).width for series in inputs)
     if width > MOST_CODED_INPUTS or rows * width > MOST_CODED_CELLS:
         widest = max(inputs, key=lambda series: len(series.labels))
         raise DataError(

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +22,7 @@ from xlnn.tables.cells import Cell, Column, Moment, column_of, loose_key
 from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial
 from xlnn.tables.meaning import CellType, Convention, meaning_of
 from xlnn.tables.table import Table
-from xlnn.values import ErrorValue, Label, Value, as_text, match_key
+from xlnn.values import ErrorValue, Label, Value, as_text, formula_key, match_key
 
 
 def read_inputs(table: Table, coding: Coding, as_formulas: bool = False) -> tuple[Series, ...]:
@@ -164,8 +164,11 @@ _LIKELY_SERIALS = range(10_000, 80_000)
 
 
 def lenient_series(parser: ColumnParser, trained: InputColumn) -> Series:
-    if trained.kind is Kind.CATEGORY:
-        return _lenient_category(parser, trained)
+    read = _lenient_category if trained.kind is Kind.CATEGORY else _lenient_amounts
+    return _with_stored_texts(read(parser, trained), parser.column, trained, loose_key)
+
+
+def _lenient_amounts(parser: ColumnParser, trained: InputColumn) -> Series:
     if trained.kind is Kind.DATE:
         amounts = parser.serials()
         fits = np.abs(amounts) < LAST_SERIAL
@@ -183,20 +186,54 @@ def strict_series(parser: ColumnParser, trained: InputColumn) -> Series:
     values = [_value_in(cell, shift) for cell in column.others]
     if trained.kind is Kind.CATEGORY:
         errors = column.where([isinstance(value, ErrorValue) for value in values])
-        labels = [None if isinstance(value, ErrorValue) else value for value in values]
-        return replace(category_of(column, labels, match_key), name=trained.name, unusable=errors)
-    wanted = bool | float if trained.kind is Kind.LOGICAL else float
-    amounts = column.filled([float(value) if isinstance(value, wanted) else math.nan for value in values])
-    fits = np.isin(amounts, (0, 1)) if trained.kind is Kind.LOGICAL else np.isfinite(amounts)
-    is_filled = ~np.isnan(column.numbers) | column.where([value is not None for value in values])
-    return _marked(trained, amounts + shift if trained.kind is Kind.DATE else amounts, is_filled & ~fits)
+        by_key = {formula_key(label): label for label in trained.labels}
+        labels = [
+            None if value is None or isinstance(value, ErrorValue) else by_key.get(formula_key(value), value)
+            for value in values
+        ]
+        series = replace(category_of(column, labels, match_key), name=trained.name, unusable=errors)
+    else:
+        wanted = bool | float if trained.kind is Kind.LOGICAL else float
+        amounts = column.filled([float(value) if isinstance(value, wanted) else math.nan for value in values])
+        fits = np.isin(amounts, (0, 1)) if trained.kind is Kind.LOGICAL else np.isfinite(amounts)
+        is_filled = ~np.isnan(column.numbers) | column.where([value is not None for value in values])
+        series = _marked(
+            trained, amounts + shift if trained.kind is Kind.DATE else amounts, is_filled & ~fits
+        )
+    return _with_stored_texts(series, column, trained, formula_key)
+
+
+def _with_stored_texts(
+    series: Series, column: Column, trained: InputColumn, key: Callable[[Value], str]
+) -> Series:
+    """The series with the trained column's marks for a blank, and its other spellings, read as they say."""
+    if not trained.missing and not trained.spellings:
+        return series
+    labels, meaning_of_key = series.labels, {key(text): number for text, number in trained.spellings}
+    if trained.labels and trained.spellings:
+        labels = tuple({match_key(label): label for label in (*series.labels, *trained.labels)}.values())
+        place_of = {match_key(label): place for place, label in enumerate(labels)}
+        for text, place in meaning_of_key.items():
+            meaning_of_key[text] = place_of[match_key(trained.labels[int(place)])]
+    meaning_of_key |= {key(mark): math.nan for mark in trained.missing}
+    keys = [key(cell) if isinstance(cell, str) else None for cell in column.others]
+    codes = [mark for mark in trained.missing if isinstance(mark, float)]
+    is_code = np.isin(column.numbers if trained.labels else series.numbers, codes)
+    is_stored = column.where([each in meaning_of_key for each in keys]) | is_code
+    if not is_stored.any():
+        return series
+    meant = np.array([*(meaning_of_key.get(each or "", math.nan) for each in keys), math.nan])[column.codes]
+    unusable = None if series.unusable is None else series.unusable & ~is_stored
+    return replace(
+        series, numbers=np.where(is_stored, meant, series.numbers), labels=labels, unusable=unusable
+    )
 
 
 def _value_in(cell: Cell, shift: int) -> Value:
-    """What a formula finds in the cell. TRIM makes a blank of spaces, but not of other white space."""
+    """What a formula finds in the cell. Not every kind of white space is a blank to it."""
     if isinstance(cell, Moment):
         return serial(cell) - shift * isinstance(cell, dt.date)
-    return None if isinstance(cell, str) and not cell.strip(" ") else cell
+    return None if isinstance(cell, str) and not formula_key(cell) else cell
 
 
 def _marked(trained: InputColumn, amounts: Floats, unusable: Mask) -> Series:

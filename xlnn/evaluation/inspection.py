@@ -1,6 +1,5 @@
 """Permutation importance and partial dependence, which the Report calls what-if curves."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,7 +64,7 @@ def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) ->
         return list(map(mean_loss, outcomes_of(predictor, answers, outputs)))
 
     unshuffled = mean_losses(np.empty(0, np.intp))
-    rises: Floats = np.array([mean_losses(columns) for columns in _coded_columns(predictor)]) - unshuffled
+    rises: Floats = np.array([mean_losses(columns) for columns in map(np.array, coding.spans)]) - unshuffled
     return rises
 
 
@@ -76,7 +75,6 @@ def partial_dependence(
     sample = dataset.take(at_most(_WHAT_IF_ROWS, np.arange(len(dataset))))
     variations = _Variations(predictor.network, coding.encode_inputs(sample.inputs))
     shown = slice(None) if coding.task is Task.MANY_CLASSES else slice(target, target + 1)
-    coded_columns = list(_coded_columns(predictor))
     curves = []
     for place in inputs:
         column = coding.inputs[place]
@@ -85,15 +83,11 @@ def partial_dependence(
         column.encode(Series(column.name, column.kind, values, column.labels), coded)
         if len(values) > 1:
             averages = [
-                variations.outputs(coded_columns[place], line)[:, shown].mean(axis=0) for line in coded
+                variations.outputs(np.array(coding.spans[place]), line)[:, shown].mean(axis=0)
+                for line in coded
             ]
             curves.append(PartialDependence(column, values, np.array(averages)))
     return tuple(curves)
-
-
-def _coded_columns(predictor: Predictor) -> Iterator[Indices]:
-    ends = np.cumsum([column.width for column in predictor.coding.inputs])
-    return iter(np.split(np.arange(ends[-1]), ends[:-1]))
 
 
 def _values_to_try(column: InputColumn, series: Series) -> Floats:

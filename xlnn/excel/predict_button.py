@@ -18,8 +18,7 @@ from xlnn.excel.store import define_functions
 from xlnn.excel.writer import apply_style
 from xlnn.messages import counted, listed
 from xlnn.predictor import Predictor
-from xlnn.sheets.examples import target_style
-from xlnn.sheets.prediction_columns import prediction_headers
+from xlnn.sheets.prediction_columns import prediction_headers, target_style
 from xlnn.sheets.sheet import Area, Content, Formula, Style
 from xlnn.sheets.styles import width_for
 from xlnn.tables.table import Table

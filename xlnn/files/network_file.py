@@ -17,7 +17,7 @@ from xlnn.files.xlsx_writer import write_sheets
 from xlnn.job.trained import Trained
 from xlnn.messages import Option
 from xlnn.options import TrainOptions
-from xlnn.sheets.block import find_blocks, read_block
+from xlnn.sheets.block_reader import find_blocks, read_block
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
@@ -50,7 +50,7 @@ class RecoveryFiles:
 
 
 def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:
-    network, block = network_sheet(trained)
+    network, block = network_sheet(trained, as_text=suffix == ".txt")
     if suffix == ".txt":
         return write_text(network)
     name = trained.record.options.name

@@ -6,10 +6,10 @@ Pasted text is parsed as if typed, so nothing is written that a spreadsheet coul
 import csv
 import io
 import re
-from decimal import Decimal
 from functools import partial
 
 from xlnn.errors import OutputError
+from xlnn.expressions import number_text
 from xlnn.sheets.sheet import Area, Content, Formula, Sheet
 from xlnn.values import Value, as_text
 
@@ -52,7 +52,7 @@ def _field(content: Content, at: Area) -> str:
     if isinstance(content, bool):
         return f"={as_text(content)}()"
     if isinstance(content, int | float):
-        return _number(content)
+        return number_text(content)
     text = as_text(content)
     return text if not text or _PLAIN.fullmatch(text) else _text_formula(text)
 
@@ -63,14 +63,6 @@ def _relative(at: Area, area: Area) -> str:
 
     first, last = address(area.row, area.column), address(area.last_row, area.last_column)
     return first if first == last else f"{first}:{last}"
-
-
-def _number(number: float) -> str:
-    """Digits and an exponent, such as 125E-3, which need no decimal mark."""
-    if float(number).is_integer() and abs(number) < 1e15:
-        return str(int(number))
-    sign, digits, exponent = Decimal(f"{number:.15g}").as_tuple()
-    return f"{'-' * sign}{''.join(map(str, digits))}E{exponent}"
 
 
 def _text_formula(text: str) -> str:

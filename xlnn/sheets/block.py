@@ -1,29 +1,234 @@
-"""The `net` block: a trained network as cells, and cells as a trained network."""
+"""The `net` block: where things stand in it, and a trained network written as its cells.
 
-from collections.abc import Sequence
-from dataclasses import replace
+The first column holds only xlnn's own labels; each line's values run to its right. The lines of `Line` have
+fixed places. The layers and intervals follow, then any lines of `Extra`, a check sum and the training record.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum
+from itertools import zip_longest
 from typing import Any
 
-from xlnn import option_types
-from xlnn.columns.dataset import Task
-from xlnn.errors import NetworkFileError, OptionError
-from xlnn.job.trained import Record, Score, Trained
-from xlnn.messages import quoted
-from xlnn.options import TrainOptions
+import numpy as np
+
+from xlnn.columns.coding import CATEGORY, WAS_BLANK, Coding
+from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import VALUE
+from xlnn.expressions import Operand
+from xlnn.job.trained import Record, Trained
 from xlnn.predictor import Predictor
-from xlnn.sheets import block_layout as layout
-from xlnn.sheets.block_cells import BlockCells
-from xlnn.sheets.block_layout import Line
-from xlnn.sheets.block_reader import read_predictor
-from xlnn.sheets.block_writer import predicting_part, write_block
 from xlnn.sheets.sheet import Area
 from xlnn.training.history import Epoch
-from xlnn.values import SHEET_ROWS, Value, as_text
+from xlnn.values import Value, cell_precision, formula_key
 
-Rows = Sequence[Sequence[Value]]
+FORMAT_VERSION = 2
+CHECK_SUM = "Check sum"
+CHECK_SUM_SLACK = 1e-4
+"""It lets pass the rounding of a text file that a spreadsheet has saved again."""
+WEIGHTS_CHANGED = "The weights are no longer the trained ones"
+_LONGEST_CAPTION = 100
+END = "End of network"
+BIASES = "Biases"
+OPTIONS = "Options"
+HISTORY = "Training history"
+YES, NO = "yes", "no"
 
-_FIRST_CELL = Area(0, 0)
-_LARGEST_COUNT = 1e15
+
+class Line(Enum):
+    """Each line's row in the block, counted from 0, and its label."""
+
+    FORMAT = 0, "xlnn network format"
+    ROWS = 1, "Rows in this block"
+    TASK = 2, "Task"
+    UNKNOWN = 3, "New blanks and categories"
+    THRESHOLD = 4, "Threshold"
+    INPUT_COUNT = 5, "Number of input columns"
+    TARGET_COUNT = 6, "Number of targets"
+    LAYER_COUNT = 7, "Layers of weights"
+    SIZES = 8, "Layer sizes"
+    LAYER_ROWS = 9, "Weights start at row"
+    INTERVAL_ROW = 10, "Intervals start at row"
+    FUNCTION = 11, "Output function"
+
+    INPUT = 13, "Input column"
+    KIND = 14, "Kind"
+    TYPICAL = 15, "Typical value"
+    LOW = 16, "Lowest value"
+    HIGH = 17, "Highest value"
+    HAD_BLANKS = 18, "Had blanks"
+
+    TARGET = 20, "Target column"
+    TARGET_KIND = 21, "Kind of target"
+    NEGATIVE = 22, "Negative class"
+    POSITIVE = 23, "Positive class"
+
+    OUTPUT = 25, "Output"
+    OUTPUT_CENTRE = 26, "Output centre"
+    OUTPUT_SCALE = 27, "Output scale"
+
+    CODED = 29, "Coded input"
+    SOURCE = 30, "From input column"
+    CODED_KIND = 31, "Stands for"
+    LABEL = 32, "Category"
+    FALLBACK = 33, "When missing"
+    CENTRE = 34, "Centre"
+    SCALE = 35, "Scale"
+
+    def __init__(self, row: int, label: str) -> None:
+        self.row = row
+        self.label = label
+
+
+class Extra(StrEnum):
+    """Lines that a block has only if it needs them, found by their labels. An empty cell means "none"."""
+
+    UNIT = "Unit of input"
+    HAS_OTHER = "Takes new categories"
+    JOINED = "Joined with input column"
+    TIMES = "Joined times"
+    HORIZON = "Tested horizon"
+    MISSING = "Read as blank"
+    """As many lines as the column with the most such marks needs."""
+
+    TARGET_UNIT = "Unit of target"
+    FLOOR = "Lowest possible"
+    CEILING = "Highest possible"
+
+    FEATURE = "Name of feature"
+    A = "Parameter a"
+    B = "Parameter b"
+
+    TEXT = "Label or spelling"
+    """A line for each: its input column, the text, the number that it is read as, and any codes."""
+
+
+INTERVAL_LINES = {
+    "by_prediction": "Spread by prediction",
+    "base": "Base spread",
+    "least": "Least spread",
+    "most": "Most spread",
+    "below": "Low end in spreads",
+    "above": "High end in spreads",
+}
+"""A line for each, with a value for each target."""
+
+INTERVAL_WEIGHTS = {"by_input": "Spread by input", "by_distance": "Spread by distance"}
+"""After those, each has a line for every target, with a value for each coded input."""
+
+RECORD_LINES = {
+    "rows": "Rows trained on",
+    "epochs": "Epochs",
+    "summary": "Summary",
+    "testing": "Testing",
+    "verdict": "Verdict",
+    "row_digest": "Digest of rows seen",
+}
+
+SCORE_LINES = {"target": "Scored target", "name": "Score", "value": "Held-out value"}
+
+HISTORY_COLUMNS = {
+    "number": "Epoch",
+    "cost": "Cost",
+    "validation_cost": "Validation cost",
+    "step": "Step",
+    "batch": "Batch",
+    "momentum": "Momentum",
+    "dropout": "Dropout",
+    "l1": "L1",
+    "l2": "L2",
+    "batch_norm": "Batch norm",
+}
+
+
+@dataclass
+class Block:
+    """The block's ragged rows, and where its parts are if its first cell is at `corner`."""
+
+    rows: list[list[Value]] = field(default_factory=list)
+    captions: list[int] = field(default_factory=list)
+    """Rows that head a section."""
+    layer_rows: list[int] = field(default_factory=list)
+    """The row of each layer's first neuron."""
+    interval_row: int = 0
+    """The first row under the intervals' heading."""
+    extra_rows: dict[Extra, range] = field(default_factory=dict)
+    distinct_texts: int = 0
+    """How many of the first `Extra.TEXT` lines differ by `formula_key`. Only the text form needs the rest."""
+    check_row: int = 0
+    corner: Area = field(default_factory=lambda: Area(0, 0))
+
+    def add(self, label: str, values: Iterable[Any] = ()) -> None:
+        self.rows.append([str(label), *map(_cell, values)])
+
+    def begin(self, label: str, captions: Iterable[Any] = ()) -> None:
+        self.rows.append([])
+        self.captions.append(len(self.rows))
+        self.add(label, captions)
+
+    def set(self, line: Line, values: Iterable[Any]) -> None:
+        self.rows[line.row] = [line.label, *map(_cell, values)]
+
+    def area(self, row: int, place: int = 0, count: int | None = 1, rows: int = 1) -> Area:
+        """Values from `place` on; with a `count` of None, all that the rows have."""
+        count = count or max(map(len, self.rows[row : row + rows])) - 1 - place
+        return Area(self.corner.row + row, self.corner.column + 1 + place, rows, count)
+
+    def line(self, line: Line | Extra, place: int = 0, count: int | None = 1) -> Area:
+        rows = range(line.row, line.row + 1) if isinstance(line, Line) else self.extra_rows[line]
+        return self.area(rows.start, place, count, len(rows))
+
+    def weights(self, layer: int) -> Area:
+        """A row for each neuron."""
+        top = self.layer_rows[layer]
+        neurons = next(row for row in range(top, len(self.rows)) if self.rows[row][0] == BIASES) - top
+        return self.area(top, count=None, rows=neurons)
+
+    def biases(self, layer: int) -> Area:
+        return self.area(self.layer_rows[layer] + self.weights(layer).rows, count=None)
+
+    def interval(self, part: str, target: int) -> Area:
+        """A target's cell in one of `INTERVAL_LINES`, or its row of one of `INTERVAL_WEIGHTS`."""
+        if part in INTERVAL_LINES:
+            return self.area(self.interval_row + list(INTERVAL_LINES).index(part), target)
+        above = (
+            len(INTERVAL_LINES) + list(INTERVAL_WEIGHTS).index(part) * self.line(Line.TARGET, 0, None).columns
+        )
+        return self.area(self.interval_row + above + target, count=None)
+
+    def labels(self, coding: Coding, place: int) -> Area | None:
+        """The cells that list an input column's labels."""
+        column = coding.inputs[place]
+        if column.lookups:
+            above = sum(len(each.labels) for each in coding.inputs[:place] if each.lookups)
+            return self.area(self.extra_rows[Extra.TEXT][above], 1, rows=len(column.labels))
+        return self.line(Line.LABEL, coding.spans[place].start, len(column.labels)) if column.labels else None
+
+    def checked(self) -> list[Area]:
+        """The trained numbers, which the check sum covers."""
+        areas = [self.area(line.row, count=None, rows=2) for line in (Line.OUTPUT_CENTRE, Line.CENTRE)]
+        areas += [
+            part(layer) for layer in range(len(self.layer_rows)) for part in (self.weights, self.biases)
+        ]
+        if self.interval_row:
+            rows = len(INTERVAL_LINES) + len(INTERVAL_WEIGHTS) * areas[0].columns
+            areas.append(self.area(self.interval_row, count=None, rows=rows))
+        return areas + ([self.line(Extra.TEXT, 2, None)] if Extra.TEXT in self.extra_rows else [])
+
+    def check_sum(self) -> float:
+        numbers = [
+            value or 0.0
+            for area in self.checked()
+            for row in self.rows[area.row - self.corner.row :][: area.rows]
+            for value in row[area.column - self.corner.column :]
+        ]
+        return round(float(check_sum_terms(np.array(numbers)).sum()), 6)
+
+
+def check_sum_terms(numbers: Operand) -> Operand:
+    """Logarithms, so that a large number does not hide a change in a small one."""
+    return np.sign(numbers) * np.log(1 + np.abs(numbers))
 
 
 def block_cells(trained: Trained) -> list[list[Value]]:
@@ -33,129 +238,186 @@ def block_cells(trained: Trained) -> list[list[Value]]:
     return [[*row, *[None] * (width - len(row))] for row in rows]
 
 
-def find_blocks(rows: Rows) -> list[Area]:
-    """The first cell of each block among a sheet's rows.
+def write_block(trained: Trained) -> Block:
+    block = predicting_part(trained.predictor)
+    block.begin(CHECK_SUM, [block.check_sum()])
+    block.check_row = len(block.rows) - 1
+    _add_record(block, trained.record)
+    block.begin(END)
+    block.set(Line.ROWS, [len(block.rows)])
+    return block
 
-    A user's header or label may equal the block's first label, but never has its other labels underneath.
-    """
-    others = {line.label for line in Line if line is not Line.FORMAT}
-    return [
-        Area(row, column)
-        for row, cells in enumerate(rows)
-        for column, value in enumerate(cells)
-        if value == Line.FORMAT.label
-        and sum(BlockCells(rows, Area(row, column), "").get(down, 0) in others for down in range(9)) > 4
+
+def predicting_part(predictor: Predictor) -> Block:
+    """The top of the block: all that the formulas read."""
+    headers = (Line.FORMAT, Line.INPUT, Line.TARGET, Line.OUTPUT, Line.CODED)
+    block = Block([[] for _ in range(max(line.row for line in Line) + 1)], [line.row for line in headers])
+    for line, values in (_settings(predictor) | _columns(predictor) | _neurons(predictor)).items():
+        block.set(line, values)
+    _add_layers(block, predictor)
+    _add_intervals(block, predictor)
+    _add_extras(block, predictor.coding)
+    _add_texts(block, predictor.coding)
+    return block
+
+
+def history_rows(history: Iterable[Epoch]) -> list[list[Value]]:
+    lines = [[_cell(getattr(epoch, part)) for part in HISTORY_COLUMNS] for epoch in history]
+    return [[HISTORY], list(HISTORY_COLUMNS.values()), *lines]
+
+
+def _settings(predictor: Predictor) -> dict[Line, Iterable[Any]]:
+    coding, network = predictor.coding, predictor.network
+    return {
+        Line.FORMAT: [FORMAT_VERSION],
+        Line.TASK: [coding.task],
+        Line.UNKNOWN: ["typical" if predictor.unknown_is_typical else "error"],
+        Line.THRESHOLD: [predictor.threshold] if coding.task is Task.TWO_CLASSES else [],
+        Line.INPUT_COUNT: [len(coding.inputs)],
+        Line.TARGET_COUNT: [len(coding.targets)],
+        Line.LAYER_COUNT: [len(network.layers)],
+        Line.SIZES: network.sizes,
+        Line.FUNCTION: [network.output],
+    }
+
+
+def _columns(predictor: Predictor) -> dict[Line, Iterable[Any]]:
+    inputs, targets = predictor.coding.inputs, predictor.coding.targets
+    pairs = [target.labels for target in targets] if predictor.coding.task is Task.TWO_CLASSES else []
+    return {
+        Line.INPUT: [column.name for column in inputs],
+        Line.KIND: [column.kind for column in inputs],
+        Line.TYPICAL: [column.typical_value if column.labels else column.typical for column in inputs],
+        Line.LOW: [None if column.kind is Kind.CATEGORY else column.low for column in inputs],
+        Line.HIGH: [None if column.kind is Kind.CATEGORY else column.high for column in inputs],
+        Line.HAD_BLANKS: [YES if column.had_blanks else NO for column in inputs],
+        Line.TARGET: [target.name for target in targets],
+        Line.TARGET_KIND: [target.kind for target in targets],
+        Line.NEGATIVE: [negative for negative, _ in pairs],
+        Line.POSITIVE: [positive for _, positive in pairs],
+    }
+
+
+def _neurons(predictor: Predictor) -> dict[Line, Iterable[Any]]:
+    coding, network, coded = predictor.coding, predictor.network, predictor.coding.coded
+    return {
+        Line.OUTPUT: coding.targets[0].labels if coding.task is Task.MANY_CLASSES else coding.target_names,
+        Line.OUTPUT_CENTRE: network.outputs.centre,
+        Line.OUTPUT_SCALE: network.outputs.scale,
+        Line.CODED: coded_captions(coding),
+        Line.SOURCE: (coding.sources + 1).tolist(),
+        Line.CODED_KIND: [each.kind for each in coded],
+        Line.LABEL: [each.label for each in coded],
+        Line.FALLBACK: [each.fallback for each in coded],
+        Line.CENTRE: network.inputs.centre,
+        Line.SCALE: network.inputs.scale,
+    }
+
+
+def coded_captions(coding: Coding) -> list[str]:
+    return [each.name[:_LONGEST_CAPTION] for each in coding.coded]
+
+
+def _add_layers(block: Block, predictor: Predictor) -> None:
+    layers, before = predictor.network.layers, coded_captions(predictor.coding)
+    for number, layer in enumerate(layers, 1):
+        is_hidden = number < len(layers)
+        block.begin(
+            f"Weights of hidden layer {number}" if is_hidden else "Weights of the output layer", before
+        )
+        block.layer_rows.append(len(block.rows))
+        before = [
+            f"{'Neuron' if is_hidden else 'Output'} {place}" for place in range(1, len(layer.biases) + 1)
+        ]
+        for neuron, weights in zip(before, layer.weights.T, strict=True):
+            block.add(neuron, weights)
+        block.add(BIASES, layer.biases)
+    block.set(Line.LAYER_ROWS, [row + 1 for row in block.layer_rows])
+
+
+def _add_intervals(block: Block, predictor: Predictor) -> None:
+    if predictor.intervals is None:
+        block.set(Line.INTERVAL_ROW, [0])
+        return
+    block.begin("Prediction interval", predictor.coding.target_names)
+    block.interval_row = len(block.rows)
+    block.set(Line.INTERVAL_ROW, [len(block.rows) + 1])
+    for part, label in INTERVAL_LINES.items():
+        block.add(label, getattr(predictor.intervals, part))
+    for part, label in INTERVAL_WEIGHTS.items():
+        for weights in getattr(predictor.intervals, part).T:
+            block.add(label, weights)
+
+
+def _add_extras(block: Block, coding: Coding) -> None:
+    inputs, targets, features = coding.inputs, coding.targets, [each.feature for each in coding.coded]
+    about_inputs: list[tuple[Extra, Sequence[Any]]] = [
+        (Extra.UNIT, [column.unit or None for column in inputs]),
+        (Extra.HAS_OTHER, [YES if column.has_other else None for column in inputs]),
+        (Extra.JOINED, [column.join and column.join.place + 1 for column in inputs]),
+        (Extra.TIMES, [column.join and column.join.times for column in inputs]),
+        (Extra.HORIZON, [column.horizon for column in inputs]),
+        *((Extra.MISSING, marks) for marks in zip_longest(*(column.missing for column in inputs))),
     ]
+    about_targets: list[tuple[Extra, Sequence[Any]]] = [
+        (Extra.TARGET_UNIT, [target.unit or None for target in targets]),
+        (Extra.FLOOR, [target.low if math.isfinite(target.low) else None for target in targets]),
+        (Extra.CEILING, [target.high if math.isfinite(target.high) else None for target in targets]),
+    ]
+    about_coded: list[tuple[Extra, Sequence[Any]]] = [
+        (Extra.FEATURE, [each.name or None for each in features])
+    ]
+    if any(each.kind not in (VALUE, CATEGORY, WAS_BLANK) for each in coding.coded):
+        about_coded += [(Extra.A, [each.a for each in features]), (Extra.B, [each.b for each in features])]
+    _add_section(block, "More on the input columns", coding.input_names, about_inputs)
+    _add_section(block, "More on the targets", coding.target_names, about_targets)
+    _add_section(block, "More on the coded inputs", coded_captions(coding), about_coded)
 
 
-def read_block(rows: Rows, corner: Area = _FIRST_CELL, place: str = "") -> Trained:
-    """The network whose block starts at `corner`, with any history under it. `place` names the sheet."""
-    cells = BlockCells(rows, corner, place)
-    _check_version(cells)
-    for line in Line:
-        cells.expect(line.row, 0, line.label)
-    predictor = read_predictor(cells)
-    training_row = _check_against(cells, predictor) + 1
-    end_row = cells.whole(Line.ROWS.row, 1, SHEET_ROWS) - 1
-    cells.expect(end_row, 0, layout.END)
-    return Trained(predictor, _record(cells, training_row, end_row, predictor), _history(cells, end_row + 2))
+def _add_texts(block: Block, coding: Coding) -> None:
+    """A label is read as the place of its flag among the coded inputs, or of its line here, from 1."""
+    texts: list[list[Any]] = []
+    spellings: list[list[Any]] = []
+    twins: list[list[Any]] = []
+    for number, (column, span) in enumerate(zip(coding.inputs, coding.spans, strict=True), 1):
+        first = (len(texts) if column.lookups else span.start) + 1 if column.labels else 0
+        for place, label in enumerate(column.labels if column.lookups else ()):
+            texts.append([number, label, first + place, *(lookup[place] for lookup in column.lookups)])
+        keys = set(map(formula_key, column.labels if column.spellings else ()))
+        for text, meaning in column.spellings:
+            (twins if formula_key(text) in keys else spellings).append([number, text, first + meaning])
+            keys.add(formula_key(text))
+    block.distinct_texts = len(texts) + len(spellings)
+    codes = [f"Code {number}" for number in range(1, max(len(each.lookups) for each in coding.inputs) + 1)]
+    lines = [(Extra.TEXT, values) for values in (*texts, *spellings, *twins)]
+    _add_section(block, "Labels and spellings", ["Input column", "Spelling", "Read as", *codes], lines)
 
 
-def _check_version(cells: BlockCells) -> None:
-    cells.expect(Line.FORMAT.row, 0, Line.FORMAT.label)
-    version = cells.whole(Line.FORMAT.row, 1, _LARGEST_COUNT)
-    if version > layout.FORMAT_VERSION:
-        raise NetworkFileError(
-            f"{cells.place}{cells.corner.cell(1).a1()} says format version {version}, but this xlnn reads "
-            f"up to version {layout.FORMAT_VERSION}. Install a newer xlnn."
-        )
+def _add_section(
+    block: Block, heading: str, captions: Iterable[str], lines: Iterable[tuple[Extra, Sequence[Any]]]
+) -> None:
+    needed = [(extra, values) for extra, values in lines if any(value is not None for value in values)]
+    if needed:
+        block.begin(heading, captions)
+    for extra, values in needed:
+        first = block.extra_rows[extra].start if extra in block.extra_rows else len(block.rows)
+        block.add(extra, values)
+        block.extra_rows[extra] = range(first, len(block.rows))
 
 
-def _check_against(cells: BlockCells, predictor: Predictor) -> int:
-    """Make sure that the formulas would see this same network, and count the rows that hold it.
-
-    They read some cells that Python derives, so each cell is compared with what would be written for it.
-    """
-    expected = predicting_part(predictor)
-    for row, values in enumerate(expected.rows):
-        for column, value in enumerate(values[:1] if row in expected.captions else values):
-            if isinstance(value, float):
-                matches = abs(cells.number(row, column) - value) <= 1e-14 * abs(value) + 1e-300
-            else:
-                matches = value is None or as_text(cells.get(row, column)) == as_text(value)
-            if not matches:
-                raise cells.fault(row, column, quoted(as_text(value)))
-    return len(expected.rows)
+def _add_record(block: Block, record: Record) -> None:
+    block.begin("Training")
+    for part, label in RECORD_LINES.items():
+        block.add(label, [getattr(record, part)])
+    for part, label in SCORE_LINES.items():
+        block.add(label, [getattr(score, part) for score in record.scores])
+    block.begin(OPTIONS)
+    always = {"recipe": record.options.recipe, "seed": record.options.seed}
+    for name, value in (always | record.options.given()).items():
+        block.add(name, (value or [0]) if isinstance(value, tuple) else [value])
 
 
-def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predictor) -> Record:
-    labels = layout.RECORD_LINES | layout.SCORE_LINES
-    row_of = {part: row for row, part in enumerate(labels, training_row + 1)}
-    for part, row in row_of.items():
-        cells.expect(row, 0, labels[part])
-    options_row = max(row_of.values()) + 2
-    cells.expect(options_row, 0, layout.OPTIONS)
-    scores = tuple(
-        Score(
-            as_text(cells.get(row_of["target"], column)), as_text(name), cells.number(row_of["value"], column)
-        )
-        for column, name in enumerate(cells.values(row_of["name"]), 1)
-    )
-    return Record(
-        _options(cells, range(options_row + 1, end_row - 1), predictor),
-        rows=cells.whole(row_of["rows"], 0, _LARGEST_COUNT),
-        epochs=cells.whole(row_of["epochs"], 0, _LARGEST_COUNT),
-        scores=scores,
-        **{
-            part: as_text(cells.get(row_of[part], 1))
-            for part in ("summary", "testing", "verdict", "row_digest")
-        },
-    )
-
-
-def _options(cells: BlockCells, rows: range, predictor: Predictor) -> TrainOptions:
-    given: dict[str, Any] = {}
-    for row in rows:
-        values = cells.values(row)
-        given[cells.word(row, TrainOptions.specs(), column=0)] = values[0] if len(values) == 1 else values
-    try:
-        options = TrainOptions.parse(given)
-    except OptionError as error:
-        first = cells.corner.cell(0, rows.start).a1()
-        raise NetworkFileError(
-            f"The options stored from {cells.place}{first} down are damaged. {error}"
-        ) from error
-    # Users may edit these two at the top of the block, where the formulas read them.
-    options = replace(options, unknown="typical" if predictor.unknown_is_typical else "error")
-    if (
-        predictor.coding.task is Task.TWO_CLASSES
-        and (options.threshold or Predictor.threshold) != predictor.threshold
-    ):
-        options = replace(options, threshold=predictor.threshold)
-    return options
-
-
-def _history(cells: BlockCells, title_row: int) -> tuple[Epoch, ...]:
-    history: list[Epoch] = []
-    if cells.get(title_row, 0) == layout.HISTORY:
-        while cells.get(row := title_row + 2 + len(history), 0) is not None:
-            history.append(
-                Epoch(
-                    **{
-                        part: _history_value(cells, row, column, part)
-                        for column, part in enumerate(layout.HISTORY_COLUMNS)
-                    }
-                )
-            )
-    return tuple(history)
-
-
-def _history_value(cells: BlockCells, row: int, column: int, part: str) -> Any:
-    value = cells.get(row, column)
-    if part == "batch_norm":
-        return bool(value)
-    if (part, value) in (("validation_cost", None), ("batch", option_types.FULL_BATCH)):
+def _cell(value: Any) -> Value:
+    if value is None or isinstance(value, bool):
         return value
-    if part in ("number", "batch"):
-        return cells.whole(row, 0, _LARGEST_COUNT, column)
-    return cells.number(row, column)
+    return (str(value) or None) if isinstance(value, str) else cell_precision(value)

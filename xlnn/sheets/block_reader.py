@@ -1,27 +1,200 @@
-"""From the cells of a `net` block back to a predictor."""
+"""From the cells of a `net` block, of any released format, back to a trained network."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
 
-from xlnn.columns.coding import Coding, InputColumn, TargetColumn
+import numpy as np
+
+from xlnn import option_types
+from xlnn.arrays import Floats
+from xlnn.columns.coding import CATEGORY, CODED_KINDS, LOOKUP, Coding, InputColumn, Join, TargetColumn
 from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import FEATURES, Feature
+from xlnn.errors import NetworkFileError, OptionError
+from xlnn.job.trained import Record, Score, Trained
+from xlnn.messages import quoted
 from xlnn.network import Intervals, Layer, Network, Output, Scaling
-from xlnn.option_types import MOST_HIDDEN_LAYERS
+from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
-from xlnn.sheets import block_layout as layout
-from xlnn.sheets.block_cells import BlockCells
-from xlnn.sheets.block_layout import Line, Role
-from xlnn.values import SHEET_COLUMNS, Label, as_text, match_key
+from xlnn.sheets import block as layout
+from xlnn.sheets.block import Block, Extra, Line, predicting_part
+from xlnn.sheets.sheet import Area
+from xlnn.training.history import Epoch
+from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue, Label, Value, as_text, match_key
 
+Rows = Sequence[Sequence[Value]]
+_Word = TypeVar("_Word", bound=str)
+
+_FIRST_CELL = Area(0, 0)
+_LARGEST_COUNT = 1e15
 _OUTPUTS = {
-    Task.REGRESSION: (Output.LINEAR, Output.SOFTSIGN),
+    Task.REGRESSION: tuple(output for output in Output if output.is_regression),
     Task.TWO_CLASSES: (Output.SIGMOID,),
     Task.MANY_CLASSES: (Output.SOFTMAX,),
 }
 
 
-def read_predictor(cells: BlockCells) -> Predictor:
+@dataclass(frozen=True)
+class BlockCells:
+    """Typed access to a block's cells, counted from `corner` among `rows`, with errors that name the cell."""
+
+    rows: Sequence[Sequence[Value]]
+    corner: Area
+    place: str
+    """What goes before an address in a message, such as `Network!`."""
+
+    @property
+    def height(self) -> int:
+        return len(self.rows) - self.corner.row
+
+    def get(self, row: int, column: int) -> Value:
+        cells = self.rows[self.corner.row + row] if row < self.height else ()
+        value = cells[self.corner.column + column] if self.corner.column + column < len(cells) else None
+        return None if value == "" else value
+
+    def fault(self, row: int, column: int, wanted: str) -> NetworkFileError:
+        value = self.get(row, column)
+        found = "is empty" if value is None else f"holds {quoted(as_text(value))}"
+        return NetworkFileError(
+            f"{self.place}{self.corner.cell(column, row).a1()} {found}, but the network needs {wanted} "
+            "there. Undo the change, use an earlier copy, or train again."
+        )
+
+    def expect(self, row: int, column: int, wanted: Value) -> None:
+        if as_text(self.get(row, column)) != as_text(wanted):
+            raise self.fault(row, column, quoted(as_text(wanted)))
+
+    def label(self, row: int, column: int = 1) -> Label:
+        value = self.get(row, column)
+        if value is None or isinstance(value, ErrorValue):
+            raise self.fault(row, column, "a name")
+        return value
+
+    def word(self, row: int, choices: Iterable[_Word], column: int = 1) -> _Word:
+        words = list(choices)
+        for word in words:
+            if self.get(row, column) == word:
+                return word
+        raise self.fault(row, column, " or ".join(f'"{word}"' for word in words))
+
+    def number(self, row: int, column: int = 1) -> float:
+        value = self.get(row, column)
+        if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+            raise self.fault(row, column, "a number")
+        return float(value)
+
+    def whole(self, row: int, low: int, high: float, column: int = 1) -> int:
+        number = self.number(row, column)
+        if not number.is_integer() or not low <= number <= high:
+            raise self.fault(row, column, f"a whole number from {low} to {high:,.0f}")
+        return int(number)
+
+    def numbers(self, row: int, count: int) -> Floats:
+        return np.array([self.number(row, column) for column in range(1, count + 1)])
+
+    def matrix(self, row: int, rows: int, count: int) -> Floats:
+        """(count, rows), as the block holds a matrix transposed."""
+        return np.column_stack([self.numbers(row + down, count) for down in range(rows)])
+
+    def values(self, row: int) -> list[Value]:
+        """The line's values, up to its first empty cell."""
+        values: list[Value] = []
+        while (value := self.get(row, len(values) + 1)) is not None:
+            values.append(value)
+        return values
+
+    @cached_property
+    def extra_rows(self) -> dict[Extra, list[int]]:
+        rows: dict[Extra, list[int]] = {extra: [] for extra in Extra}
+        for row in range(min(self.height, self.whole(Line.ROWS.row, 1, SHEET_ROWS))):
+            if (label := self.get(row, 0)) in rows:
+                rows[Extra(str(label))].append(row)
+        return rows
+
+    def filled(self, extra: Extra, column: int) -> list[int]:
+        """Those of the extra's rows that have a value in this column."""
+        return [row for row in self.extra_rows[extra] if self.get(row, column) is not None]
+
+    def extra_number(self, extra: Extra, column: int, default: Any) -> Any:
+        return next((self.number(row, column) for row in self.filled(extra, column)), default)
+
+    def extra_text(self, extra: Extra, column: int) -> str:
+        return "".join(as_text(self.get(row, column)) for row in self.filled(extra, column))
+
+
+def find_blocks(rows: Rows) -> list[Area]:
+    """The first cell of each block among a sheet's rows.
+
+    A user's header or label may equal the block's first label, but never has its other labels underneath.
+    """
+    others = {line.label for line in Line if line is not Line.FORMAT}
+    return [
+        Area(row, column)
+        for row, cells in enumerate(rows)
+        for column, value in enumerate(cells)
+        if value == Line.FORMAT.label
+        and sum(BlockCells(rows, Area(row, column), "").get(down, 0) in others for down in range(9)) > 4
+    ]
+
+
+def read_block(rows: Rows, corner: Area = _FIRST_CELL, place: str = "") -> Trained:
+    """The network whose block starts at `corner`, with any history under it. `place` names the sheet."""
+    cells = BlockCells(rows, corner, place)
+    _check_version(cells)
+    for line in Line:
+        cells.expect(line.row, 0, line.label)
+    predictor = _predictor(cells)
+    expected = predicting_part(predictor)
+    _check_against(cells, expected)
+    training_row = len(expected.rows) + 1
+    if cells.get(training_row, 0) == layout.CHECK_SUM:
+        _check_weights(cells, training_row, expected)
+        training_row += 2
+    end_row = cells.whole(Line.ROWS.row, 1, SHEET_ROWS) - 1
+    cells.expect(end_row, 0, layout.END)
+    return Trained(predictor, _record(cells, training_row, end_row, predictor), _history(cells, end_row + 2))
+
+
+def _check_version(cells: BlockCells) -> None:
+    cells.expect(Line.FORMAT.row, 0, Line.FORMAT.label)
+    version = cells.whole(Line.FORMAT.row, 1, _LARGEST_COUNT)
+    if version > layout.FORMAT_VERSION:
+        raise NetworkFileError(
+            f"{cells.place}{cells.corner.cell(1).a1()} says format version {version}, but this xlnn reads "
+            f"up to version {layout.FORMAT_VERSION}. Install a newer xlnn."
+        )
+
+
+def _check_against(cells: BlockCells, expected: Block) -> None:
+    """Make sure that the formulas would see this same network.
+
+    They read some cells that Python derives, so each cell is compared with what would be written for it.
+    """
+    for row, values in enumerate(expected.rows):
+        for column, value in enumerate(values[:1] if row in expected.captions else values):
+            if isinstance(value, float):
+                matches = abs(cells.number(row, column) - value) <= 1e-14 * abs(value) + 1e-300
+            else:
+                matches = value is None or as_text(cells.get(row, column)) == as_text(value)
+            if not matches:
+                raise cells.fault(row, column, quoted(as_text(value)))
+
+
+def _check_weights(cells: BlockCells, row: int, block: Block) -> None:
+    if cells.get(row, 1) is not None and abs(cells.number(row) - block.check_sum()) > layout.CHECK_SUM_SLACK:
+        raise NetworkFileError(
+            f"{cells.place}{cells.corner.cell(1, row).a1()} holds a check sum that does not match. "
+            f"{layout.WEIGHTS_CHANGED}: one was changed, or they were saved rounded. Undo that, use an "
+            "earlier copy, or train again. To use them as they are, clear that cell."
+        )
+
+
+def _predictor(cells: BlockCells) -> Predictor:
     task = cells.word(Line.TASK.row, Task)
-    layers = cells.whole(Line.LAYER_COUNT.row, 1, MOST_HIDDEN_LAYERS + 1)
+    layers = cells.whole(Line.LAYER_COUNT.row, 1, option_types.MOST_HIDDEN_LAYERS + 1)
     sizes = [cells.whole(Line.SIZES.row, 1, SHEET_COLUMNS, column) for column in range(1, layers + 2)]
     coding = Coding(_inputs(cells, sizes[0]), _targets(cells, task, sizes[-1]), task)
     cells.expect(Line.SIZES.row, 1, float(len(coding.sources)))
@@ -41,53 +214,121 @@ def _threshold(cells: BlockCells) -> float:
     return threshold
 
 
-def _distinct(cells: BlockCells, line: Line, columns: Sequence[int]) -> tuple[Label, ...]:
+def _distinct(
+    cells: BlockCells, places: Iterable[tuple[int, int]], key: Callable[[Value], str] = match_key
+) -> tuple[Label, ...]:
     labels: dict[str, Label] = {}
-    for column in columns:
-        label = cells.label(line.row, column)
-        if match_key(label) in labels:
-            raise cells.fault(line.row, column, "a name unlike those before it")
-        labels[match_key(label)] = label
+    for row, column in places:
+        label = cells.label(row, column)
+        if key(label) in labels:
+            raise cells.fault(row, column, "a name unlike those before it")
+        labels[key(label)] = label
     return tuple(labels.values())
 
 
-def _inputs(cells: BlockCells, coded: int) -> tuple[InputColumn, ...]:
-    count = cells.whole(Line.INPUT_COUNT.row, 1, coded)
-    categories: dict[int, list[int]] = {column: [] for column in range(1, count + 1)}
-    for column in range(1, coded + 1):
-        if cells.word(Line.ROLE.row, Role, column) is Role.CATEGORY:
-            categories[cells.whole(Line.SOURCE.row, 1, count, column)].append(column)
-    names = _distinct(cells, Line.INPUT, list(categories))
-    return tuple(
-        _input(cells, column, as_text(name), _distinct(cells, Line.LABEL, categories[column]))
-        for column, name in enumerate(names, 1)
+def _names(cells: BlockCells, line: Line, count: int) -> list[str]:
+    return list(map(as_text, _distinct(cells, [(line.row, column + 1) for column in range(count)], as_text)))
+
+
+def _inputs(cells: BlockCells, coded_count: int) -> tuple[InputColumn, ...]:
+    count = cells.whole(Line.INPUT_COUNT.row, 1, SHEET_COLUMNS)
+    coded: list[dict[int, str]] = [{} for _ in range(count)]
+    for column in range(1, coded_count + 1):
+        kind = cells.word(Line.CODED_KIND.row, CODED_KINDS, column)
+        coded[cells.whole(Line.SOURCE.row, 1, count, column) - 1][column] = kind
+    texts: list[list[int]] = [[] for _ in range(count)]
+    for row in cells.extra_rows[Extra.TEXT]:
+        texts[cells.whole(row, 1, count) - 1].append(row)
+    columns = []
+    for place, name in enumerate(_names(cells, Line.INPUT, count)):
+        read = _input(cells, place + 1, name, count)
+        complete = _with_labels if read.kind is Kind.CATEGORY else _with_features
+        columns.append(complete(cells, read, place + 1, coded[place], texts[place]))
+    return tuple(columns)
+
+
+def _input(cells: BlockCells, column: int, name: str, count: int) -> InputColumn:
+    """What every kind of input column has."""
+    joins = [
+        Join(cells.whole(row, 1, count, column) - 1, cells.extra_number(Extra.TIMES, column, 1.0))
+        for row in cells.filled(Extra.JOINED, column)
+    ]
+    return InputColumn(
+        name,
+        cells.word(Line.KIND.row, Kind, column),
+        *(0, 0, 0),
+        had_blanks=cells.word(Line.HAD_BLANKS.row, (layout.YES, layout.NO), column) == layout.YES,
+        missing=tuple(cells.label(row, column) for row in cells.filled(Extra.MISSING, column)),
+        has_other=bool(cells.filled(Extra.HAS_OTHER, column)),
+        join=joins[0] if joins else None,
+        horizon=cells.extra_number(Extra.HORIZON, column, None),
+        unit=cells.extra_text(Extra.UNIT, column),
     )
 
 
-def _input(cells: BlockCells, column: int, name: str, labels: tuple[Label, ...]) -> InputColumn:
-    kind = cells.word(Line.KIND.row, Kind, column)
-    had_blanks = cells.word(Line.HAD_BLANKS.row, (layout.YES, layout.NO), column) == layout.YES
-    if kind is Kind.CATEGORY:
-        typical = cells.label(Line.TYPICAL.row, column)
-        keys = [match_key(label) for label in labels]
-        if match_key(typical) not in keys:
-            raise cells.fault(Line.TYPICAL.row, column, "one of the column's categories")
-        return InputColumn(name, kind, keys.index(match_key(typical)), 0, len(keys) - 1, had_blanks, labels)
-    number, low, high = (cells.number(line.row, column) for line in (Line.TYPICAL, Line.LOW, Line.HIGH))
-    return InputColumn(name, kind, number, low, high, had_blanks)
+def _with_features(
+    cells: BlockCells, read: InputColumn, column: int, coded: dict[int, str], texts: list[int]
+) -> InputColumn:
+    typical, low, high = (cells.number(line.row, column) for line in (Line.TYPICAL, Line.LOW, Line.HIGH))
+    features = tuple(
+        Feature(
+            kind,
+            cells.extra_number(Extra.A, place, 0.0),
+            cells.extra_number(Extra.B, place, 0.0),
+            cells.extra_text(Extra.FEATURE, place),
+        )
+        for place, kind in coded.items()
+        if kind in FEATURES
+    )
+    spellings = tuple((as_text(cells.label(row, 2)), cells.number(row, 3)) for row in texts)
+    return replace(read, typical=typical, low=low, high=high, features=features, spellings=spellings)
+
+
+def _with_labels(
+    cells: BlockCells, read: InputColumn, column: int, coded: dict[int, str], texts: list[int]
+) -> InputColumn:
+    flags, codes = ([place for place, kind in coded.items() if kind == each] for each in (CATEGORY, LOOKUP))
+    listed = [row for row in texts if codes and cells.get(row, 4) is not None]
+    labels = _distinct(cells, [(row, 2) for row in listed] or [(Line.LABEL.row, place) for place in flags])
+    keys, typical = list(map(match_key, labels)), match_key(cells.label(Line.TYPICAL.row, column))
+    if typical not in keys:
+        raise cells.fault(Line.TYPICAL.row, column, "one of the column's categories")
+    lookups = tuple(
+        (*(cells.number(row, 3 + code) for row in listed), cells.number(Line.FALLBACK.row, place))
+        for code, place in enumerate(codes, 1)
+    )
+    first = cells.whole(listed[0], 1, SHEET_ROWS, 3) if listed else flags[0]
+    spellings = tuple(
+        (as_text(cells.label(row, 2)), float(cells.whole(row, first, first + len(labels) - 1, 3) - first))
+        for row in texts[len(listed) :]
+    )
+    return replace(
+        read,
+        typical=keys.index(typical),
+        high=len(keys) - 1,
+        labels=labels,
+        lookups=lookups,
+        spellings=spellings,
+    )
 
 
 def _targets(cells: BlockCells, task: Task, outputs: int) -> tuple[TargetColumn, ...]:
     count = 1 if task is Task.MANY_CLASSES else outputs
     targets = []
-    for column, name in enumerate(_distinct(cells, Line.TARGET, range(1, count + 1)), 1):
+    for column, name in enumerate(_names(cells, Line.TARGET, count), 1):
         labels: tuple[Label, ...] = ()
         if task is Task.TWO_CLASSES:
             labels = (cells.label(Line.NEGATIVE.row, column), cells.label(Line.POSITIVE.row, column))
         elif task is Task.MANY_CLASSES:
-            labels = _distinct(cells, Line.OUTPUT, range(1, outputs + 1))
+            labels = _distinct(cells, [(Line.OUTPUT.row, place + 1) for place in range(outputs)])
         kinds = [kind for kind in Kind if (kind is Kind.CATEGORY) == bool(labels)]
-        targets.append(TargetColumn(as_text(name), cells.word(Line.TARGET_KIND.row, kinds, column), labels))
+        kind, unit = (
+            cells.word(Line.TARGET_KIND.row, kinds, column),
+            cells.extra_text(Extra.TARGET_UNIT, column),
+        )
+        low = cells.extra_number(Extra.FLOOR, column, -math.inf)
+        high = cells.extra_number(Extra.CEILING, column, math.inf)
+        targets.append(TargetColumn(name, kind, labels, low, high, unit))
     return tuple(targets)
 
 
@@ -121,3 +362,77 @@ def _intervals(cells: BlockCells, sizes: Sequence[int]) -> Intervals | None:
     for place, part in enumerate(layout.INTERVAL_WEIGHTS):
         parts[part] = cells.matrix(row + len(layout.INTERVAL_LINES) + place * targets, targets, coded)
     return Intervals(**parts)
+
+
+def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predictor) -> Record:
+    labels = layout.RECORD_LINES | layout.SCORE_LINES
+    row_of = {part: row for row, part in enumerate(labels, training_row + 1)}
+    for part, row in row_of.items():
+        cells.expect(row, 0, labels[part])
+    options_row = max(row_of.values()) + 2
+    cells.expect(options_row, 0, layout.OPTIONS)
+    scores = tuple(
+        Score(
+            as_text(cells.get(row_of["target"], column)), as_text(name), cells.number(row_of["value"], column)
+        )
+        for column, name in enumerate(cells.values(row_of["name"]), 1)
+    )
+    return Record(
+        _options(cells, range(options_row + 1, end_row - 1), predictor),
+        rows=cells.whole(row_of["rows"], 0, _LARGEST_COUNT),
+        epochs=cells.whole(row_of["epochs"], 0, _LARGEST_COUNT),
+        scores=scores,
+        **{
+            part: as_text(cells.get(row_of[part], 1))
+            for part in ("summary", "testing", "verdict", "row_digest")
+        },
+    )
+
+
+def _options(cells: BlockCells, rows: range, predictor: Predictor) -> TrainOptions:
+    given: dict[str, Any] = {}
+    for row in rows:
+        name, values = as_text(cells.label(row, 0)), cells.values(row)
+        if name in TrainOptions.specs():  # any other is from a later xlnn, and no prediction depends on it
+            given[name] = values[0] if len(values) == 1 else values
+    try:
+        options = TrainOptions.parse(given)
+    except OptionError as error:
+        first = cells.corner.cell(0, rows.start).a1()
+        raise NetworkFileError(
+            f"The options stored from {cells.place}{first} down are damaged. ", error.message
+        ) from error
+    # Users may edit these two at the top of the block, where the formulas read them.
+    options = replace(options, unknown="typical" if predictor.unknown_is_typical else "error")
+    if (
+        predictor.coding.task is Task.TWO_CLASSES
+        and (options.threshold or Predictor.threshold) != predictor.threshold
+    ):
+        options = replace(options, threshold=predictor.threshold)
+    return options
+
+
+def _history(cells: BlockCells, title_row: int) -> tuple[Epoch, ...]:
+    history: list[Epoch] = []
+    if cells.get(title_row, 0) == layout.HISTORY:
+        while cells.get(row := title_row + 2 + len(history), 0) is not None:
+            history.append(
+                Epoch(
+                    **{
+                        part: _history_value(cells, row, column, part)
+                        for column, part in enumerate(layout.HISTORY_COLUMNS)
+                    }
+                )
+            )
+    return tuple(history)
+
+
+def _history_value(cells: BlockCells, row: int, column: int, part: str) -> Any:
+    value = cells.get(row, column)
+    if part == "batch_norm":
+        return bool(value)
+    if (part, value) in (("validation_cost", None), ("batch", option_types.FULL_BATCH)):
+        return value
+    if part in ("number", "batch"):
+        return cells.whole(row, 0, _LARGEST_COUNT, column)
+    return cells.number(row, column)

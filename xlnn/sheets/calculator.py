@@ -1,182 +1,306 @@
-"""The calculator: the network as ordinary formulas, one cell to a neuron.
+"""The calculator: the network as ordinary formulas, one cell to a neuron."""
 
-Only the cell that names a predicted class has a formula with more than one argument. The rest need no
-argument separator, so pasted as text they work whether Excel expects `,` or `;`.
-"""
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from xlnn.arrays import Floats
-from xlnn.columns.checks import RANGE_SLACK, TOO_LARGE
-from xlnn.columns.coding import InputColumn
+from xlnn.columns.checks import is_outside, is_too_large
+from xlnn.columns.coding import CATEGORY, LOOKUP, WAS_BLANK, InputColumn
 from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import DAYS_TO_1900, FEATURES
+from xlnn.expressions import Operand, Term, clipped
+from xlnn.network import Intervals, Output, hidden
 from xlnn.predictor import Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.block_layout import YES, Line
-from xlnn.sheets.block_writer import Block, coded_captions
-from xlnn.sheets.calculator_intervals import add_intervals
-from xlnn.sheets.calculator_rows import ENDS, GUARD, OUTSIDE_COUNT, CalculatorRows, row_labels
-from xlnn.sheets.examples import input_style, label_areas, series_of, target_style
-from xlnn.sheets.lambdas import DAYS_TO_1900
+from xlnn.sheets.block import (
+    CHECK_SUM_SLACK,
+    WEIGHTS_CHANGED,
+    YES,
+    Block,
+    Extra,
+    Line,
+    check_sum_terms,
+    coded_captions,
+)
+from xlnn.sheets.prediction_columns import input_style, series_of, target_style
 from xlnn.sheets.sheet import Area, Choices, Content, Formula, Sheet, Style
-from xlnn.values import Label
+from xlnn.sheets.terms import key_of, look_alikes_for, look_alikes_in, shown_amount
+from xlnn.values import Value
 
+WARNING_CELL = Area(0, 1)
+"""Empty text, unless the weights have been changed."""
+
+_ENDS = {"90% low": "below", "90% high": "above"}
+_GUARD, _OUTSIDE_COUNT, _CHANGED = "0, or #N/A if unusable", "Inputs out of range", "Weights changed"
 _FLAGS = ("Outside that range", "Usable", "Is blank", "Is known")
 _FEWEST_PRINTED_COLUMNS, _MOST_PRINTED_COLUMNS = 7, 14
 _RED_UNLESS_ZERO = Style(number_format="[Red]0;0;0")
 
 
-def add_calculator(sheet: Sheet, predictor: Predictor, block: Block) -> None:
-    """Fill an empty sheet with the calculator, for a block that will stand right under it."""
-    labels = row_labels(predictor)
-    sheet.append([[label or None] for label in labels])
-    calculator = _Calculator(sheet, predictor, block, labels)
-    inputs = predictor.coding.inputs
-    typical = [series_of(column, [column.typical]) for column in inputs]
-    neurons = predictor.network.neurons(predictor.coding.encode_inputs(typical))
-    predictions = predictor.predict_inputs(typical)
+def add_calculator(sheet: Sheet, predictor: Predictor, block: Block, as_text: bool) -> None:
+    """Fill an empty sheet with the calculator, and set the block's corner right under it.
+
+    Pasted text must work whether Excel expects `,` or `;`. So with `as_text`, no function has a second
+    argument, except in the cell that names a predicted class.
+    """
+    sheet.append([[label or None] for label in _row_labels(predictor)])
+    block.corner = Area(len(sheet.rows), 0)
+    calculator = _Calculator(sheet, predictor, block, as_text)
     calculator.add_inputs()
     calculator.add_checks()
-    calculator.add_input_layer(neurons[0][0])
-    calculator.add_layers([values[0] for values in neurons[1:]])
+    calculator.add_layers()
     if predictor.coding.task is Task.REGRESSION:
-        calculator.add_amounts(predictions.outputs[0])
-        if predictor.intervals:
-            add_intervals(calculator, predictor.intervals, neurons[0][0], predictions.outputs[0])
+        calculator.add_amounts()
     else:
-        calculator.add_probabilities(neurons[-1][0], predictions.outputs[0])
-        calculator.add_classes(predictions.values[0])
+        calculator.add_probabilities()
+        calculator.add_classes()
     calculator.add_styles()
 
 
-class _Calculator(CalculatorRows):
+def _row_labels(predictor: Predictor) -> list[str]:
+    """The first cell of each row; empty for a gap."""
+    has_classes = predictor.coding.task is not Task.REGRESSION
+    has_texts = any(column.labels or column.spellings for column in predictor.coding.inputs)
+    return [
+        "Calculator",
+        "Type values in the yellow cells. These are ordinary formulas, so Goal Seek and Solver work on them.",
+        *("Column", "Input", ""),
+        *("Target", "Prediction", *(_ENDS if predictor.intervals else ()), _OUTSIDE_COUNT, ""),
+        *(("Class", "Probability", "") if has_classes else ()),
+        *(
+            "Checks",
+            "Lowest in training",
+            "Highest in training",
+            "Outside that range",
+            "Usable",
+            _CHANGED,
+            "",
+        ),
+        *("Working", "Is blank", *(("Text read as",) if has_texts else ()), "Is known", "Number", _GUARD, ""),
+        *("Neurons", "Input layer"),
+        *(f"Hidden layer {number}" for number in range(1, len(predictor.network.layers))),
+        *("Output sum", *(("Exponential",) if predictor.network.output is Output.SOFTMAX else ())),
+        *(("Spread before limits", "Spread") if predictor.intervals else ()),
+        "",
+    ]
+
+
+class _Calculator:
+    """Each formula is stored with its result for the typical row, which the calculator starts with."""
+
+    def __init__(self, sheet: Sheet, predictor: Predictor, block: Block, as_text: bool) -> None:
+        self.sheet, self.predictor, self.block, self.as_text = sheet, predictor, block, as_text
+        self.coding, self.labels = predictor.coding, _row_labels(predictor)
+        self.typical = [series_of(column, [column.typical]) for column in self.coding.inputs]
+        self.neurons = [
+            rows[0] for rows in predictor.network.neurons(self.coding.encode_inputs(self.typical))
+        ]
+        self.predictions = predictor.predict_inputs(self.typical)
+        self.look_alikes = "" if as_text else look_alikes_for(self.coding)
+        self.stored_look_alikes = "" if as_text else look_alikes_in(self.coding)
+
+    def area(self, line: str | Line | Extra, place: int = 0, count: int = 1) -> Area:
+        """Cells of a row of the calculator, or of a line of the block, counted from the first value."""
+        if isinstance(line, Line | Extra):
+            return self.block.line(line, place, count)
+        return Area(self.labels.index(line), 1 + place, 1, count)
+
+    def cell(self, line: str | Line | Extra, place: int = 0, count: int = 1) -> Term:
+        return Term(f"{self.area(line, place, count)}")
+
+    def put(self, label: str, cells: Sequence[Content], style: Style | None = None) -> None:
+        self.sheet.put(self.labels.index(label), 1, [cells], style)
+
+    def enter(self, label: str, place: int, source: str | Term, result: Value) -> Term:
+        self.sheet.put(self.labels.index(label), 1 + place, [[Formula(f"{source}", result)]])
+        return self.cell(label, place)
+
     def add_inputs(self) -> None:
-        coding = self.predictor.coding
         for label in ("Column", "Checks", "Working"):
-            self.put(label, coding.input_names)
-        self.put("Input", [column.typical_value for column in coding.inputs], styles.ENTRY)
-        for place, labels in enumerate(label_areas(coding.inputs, self.cell(Line.LABEL))):
-            if labels:
-                self.sheet.choices.append(Choices(self.cell("Input", place), labels))
-        self.put("Target", coding.target_names)
-        self.put("Neurons", list(coded_captions(self.predictor)))
+            self.put(label, self.coding.input_names)
+        self.put("Input", [column.typical_value for column in self.coding.inputs], styles.ENTRY)
+        self.put("Target", self.coding.target_names)
+        self.put("Neurons", list(coded_captions(self.coding)))
+        for place, column in enumerate(self.coding.inputs):
+            key = key_of(self.cell("Input", place), self.look_alikes)
+            is_marked = (
+                f'+SUMPRODUCT(1*({key}=LOWER({self.cell(Extra.MISSING, place)}&"")))'
+                if column.missing
+                else ""
+            )
+            self.enter("Is blank", place, f'({key}=""){is_marked}>0', False)
+            if column.labels:
+                self._read_label(place, column, key)
+            else:
+                self._read_number(place, column, key)
 
-    def add_checks(self) -> None:
-        start = 0
-        for place, column in enumerate(self.predictor.coding.inputs):
-            for label, formula in (self._validity(place, column, start) | self._range(place, column)).items():
-                self.sheet.put(self.labels.index(label), 1 + place, [[formula]])
-            start += column.width
-        usable = self.cell("Usable", count=len(self.predictor.coding.inputs))
-        outside = self.cell("Outside that range", count=usable.columns)
-        self.put(OUTSIDE_COUNT, [Formula(f"SUMPRODUCT(1*{outside})", 0.0)], _RED_UNLESS_ZERO)
-        # ERROR.TYPE gives a number for an error and #N/A for anything else, which stands in for IF here.
-        self.put(GUARD, [Formula(f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)])
-
-    def _validity(self, place: int, column: InputColumn, start: int) -> dict[str, Formula]:
-        given, blank, known = (self.cell(label, place) for label in ("Input", "Is blank", "Is known"))
-        lenient = f'({self.cell(Line.UNKNOWN)}="typical")'
-        if column.kind is Kind.CATEGORY:
-            is_known = f"SUM({self.cell('Matches its category', start, len(column.labels))})=1"
-        elif column.kind is Kind.LOGICAL:
-            is_known = f"(ISLOGICAL({given})+ISNUMBER({given}))*((N({given})=0)+(N({given})=1))>0"
+    def _read_label(self, place: int, column: InputColumn, key: Term) -> None:
+        labels = self.block.labels(self.coding, place)
+        assert labels
+        self.sheet.choices.append(Choices(self.area("Input", place), labels))
+        if column.lookups:
+            first, found = labels.row - self.area(Extra.TEXT).row + 1, self._among_texts(place, key)
         else:
-            is_known = f"ISNUMBER({given})*NOT(ISLOGICAL({given}))*(ABS(N({given}))<{TOO_LARGE:G})>0"
-        stands_in = lenient if column.kind is Kind.CATEGORY else f"{blank}*{lenient}"
-        return {
-            "Is blank": Formula(f'LEN(TRIM({given}&""))=0', False),
-            "Is known": Formula(is_known, True),
-            "Usable": Formula(
-                f'{known}+{blank}*({self.cell(Line.HAD_BLANKS, place)}="{YES}")+{stands_in}>0', True
-            ),
-        }
-
-    def _range(self, place: int, column: InputColumn) -> dict[str, Formula]:
-        if column.kind is Kind.CATEGORY:
-            return {}
-        given, known = self.cell("Input", place), self.cell("Is known", place)
-        low, high = self.cell("Lowest in training", place), self.cell("Highest in training", place)
-        shift = f"-{DAYS_TO_1900}" if column.kind is Kind.DATE else ""
-        slack = f"(ABS({low})+ABS({high}))*{RANGE_SLACK:G}"
-        outside = f"{known}*(({low}-N({given})>{slack})+(N({given})-{high}>{slack}))>0"
-        return {
-            "Lowest in training": Formula(f"{self.cell(Line.LOW, place)}{shift}", column.low),
-            "Highest in training": Formula(f"{self.cell(Line.HIGH, place)}{shift}", column.high),
-            "Outside that range": Formula(outside, False),
-        }
-
-    def add_input_layer(self, values: Floats) -> None:
-        coded: list[str] = []
-        for place, column in enumerate(self.predictor.coding.inputs):
-            given, known = self.cell("Input", place), self.cell("Is known", place)
-            shift = f"+{DAYS_TO_1900}" if column.kind is Kind.DATE else ""
-            readings = [
-                self._add_match(given, len(coded) + offset, offset == column.typical)
-                for offset in range(len(column.labels))
-            ] or [f"(N({given}){shift})"]
-            for reading in readings:
-                coded.append(f"{known}*{reading}+(1-{known})*{self.cell(Line.FALLBACK, len(coded))}")
-            if column.had_blanks:
-                coded.append(f"{self.cell('Is blank', place)}")
-        self.put(
-            "Input layer",
-            [
-                Formula(
-                    f"({source}-{self.cell(Line.CENTRE, place)})/{self.cell(Line.SCALE, place)}",
-                    values[place],
-                )
-                for place, source in enumerate(coded)
-            ],
+            first, places = labels.column, f"(COLUMN({labels})-COLUMN({self.block.corner}))"
+            found = f"SUMPRODUCT({self._matches(key, labels)}*{places})"
+            found += f"+{self._among_texts(place, key)}" if column.spellings else ""
+        number = self.enter("Text read as", place, found, first + float(column.typical))
+        known = self.enter("Is known", place, number > 0, True)
+        self._add_usable(
+            place, known + (1 if column.has_other else self._lenient) * (1 - self.cell("Is blank", place))
         )
 
-    def _add_match(self, given: Area, place: int, is_typical: bool) -> str:
-        match = self.cell("Matches its category", place)
-        source = f'1*(LOWER(TRIM({given}&""))=LOWER(TRIM({self.cell(Line.LABEL, place)}&"")))'
-        self.sheet.put(match.row, match.column, [[Formula(source, float(is_typical))]])
-        return f"{match}"
-
-    def add_layers(self, values: list[Floats]) -> None:
-        names = ["Input layer", *(f"Hidden layer {number}" for number in range(1, len(values))), "Output sum"]
-        sizes = self.predictor.network.sizes
-        for number, first_row in enumerate(self.block.layer_rows):
-            before, top = self.cell(names[number], count=sizes[number]), len(self.labels) + first_row
-            biases = Area(top + sizes[number + 1], 1)
-            activation = "2*TANH({})" if number + 1 < len(values) else "{}"
-            cells: list[Content] = []
-            for neuron, value in enumerate(values[number]):
-                weights = Area(top + neuron, 1, 1, sizes[number])
-                total = f"SUMPRODUCT({before}*{weights})/{sizes[number]}+{biases.cell(neuron)}"
-                cells.append(Formula(activation.format(total), value))
-            self.put(names[number + 1], cells)
-
-    def add_amounts(self, amounts: Floats) -> None:
-        cells: list[Content] = []
-        for place, target in enumerate(self.predictor.coding.targets):
-            output = self.scaled_amount(place)
-            centre, scale = self.cell(Line.OUTPUT_CENTRE, place), self.cell(Line.OUTPUT_SCALE, place)
-            shift = f"-{DAYS_TO_1900}" if target.kind is Kind.DATE else ""
-            cells.append(self._guarded(f"{centre}+{scale}*{output}{shift}", amounts[place]))
-        self.put("Prediction", cells, styles.RESULT)
-
-    def add_probabilities(self, sums: Floats, probabilities: Floats) -> None:
-        targets, count = self.predictor.coding.targets, len(sums)
-        totals = [self.cell("Output sum", place) for place in range(count)]
-        if self.predictor.coding.task is Task.TWO_CLASSES:
-            self.put("Class", [target.labels[-1] for target in targets])
-            sources = [f"(1+TANH({total}/2))/2" for total in totals]
+    def _read_number(self, place: int, column: InputColumn, key: Term) -> None:
+        given, shift = self.cell("Input", place), DAYS_TO_1900 if column.kind is Kind.DATE else None
+        number = given.within("N") + shift if shift else given.within("N")
+        if column.kind is Kind.LOGICAL:
+            fits = (given.within("ISLOGICAL") + given.within("ISNUMBER")) * ((number == 0) + (number == 1))
         else:
-            self.put("Class", list(targets[0].labels))
-            largest, powers = (
-                f"MAX({self.cell('Output sum', count=count)})",
-                self.cell("Exponential", count=count),
-            )
-            pairs = zip(totals, np.exp(sums - sums.max()), strict=True)
-            self.put("Exponential", [Formula(f"EXP({total}-{largest})", power) for total, power in pairs])
-            sources = [f"{powers.cell(place)}/SUM({powers})" for place in range(count)]
-        self.put("Probability", list(map(self._guarded, sources, probabilities)), styles.PROBABILITY)
+            is_number = given.within("ISNUMBER") * (1 - given.within("ISLOGICAL"))
+            fits = is_number * (1 - is_too_large(number, column.kind is Kind.DATE))
+        if column.spellings:
+            found = self.enter("Text read as", place, f"ISTEXT({given})*{self._among_texts(place, key)}", 0.0)
+            number, fits = (found == 0) * number + found, fits + (found != 0)
+        known = self.enter("Is known", place, fits * (1 - self.cell("Is blank", place)) > 0, True)
+        self._add_usable(place, known)
+        own = known * number + (1 - known) * self.cell(Line.TYPICAL, place)
+        joined = (
+            own * self.cell(Extra.TIMES, place) + self.cell("Number", column.join.place)
+            if column.join
+            else own
+        )
+        value = column.numbers(self.typical[place], list(zip(self.coding.inputs, self.typical, strict=True)))[
+            0
+        ]
+        joined = self.enter("Number", place, joined, value)
+        low, high = self.cell(Line.LOW, place), self.cell(Line.HIGH, place)
+        self.enter("Lowest in training", place, low - shift if shift else low, column.low)
+        self.enter("Highest in training", place, high - shift if shift else high, column.high)
+        outside = is_outside(own if column.join else joined, low, high)
+        if column.horizon is not None:
+            outside = outside * (own <= high) + (joined > self.cell(Extra.HORIZON, place))
+        self.enter("Outside that range", place, outside > 0, False)
 
-    def add_classes(self, classes: list[Label | None]) -> None:
-        if self.predictor.coding.task is Task.TWO_CLASSES:
+    @property
+    def _lenient(self) -> Operand:
+        return self.cell(Line.UNKNOWN) == Term('"typical"')
+
+    def _add_usable(self, place: int, if_filled: Term) -> None:
+        if_blank = (self.cell(Line.HAD_BLANKS, place) == Term(f'"{YES}"')) + self._lenient
+        self.enter("Usable", place, if_filled + self.cell("Is blank", place) * if_blank > 0, True)
+
+    def _matches(self, key: Term, texts: Area) -> str:
+        keys = key_of(Term(f"{texts}"), self.stored_look_alikes)
+        # Excel's = takes ß for ss. The lengths tell them apart where EXACT cannot be used.
+        return f"({key}={keys})*(LEN({key})=LEN({keys}))" if self.as_text else f"EXACT({key},{keys})"
+
+    def _among_texts(self, place: int, key: Term) -> str:
+        lines = self.block.extra_rows[Extra.TEXT]
+        count = len(lines) if self.as_text else self.block.distinct_texts
+        if not count:
+            return "0"
+        sources, texts, numbers = (self.block.area(lines.start, part, rows=count) for part in range(3))
+        return f"SUMPRODUCT({self._matches(key, texts)}*({sources}={place + 1})*{numbers})"
+
+    def add_checks(self) -> None:
+        usable, outside = (
+            self.cell(label, 0, len(self.typical)) for label in ("Usable", "Outside that range")
+        )
+        self.put(_OUTSIDE_COUNT, [Formula(f"SUMPRODUCT(1*{outside})", 0.0)], _RED_UNLESS_ZERO)
+        # ERROR.TYPE gives a number for an error and #N/A for anything else, which stands in for IF here.
+        self.enter(_GUARD, 0, f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)
+        stored = self.block.area(self.block.check_row)
+        total = "+".join(f"SUMPRODUCT({check_sum_terms(Term(f'{area}'))})" for area in self.block.checked())
+        differs = Term(f"ABS({total}-{stored})") > CHECK_SUM_SLACK
+        changed = self.enter(_CHANGED, 0, Term(f"ISNUMBER({stored})") * differs > 0, False)
+        if not self.as_text:
+            warning = f'IF(IFERROR({changed},TRUE),"{WEIGHTS_CHANGED}","")'
+            self.sheet.put(WARNING_CELL.row, WARNING_CELL.column, [[Formula(warning, "")]], styles.WARNING)
+
+    def _coded(self, source: int, place: int, kind: str) -> Operand:
+        """A coded input before it is scaled."""
+        if kind == WAS_BLANK:
+            return self.cell("Is blank", source)
+        if kind in FEATURES:
+            a, b = (
+                self.cell(line, place) if line in self.block.extra_rows else 0 for line in (Extra.A, Extra.B)
+            )
+            return FEATURES[kind](self.cell("Number", source), a, b)
+        number = self.cell("Text read as", source)
+        if kind == CATEGORY:
+            coded = number == place + 1
+        else:
+            assert kind == LOOKUP
+            codes = self.cell(Extra.TEXT, 3 + place - self.coding.spans[source].start)
+            coded = ((self.cell(Extra.TEXT, 2) == number) * codes).within("SUMPRODUCT")
+        return coded + (number == 0) * self.cell(Line.FALLBACK, place)
+
+    def add_layers(self) -> None:
+        for place, (source, each) in enumerate(zip(self.coding.sources, self.coding.coded, strict=True)):
+            centre, scale = self.cell(Line.CENTRE, place), self.cell(Line.SCALE, place)
+            scaled = (self._coded(source, place, each.kind) - centre) / scale
+            self.enter("Input layer", place, scaled, self.neurons[0][place])
+        layers = range(len(self.neurons) - 1)
+        names = ["Input layer", *(f"Hidden layer {number}" for number in layers[1:]), "Output sum"]
+        for layer in layers:
+            weights, biases = self.block.weights(layer), self.block.biases(layer)
+            before = self.cell(names[layer], count=weights.columns)
+            for neuron, value in enumerate(self.neurons[layer + 1]):
+                products = before * Term(f"{weights.line(neuron)}")
+                total = products.within("SUMPRODUCT") / weights.columns + Term(f"{biases.cell(neuron)}")
+                self.enter(names[layer + 1], neuron, total if layer == layers[-1] else hidden(total), value)
+
+    def add_amounts(self) -> None:
+        output = self.predictor.network.output
+        for place, amount in enumerate(self.predictions.outputs[0]):
+            centre, scale = self.cell(Line.OUTPUT_CENTRE, place), self.cell(Line.OUTPUT_SCALE, place)
+            free = centre + scale * output.apply(self.cell("Output sum", place))
+            self.enter("Prediction", place, self._guarded(self._shown(free, place)), amount)
+            if self.predictor.intervals:
+                self._add_interval(self.predictor.intervals, place, centre, scale)
+        self.sheet.styles.append((self.area("Prediction", 0, len(self.coding.targets)), styles.RESULT))
+
+    def _shown(self, amount: Term, place: int) -> Term:
+        return shown_amount(amount, self.coding.targets[place], lambda line: self.cell(line, place))
+
+    def _add_interval(self, intervals: Intervals, place: int, centre: Term, scale: Term) -> None:
+        def part(name: str) -> Term:
+            return Term(f"{self.block.interval(name, place)}")
+
+        network, ends = self.predictor.network, self.predictions.intervals
+        assert ends is not None
+        amount = self.cell("Prediction", place).within("N")
+        amount = amount + DAYS_TO_1900 if self.coding.targets[place].kind is Kind.DATE else amount
+        inputs = self.cell("Input layer", count=network.sizes[0])
+        free = (inputs * part("by_input") + np.abs(inputs) * part("by_distance")).within("SUMPRODUCT")
+        free = free + (amount - centre) / scale * part("by_prediction") + part("base")
+        scaled = self.neurons[0], network.outputs.apply(self.predictions.outputs[0])
+        free = self.enter("Spread before limits", place, free, intervals.free_spread(*scaled)[place])
+        spread = clipped(free, part("least"), part("most"))
+        spread = self.enter("Spread", place, spread, intervals.spread(*scaled)[place])
+        for (label, times), end in zip(_ENDS.items(), ends[0, 2 * place :], strict=False):
+            source = self._shown(network.output.interval_end(amount, centre, spread * part(times)), place)
+            self.enter(label, place, self._guarded(source), end)
+
+    def add_probabilities(self) -> None:
+        targets, sums = self.coding.targets, self.neurons[-1]
+        is_many = self.coding.task is Task.MANY_CLASSES
+        self.put("Class", list(targets[0].labels) if is_many else [target.labels[-1] for target in targets])
+        for place, probability in enumerate(self.predictions.outputs[0]):
+            total = self.cell("Output sum", place)
+            if is_many:
+                power = np.exp(total - self.cell("Output sum", count=len(sums)).within("MAX"))
+                power = self.enter("Exponential", place, power, math.exp(sums[place] - sums.max()))
+                share = power / self.cell("Exponential", count=len(sums)).within("SUM")
+            else:
+                share = self.predictor.network.output.apply(total)
+            self.enter("Probability", place, self._guarded(share), probability)
+        self.sheet.styles.append((self.area("Probability", 0, len(sums)), styles.PROBABILITY))
+
+    def add_classes(self) -> None:
+        classes = self.predictions.values[0]
+        if self.coding.task is Task.TWO_CLASSES:
             sources = [
                 f"IF({self.cell('Probability', place)}>={self.cell(Line.THRESHOLD)},"
                 f"{self.cell(Line.POSITIVE, place)},{self.cell(Line.NEGATIVE, place)})"
@@ -188,26 +312,27 @@ class _Calculator(CalculatorRows):
             sources = [f"INDEX({labels},1,MATCH(MAX({shares}),{shares},0))"]
         self.put("Prediction", list(map(Formula, sources, classes)), styles.RESULT)
 
-    def _guarded(self, source: str, result: float) -> Formula:
+    def _guarded(self, result: Term) -> str:
         # N makes LibreOffice meet the #N/A before any other error, as Excel does by going from the left.
-        return Formula(f"N({self.cell(GUARD)})+{source}", result)
+        return f"N({self.cell(_GUARD)})+{result}"
 
     def add_styles(self) -> None:
-        sheet, coding = self.sheet, self.predictor.coding
+        sheet, coding = self.sheet, self.coding
         sheet.styles += [(Area(0, 0), styles.TITLE), (Area(1, 0), styles.REMARK)]
         for label in ("Column", "Target", "Checks", "Class", "Working", "Neurons"):
             if label in self.labels:
                 row = self.labels.index(label)
                 sheet.styles.append((Area(row, 0, 1, len(sheet.rows[row])), styles.HEADER))
-        sheet.styles += [(self.cell(label, count=len(coding.inputs)), styles.LOGICAL) for label in _FLAGS]
+        flags = [*(self.area(label, count=len(coding.inputs)) for label in _FLAGS), self.area(_CHANGED)]
+        sheet.styles += [(area, styles.LOGICAL) for area in flags]
         # Neurons keep the General format: under "Set precision as displayed", any other would round them.
         printed = min(max(map(len, sheet.rows[: self.labels.index("Working")])), _MOST_PRINTED_COLUMNS)
         sheet.print_area = Area(0, 0, self.labels.index("Working") - 1, max(printed, _FEWEST_PRINTED_COLUMNS))
         for place, column in enumerate(coding.inputs):
             if style := input_style(column):
                 ends = Area(self.labels.index("Lowest in training"), 1 + place, rows=2)
-                sheet.styles += [(self.cell("Input", place), style), (ends, style)]
-        amounts = 1 + len(ENDS) * bool(self.predictor.intervals)
+                sheet.styles += [(self.area("Input", place), style), (ends, style)]
+        amounts = 1 + len(_ENDS) * bool(self.predictor.intervals)
         for place in range(len(coding.targets)):
             if style := target_style(self.predictor, place):
                 sheet.styles.append((Area(self.labels.index("Prediction"), 1 + place, amounts), style))

@@ -1,17 +1,22 @@
 """The worksheet functions of functions.lambda, as defined names."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import resources
+from typing import Any
 
 from xlnn.columns import checks
-from xlnn.sheets import block_layout as layout
-from xlnn.tables.date_text import DAYS_BEFORE_1904
+from xlnn.columns.coding import CODED_KINDS
+from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import DAYS_TO_1900, FEATURES
+from xlnn.expressions import Term
+from xlnn.network import Output, hidden
+from xlnn.sheets import block
+from xlnn.sheets.terms import plain_text
+from xlnn.values import LOOK_ALIKES
 
-DAYS_TO_1900 = f"{DAYS_BEFORE_1904}*(YEAR(999)>1904)"
-"""What to add to a date to count it from 1900: 1,462 in a workbook that counts from 1904, else 0."""
-
-_NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAP|REDUCE|SEQUENCE|TAKE|XMATCH"
+_NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAP|REDUCE|SEQUENCE|TAKE|VSTACK|XMATCH"
 _DEFINITION = re.compile(r"((?:^//.*\n)+)(\w+) = (LAMBDA\((?:.|\n)*?\));$", re.MULTILINE)
 
 
@@ -30,17 +35,51 @@ class Lambda:
         return re.sub(r"\[_xlpm\.(\w+)\]", r"_xlop.\1", formula)
 
 
-def _read_lambdas() -> tuple[Lambda, ...]:
-    placeholders = {line.name: line.row + 1 for line in layout.Line} | {
-        "FORMAT_VERSION": layout.FORMAT_VERSION,
-        "END": layout.END,
-        "DAYS_TO_1900": DAYS_TO_1900,
-        "TOO_LARGE": f"{checks.TOO_LARGE:G}",
-        "RANGE_SLACK": f"{checks.RANGE_SLACK:G}",
+def _placeholders() -> dict[str, object]:
+    def terms(names: str) -> list[Term]:
+        return [Term(f"p_{name}") for name in names.split()]
+
+    features = {kind: feature(*terms("x a b")) for kind, feature in FEATURES.items()}
+    outputs = {each: each.apply(*terms("sums")) for each in Output if each is not Output.SOFTMAX}
+    ends = {each: each.interval_end(*terms("amount centre offset")) for each in Output if each.is_regression}
+    return {
+        **{line.name: line.row + 1 for line in block.Line},
+        **{extra.name: extra for extra in block.Extra},
+        **{flaw.name: words for flaw, words in checks.WORDS.items()},
+        "FORMAT_VERSION": block.FORMAT_VERSION,
+        "END": block.END,
         "LONGEST_NOTE": checks.LONGEST_NOTE,
         "TAKEN_AS_TYPICAL": checks.TAKEN_AS_TYPICAL,
-        **{flaw.name: words for flaw, words in checks.WORDS.items()},
+        "TASKS": _column(Task),
+        "FUNCTIONS": _column(Output),
+        "KINDS": _column(Kind),
+        "CODED_KINDS": _column(CODED_KINDS),
+        "DAYS_TO_1900": DAYS_TO_1900,
+        "PLAIN": plain_text(Term("p_text"), "".join(LOOK_ALIKES)),
+        "IS_TOO_LARGE": checks.is_too_large(*terms("number is_date")),
+        "IS_OUTSIDE": checks.is_outside(*terms("read low high")),
+        "FEATURES": _choice("p_kinds", features),
+        "HIDDEN": hidden(*terms("sum")),
+        "OUTPUTS": _choice("p_function", outputs),
+        "INTERVAL_END": _choice("p_function", ends),
     }
+
+
+def _column(words: Iterable[str]) -> str:
+    return "{" + ";".join(f'"{word}"' for word in words) + "}"
+
+
+def _choice(chosen: str, terms: Mapping[Any, Term]) -> str:
+    """The term for the word in `chosen`, or else the first. NN_WHOLE has refused any unknown word."""
+    first = formula = f"{next(iter(terms.values()))}"
+    for word, term in terms.items():
+        if f"{term}" != first:
+            formula = f'IF({chosen}="{word}",{term},{formula})'
+    return formula
+
+
+def _read_lambdas() -> tuple[Lambda, ...]:
+    placeholders = _placeholders()
     source = resources.files("xlnn.sheets").joinpath("functions.lambda").read_text("utf-8")
     return tuple(
         Lambda(name, " ".join(comment.replace("//", "").split()), "=" + _compact(body.format(**placeholders)))

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from xlnn.job.trained import Trained
 from xlnn.sheets import styles
-from xlnn.sheets.block_layout import Line
-from xlnn.sheets.block_writer import history_rows, write_block
+from xlnn.sheets.block import Line, history_rows, write_block
 from xlnn.sheets.calculator import add_calculator
 from xlnn.sheets.sheet import Area, Sheet, Style
 
@@ -14,10 +13,10 @@ NETWORK_SHEET = "Network"
 _RIGHT = Style(align="right")
 
 
-def network_sheet(trained: Trained) -> tuple[Sheet, Area]:
-    """The sheet, and the area of it that the network's name refers to."""
+def network_sheet(trained: Trained, as_text: bool = False) -> tuple[Sheet, Area]:
+    """The sheet, and the area of it that the network's name refers to. `as_text` is for pasting."""
     sheet, block = Sheet(NETWORK_SHEET), write_block(trained)
-    add_calculator(sheet, trained.predictor, block)
+    add_calculator(sheet, trained.predictor, block, as_text)
     area = sheet.append(block.rows)
     for row in block.captions:
         sheet.styles.append((Area(area.row + row, 0, 1, max(2, len(block.rows[row]))), styles.HEADER))
@@ -32,6 +31,8 @@ def network_sheet(trained: Trained) -> tuple[Sheet, Area]:
             (history.cell(0), styles.HEADING),
             (replace(history, row=history.row + 1, rows=1), replace(styles.HEADER, align="right")),
         ]
+    for rows in block.extra_rows.values():
+        sheet.styles.append((block.area(rows.start - 1, 0, None, len(rows) + 1), _RIGHT))
     sheet.widths = styles.fitted_widths(sheet.rows[2 : area.row + block.layer_rows[0]])
     if (fitted := sheet.widths[-1][0].last_column + 1) < (columns := max(map(len, sheet.rows))):
         sheet.widths.append((Area(0, fitted, 1, columns - fitted), styles.NUMBER_WIDTH))

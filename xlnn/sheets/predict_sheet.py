@@ -1,20 +1,19 @@
 """The Predict sheet: a few made-up rows with the worksheet functions filled in."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Task
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.block_layout import Line
-from xlnn.sheets.calculator_rows import ENDS
-from xlnn.sheets.examples import input_style, label_areas, series_of, target_style
+from xlnn.sheets.block import predicting_part
 from xlnn.sheets.network_sheet import NETWORK_SHEET
+from xlnn.sheets.prediction_columns import input_style, series_of, target_style
 from xlnn.sheets.sheet import Area, Choices, Formula, Sheet, Style
 from xlnn.values import Value, as_text
 
 _VARIED_INPUTS = 4
+ENDS = ("90% low", "90% high")
 _NOTE_WIDTH = 36
 _RIGHT = Style(align="right")
 _HINTS = (
@@ -46,7 +45,7 @@ def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
     headers = [column.name for column in inputs] + [result.header for result in results]
     sheet.append([headers], styles.HEADER)
     entries = Area(1, 0, len(varied), len(inputs))
-    _add_entries(sheet, inputs, numbers, block)
+    _add_entries(sheet, predictor, numbers, block)
     sheet.styles.append((entries, styles.ENTRY))
     arguments = [f"{name},{replace(entries, row=row, rows=1)}" for row in range(1, len(varied) + 1)]
     for place, result in enumerate(results, len(inputs)):
@@ -64,10 +63,9 @@ def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
     return sheet
 
 
-def _add_entries(
-    sheet: Sheet, inputs: Sequence[InputColumn], numbers: list[list[float]], block: Area
-) -> None:
-    labels = label_areas(inputs, block.cell(1, Line.LABEL.row))
+def _add_entries(sheet: Sheet, predictor: Predictor, numbers: list[list[float]], block: Area) -> None:
+    inputs, cells_of = predictor.coding.inputs, replace(predicting_part(predictor), corner=block)
+    labels = [cells_of.labels(predictor.coding, place) for place in range(len(inputs))]
     for place, (column, source) in enumerate(zip(inputs, labels, strict=True)):
         cells = [[replace(column, typical=number).typical_value] for number in numbers[place]]
         area = sheet.put(1, place, cells, input_style(column))

@@ -1,14 +1,15 @@
-"""The columns that a prediction adds beside a table."""
+"""The columns that a prediction adds beside a table, and how they and the inputs look."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from xlnn.columns.dataset import Task
+import numpy as np
+
+from xlnn.columns.coding import InputColumn
+from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.examples import target_style
 from xlnn.sheets.sheet import Style
-from xlnn.values import Label, as_text, match_key
+from xlnn.values import Label, as_text, free_name, match_key
 
 
 def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), intervals: bool = False) -> list[str]:
@@ -20,10 +21,13 @@ def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), interval
         headers += [f"predicted {target.name} {end}" for target in targets for end in ("low", "high")]
     keys, free = set(map(match_key, taken)), []
     for header in [*headers, "note"]:
-        numbered = itertools.chain([header], (f"{header} ({number})" for number in itertools.count(2)))
-        free.append(next(name for name in numbered if match_key(name) not in keys))
+        free.append(free_header(header, keys))
         keys.add(match_key(free[-1]))
     return free
+
+
+def free_header(header: str, keys: set[str]) -> str:
+    return free_name(header, lambda number: f"{header} ({number})", lambda name: match_key(name) in keys)
 
 
 def prediction_styles(predictor: Predictor, intervals: bool = False) -> list[Style | None]:
@@ -51,3 +55,21 @@ def prediction_cells(
             numbers = predictions.intervals[row].tolist()
         shown = [None] * len(numbers) if values[0] is None else numbers
         yield [*values, *shown, predictions.notes[row] or None]
+
+
+def series_of(column: InputColumn, numbers: Sequence[float]) -> Series:
+    return Series(column.name, column.kind, np.array(numbers, float), column.labels)
+
+
+def input_style(column: InputColumn) -> Style | None:
+    if any(isinstance(label, str) and not label[:1].isalpha() for label in column.labels):
+        return styles.TEXT  # or 007 and 1-2, once typed or picked, would be a number and a date
+    return {Kind.DATE: styles.DATE, Kind.LOGICAL: styles.LOGICAL}.get(column.kind)
+
+
+def target_style(predictor: Predictor, place: int) -> Style | None:
+    if predictor.coding.task is not Task.REGRESSION:
+        return None
+    if predictor.coding.targets[place].kind is Kind.DATE:
+        return styles.DATE
+    return styles.amounts(predictor.network.outputs.scale[place])

@@ -28,6 +28,10 @@ class Area:
         """One of this area's cells, counted from its corner."""
         return Area(self.row + row, self.column + column)
 
+    def line(self, row: int) -> "Area":
+        """One of this area's rows, counted from its first."""
+        return Area(self.row + row, self.column, 1, self.columns)
+
     def a1(self, absolute: bool = False) -> str:
         first = xl_rowcol_to_cell(self.row, self.column, absolute, absolute)
         last = xl_rowcol_to_cell(self.last_row, self.last_column, absolute, absolute)

@@ -42,7 +42,8 @@ class SquaredError:
     slope_factor = 2.0
 
     def each(self, sums: Array, targets: Array) -> Array:
-        return np.square(self.output.apply(sums) - targets)
+        squares: Array = np.square(self.output.apply(sums) - targets)
+        return squares
 
     def slopes(self, sums: Array, targets: Array) -> None:
         if self.output is Output.LINEAR:
