@@ -14,7 +14,7 @@ from xlnn.columns.dataset import Kind, Task
 from xlnn.errors import NetworkFileError, OutputError
 from xlnn.files.network_file import SUFFIXES, load_network, network_bytes
 from xlnn.files.xlsx_writer import write_sheets
-from xlnn.network import OutputFile
+from xlnn.network import Output
 from xlnn.sheets.block import block_cells
 from xlnn.sheets.sheet import Sheet
 from xlnn.values import match_key
@@ -59,7 +59,7 @@ def test_any_network_with_any_names_survives(tmp_path_factory, names, labels, hi
         InputColumn(names[0], Kind.NUMBER, size, -size, size, True),
         InputColumn(names[1], Kind.CATEGORY, 1, 0, len(labels) - 1, False, tuple(labels)),
     ]
-    targets = (Task.MANY_CLASSES, OutputFile.SOFTMAX, [TargetColumn(names[2], Kind.CATEGORY, tuple(labels))])
+    targets = (Task.MANY_CLASSES, Output.SOFTMAX, [TargetColumn(names[2], Kind.CATEGORY, tuple(labels))])
     trained = random_network(targets, hidden, inputs, target=names[2])
     for suffix in SUFFIXES:
         assert_same(load_network(saved(trained, tmp_path_factory.mktemp("any") / f"net{suffix}")), trained)
