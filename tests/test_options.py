@@ -44,7 +44,7 @@ def test_names_may_be_written_as_flags_or_words():
 )
 def test_a_wrong_value_names_the_option_and_what_it_takes(name, wrong):
     for value in wrong:
-        with pytest.raises(OptionError, match=f'^--{name} takes .*, not "{value}"'):
+        with pytest.raises(OptionError, match=f'^`{name}` takes .*, not "{value}"'):
             TrainOptions.parse({name: value})
 
 
@@ -54,10 +54,10 @@ def test_a_misspelt_option_gets_a_suggestion():
 
 
 def test_another_recipe_does_not_inherit_hyperparameters():
-    classic = TrainOptions.parse({"recipe": "classic", "step": 2, "batch_norm": True, "hidden": 4})
+    classic = TrainOptions.parse({"recipe": "classic", "step": 2, "batch_norm": True, "holdout": 0.3})
     trained = random_network(**classic.given())
     assert trained.options_again({}) == replace(classic, target=("Price",))
-    assert trained.options_again({"recipe": "auto"}) == TrainOptions(("Price",), hidden=(4,))
+    assert trained.options_again({"recipe": "auto"}) == TrainOptions(("Price",), holdout=0.3)
 
 
 def test_a_share_can_be_a_percentage():

@@ -68,8 +68,8 @@ def test_kind_and_values(cells, kind, values):
             [None, "1,234", "2,345"],
             'could be 1234 or 1.234. Say which with decimal="point" or decimal="comma"',
         ),
-        (["1.5", "1,234", "2,5"], "`decimal`"),
-        ([950, "1.234"], "`decimal`"),
+        (["1.5", "1,234", "2,5"], 'decimal="point"'),
+        ([950, "1.234"], 'decimal="point"'),
         ([None, "13/01/2026", *(dt.date(2026, month, 1 + month % 2) for month in range(1, 9))], "swapped"),
     ],
 )
@@ -131,7 +131,7 @@ def test_the_rest_of_the_column_or_file_settles_it(tmp_path, text, values):
     "text", ["x;y\n1.234;1\n2.345;2\n", "x\ty\n1,234\t1\n2,345\t2\n", "x\ty\n1.234\t1\n950\t2\n"]
 )
 def test_nothing_in_the_file_settles_it(tmp_path, text):
-    assert "`decimal`" in refusal(csv_file(tmp_path, text))
+    assert 'decimal="point"' in refusal(csv_file(tmp_path, text))
 
 
 def test_labels_do_not_depend_on_the_file(tmp_path):

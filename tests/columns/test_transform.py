@@ -37,8 +37,9 @@ def found(table, coding, as_formulas=False):
         (NUMBERS, 7.0, 7, 7),
         (NUMBERS, "$1,200", 1200, BAD),
         (NUMBERS, "  ", None, None),
-        (NUMBERS, "\t", None, BAD),
-        (NUMBERS, "NA", None, BAD),
+        (NUMBERS, "\t", None, None),
+        (NUMBERS, "\u2003", None, BAD),
+        (NUMBERS, "NA", None, None),
         (NUMBERS, "-", BAD, BAD),
         (NUMBERS, "many", BAD, BAD),
         (NUMBERS, True, BAD, BAD),
@@ -54,11 +55,13 @@ def found(table, coding, as_formulas=False):
         (TRUTHS, False, 0, 0),
         (TRUTHS, "true", 1, BAD),
         (TRUTHS, 2.0, BAD, BAD),
-        (["red", "NA"], " RED ", "red", " RED "),
+        (["red", "NA"], " RED ", "red", "red"),
         (["red", "NA"], "NA", "NA", "NA"),
         (["red", "blue"], "green", "green", "green"),
         (["red", "blue"], NOT_AVAILABLE, BAD, BAD),
-        (["a b", "c"], "a\u00a0b", "a b", "a\u00a0b"),
+        (["a b", "c"], "a\u00a0b", "a b", "a b"),
+        (["a b", "c"], "a\u2003b", "a b", "a\u2003b"),
+        (["a b", "a b", "a\u2003b", "c"], "a\u2003b", "a b", "a b"),
         (["007", "012"], 7.0, "007", 7),
     ],
 )
@@ -88,7 +91,7 @@ def test_labels_from_another_spelling(tmp_path, trained_on, text, values):
 
 
 def test_an_ambiguous_file_is_refused_rather_than_guessed(tmp_path):
-    with pytest.raises(DataError, match="`dates`"):
+    with pytest.raises(DataError, match='dates="dmy"'):
         read_inputs(read_table(csv_file(tmp_path, "x\n01/02/2026\n")), coding_of(DATES))
 
 
