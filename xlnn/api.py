@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Task
-from xlnn.columns.prepare import prepare
+from xlnn.columns.prepare import prepare, prepare_to_resume
 from xlnn.columns.targets import check_two_class_options
 from xlnn.columns.transform import read_dataset
 from xlnn.errors import OptionError
@@ -155,7 +155,7 @@ def train(
     parsed = saved.trained.options_again(given) if saved else TrainOptions.parse(given)
     table = read_table(data, where, saved.targets if saved else parsed.target)
     if saved:
-        dataset = read_dataset(table, saved.trained.predictor.coding, resume=parsed)
+        dataset = prepare_to_resume(table, saved.trained.predictor.coding, parsed)
     else:
         dataset = prepare(table, parsed)
     del table  # a large table's own copy of the cells is not needed while training

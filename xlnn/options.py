@@ -30,6 +30,8 @@ RECIPES = {
     "classic": RecipeTraits(needs_clean_numbers=True, duplicates="ignore"),
     "n42": RecipeTraits(predicts_amounts=False),
 }
+NONE = "none"
+"""For an option that names a column or sets limits: do without, whatever the table suggests."""
 _TUNABLE = ("auto", "classic")
 _ABOVE_ZERO = sys.float_info.min
 _SHARE = types.Number("a share from 0 to below 1", high=1)
@@ -152,7 +154,10 @@ class TrainOptions(OptionSet):
         None, _SHARE, "Share of rows to test on, such as 20%; 0 for none.", "SHARE"
     )
     holdout_by: str | None = _testing(
-        None, types.text, "Test on this column's latest dates, or on whole groups of it.", "COLUMN"
+        None,
+        types.text,
+        "Test on this column's latest dates, or on whole groups of it; none for random rows.",
+        "COLUMN",
     )
 
     recipe: str = _tuning(
@@ -228,6 +233,11 @@ class TrainOptions(OptionSet):
     def traits(self) -> RecipeTraits:
         return RECIPES[self.recipe]
 
+    @property
+    def holdout_column(self) -> str | None:
+        """The column that `holdout_by` names, if it names one."""
+        return None if (self.holdout_by or NONE).strip().lower() == NONE else self.holdout_by
+
     def __post_init__(self) -> None:
         specs = self.specs()
         for name in self.given():
@@ -239,7 +249,7 @@ class TrainOptions(OptionSet):
                     Option("recipe", specs[name].recipes[0]),
                     ".",
                 )
-        if self.holdout == 0 and self.holdout_by:
+        if self.holdout == 0 and self.holdout_column:
             raise OptionError(
                 Option("holdout_by"),
                 " chooses rows to test on, but ",

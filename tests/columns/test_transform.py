@@ -132,14 +132,11 @@ class TestRowsWithAnswers:
             self.read(y=["bad", "#N/A", "good"])
 
     def test_resuming_keeps_the_classes_and_applies_the_options(self):
-        dataset = self.read(
-            {"duplicates": "ignore", "holdout_by": "shop"}, kind=["c", "b", "b"], shop=[7, 8, 8]
-        )
+        dataset = self.read({"duplicates": "ignore"}, kind=["c", "b", "b"])
         assert (dataset.targets[0].labels, values_of(dataset.targets[0])) == (
             ("good", "bad"),
             ["bad", "good"],
         )
-        assert values_of(dataset.holdout_by) == [7, 8]
         assert "typical value for kind in 1 row" in dataset.notes[0]
 
     @pytest.mark.parametrize(

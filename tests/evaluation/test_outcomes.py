@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.metrics import roc_auc_score
 
 from xlnn.evaluation.outcomes import Amounts, Classes
 
@@ -75,3 +76,18 @@ def test_a_class_that_the_network_does_not_know_is_a_miss():
     assert outcomes.scores()["accuracy"] == 0.5
     assert outcomes.losses.tolist() == [0, 2]
     assert outcomes.by_class()[0]["precision"] == 0.5
+
+
+def test_misrankings_give_the_auc_and_its_standard_error():
+    def sample(seed):
+        random = np.random.default_rng(seed)
+        actual = (np.arange(600) < 30).astype(int)
+        chances = (1 / (1 + np.exp(-actual - random.normal(size=600)))).round(2)
+        return Classes(np.arange(600), (0.0, 1.0), actual, actual, np.column_stack([1 - chances, chances]))
+
+    first = sample(0)
+    assert 1 - first.misrankings(0).mean() == pytest.approx(
+        roc_auc_score(first.actual, first.probabilities[:, 1])
+    )
+    terms = np.array([sample(seed).misrankings(0) for seed in range(300)])
+    assert terms.std(axis=1).mean() / 600**0.5 == pytest.approx(terms.mean(axis=1).std(), rel=0.1)

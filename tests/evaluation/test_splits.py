@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 
-from tests.support.datasets import curved, dataset_of
+from tests.support.datasets import curved, dataset_of, series
 from xlnn.evaluation.splits import Cut, Splitter
 
 
@@ -36,7 +38,29 @@ def test_any_share_leaves_rows_on_both_sides():
 def test_the_latest_dates_are_held_out_whole():
     days = np.random.default_rng(0).permutation(np.repeat(np.arange(50), 4))
     for by in (np.datetime64("2024-01-01") + days.astype("m8[D]"), 1970 + days):
-        assert sorted(set(days[split_of(dataset_of(*curved(200), by=by)).test])) == list(range(40, 50))
+        dataset = replace(dataset_of(*curved(200)), holdout_by=series("Year", by))
+        assert sorted(set(days[split_of(dataset).test])) == list(range(40, 50))
+
+
+def test_codes_that_look_like_years_are_groups():
+    assert not replace(
+        dataset_of(*curved(200)), holdout_by=series("Oven", 2001 + np.arange(200) % 20)
+    ).by_time
+
+
+def test_rows_that_are_equal_by_chance_do_not_chain_groups_together():
+    random, employees = np.random.default_rng(0), np.arange(560) // 8
+    years = np.repeat(random.integers(0, 30, 70), 8) + np.arange(560) % 8
+    inputs = {"years": years, "school": np.repeat(random.integers(6, 20, 70), 8)}
+    dataset = dataset_of(inputs, random.normal(size=560), by=employees)
+    tests = [split_of(dataset, part=part).test for part in range(5)]
+    assert [len(set(employees[test])) for test in tests] == [14] * 5
+    assert sum(map(len, tests)) == 560
+
+
+def test_rows_with_no_group_are_not_one_group():
+    by = np.where(np.arange(200) < 100, np.arange(200) // 5, np.nan)
+    assert len(set(Splitter(dataset_of(*curved(200), by=by)).groups)) == 120
 
 
 def test_a_late_copy_of_an_early_row_is_not_scored():

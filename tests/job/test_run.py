@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.support.datasets import curved, dataset_of, train
 from xlnn.errors import DataError
+from xlnn.evaluation import trial
 from xlnn.job.summary import summarise
 from xlnn.training import recipes
 from xlnn.training.control import Control
@@ -161,7 +164,7 @@ def test_a_refit_that_the_scores_would_flatter_is_not_kept(fits):
     trained = train(dataset_of(*curved(200)), control, holdout=0.5, epochs=300)
     assert trained.predictor.network is fits[0][2].network
     assert "not refitted" in trained.record.testing
-    assert any("much worse" in warning for warning in trained.warnings)
+    assert any("a worse network" in warning for warning in trained.warnings)
 
 
 def test_options_changed_while_paused_are_recorded():
@@ -174,3 +177,48 @@ def test_progress_runs_forward_to_the_end():
     train(dataset_of(*curved(50)), Control(lambda progress: shares.append(progress.share)))
     assert np.diff(shares).min() > -1e-9
     assert shares[-1] == pytest.approx(1, abs=0.01)
+
+
+def test_a_collapsed_refit_is_tried_again(monkeypatch):
+    fit, refits = recipes.fit, []
+
+    def collapsing_once(problem, *others, **named):
+        result = fit(problem, *others, **named)
+        if len(problem.inputs) == 200:
+            refits.append(result)
+            if len(refits) == 1:
+                outputs = replace(result.network.outputs, centre=result.network.outputs.centre + 0.35)
+                return replace(result, network=replace(result.network, outputs=outputs))
+        return result
+
+    monkeypatch.setattr(recipes, "fit", collapsing_once)
+    trained = train(dataset_of(*curved(200)), epochs=300)
+    assert trained.predictor.network is refits[1].network
+    assert trained.assessment.refitted
+
+
+def rare_class(seed, strength, rows=3000):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows, 3))
+    return dataset_of(
+        x, np.where(random.logistic(size=rows) + strength * x[:, 0] > 4.5 + strength / 2, "y", "n")
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_class_is_judged_by_its_ranking(seed):
+    good, noise = (
+        summarise(train(rare_class(seed, strength), hidden=(), epochs=20, step=None)) for strength in (1.3, 0)
+    )
+    assert f"with an AUC of {good['holdout']['auc']:.3f}" in good["verdict"]
+    assert good["importance"]["x0"] == pytest.approx(good["holdout"]["auc"] - 0.5, abs=0.1)
+    assert noise["verdict"].startswith("Nothing was learned")
+
+
+def test_a_linear_network_is_not_said_to_beat_a_line(monkeypatch):
+    fit_linear = trial.fit_linear
+    monkeypatch.setattr(trial, "fit_linear", lambda x, y, output: fit_linear(x[:5], y[:5], output))
+    x = curved(300)[0]
+    summary = summarise(train(dataset_of(x, x[:, 0] + curved(300, seed=1)[0][:, 0]), hidden=()))
+    assert summary["holdout"]["rmse"] < 0.9 * summary["holdout"]["baselines"]["linear"]["rmse"]
+    assert summary["verdict"].endswith("It is itself a form of linear regression.")

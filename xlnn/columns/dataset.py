@@ -1,6 +1,7 @@
 """A table once its cells are understood and its columns have roles."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -11,6 +12,10 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.values import Label, match_key
+
+_YEAR_NAME = re.compile(
+    r"year|\byr|\bfy|season|cohort|vintage|period|date|time|jahr|jaar|ann[éeo]|a[ñn]o|år", re.I
+)
 
 
 class Kind(StrEnum):
@@ -59,6 +64,10 @@ class Series:
         return bool((known == np.floor(known)).all())
 
     @property
+    def holds_years(self) -> bool:
+        return self.kind is Kind.NUMBER and bool(np.isin(self.observed, range(1900, 2101)).all())
+
+    @property
     def is_constant(self) -> bool:
         return bool(self.numbers.min() == self.numbers.max())  # never so with a blank, which is NaN
 
@@ -82,6 +91,14 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def by_time(self) -> bool:
+        """Whether the column to hold out by holds dates or years, so that the latest are held out."""
+        column = self.holdout_by
+        if column is None:
+            return False
+        return column.kind is Kind.DATE or (column.holds_years and bool(_YEAR_NAME.search(column.name)))
 
     def take(self, rows: Indices | slice) -> Self:
         return replace(

@@ -1,24 +1,29 @@
 """From a table and the user's options to the rows to learn from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from xlnn.columns import rules
-from xlnn.columns.coding import InputColumn
+from xlnn.columns.coding import Coding, InputColumn
 from xlnn.columns.dataset import Dataset, Series
 from xlnn.columns.labels import with_spellings
 from xlnn.columns.roles import (
     ColumnProfile,
     Role,
     rows_with_targets,
+    subject_among,
     survey_rows,
     target_columns,
 )
 from xlnn.columns.targets import decide_task, target_notes
+from xlnn.columns.transform import read_dataset
 from xlnn.columns.unsuitable import Exclusion
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, counted, listed, quoted
-from xlnn.options import TrainOptions
+from xlnn.options import NONE, TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
 
@@ -44,11 +49,42 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
         rules.check_inputs(inputs)
     _check_coded_size(inputs)
     task, settled = decide_task(targets, options)
-    groups = _series(profiles[table.column(options.holdout_by).name]) if options.holdout_by else None
-    notes = (*table.notes, *_column_notes(table, list(profiles.values())))
+    groups = _column_to_hold_out(table, profiles, options)
+    notes = (*table.notes, *_column_notes(table, list(profiles.values())), *_subject_note(groups, options))
     dataset = Dataset(inputs, settled, task, table.row_numbers, groups, notes)
     dataset = rules.settle_duplicates(dataset, options)
     return dataset.noting(*_value_notes(dataset), *target_notes(dataset.targets, options))
+
+
+def prepare_to_resume(table: Table, coding: Coding, options: TrainOptions) -> Dataset:
+    """The rows for a saved network to go on learning from, held out by the same rules as at first."""
+    dataset = read_dataset(table, coding, resume=options)
+    used = table.take(np.searchsorted(table.row_numbers, dataset.row_numbers))
+    roles = replace(options, input=tuple(coding.input_names), ignore=(), category=())
+    profiles = {profile.name: profile for profile in survey_rows(used, table, roles)}
+    groups = _column_to_hold_out(table, profiles, options)
+    return replace(dataset, holdout_by=groups).noting(*_subject_note(groups, options))
+
+
+def _column_to_hold_out(
+    table: Table, profiles: Mapping[str, ColumnProfile], options: TrainOptions
+) -> Series | None:
+    if options.holdout_column:
+        return _series(profiles[table.column(options.holdout_column).name])
+    return None if options.holdout_by else subject_among(profiles.values())
+
+
+def _subject_note(groups: Series | None, options: TrainOptions) -> list[str]:
+    is_tested = options.holdout or (options.holdout is None and options.traits.searches)
+    if groups is None or options.holdout_by or not is_tested:
+        return []
+    return [
+        Message(
+            f"The rows of each {groups.name} were held out together, so the scores stand for a new one. ",
+            Option("holdout_by", NONE),
+            " tests on random rows.",
+        )
+    ]
 
 
 def _series(profile: ColumnProfile) -> Series:

@@ -1,12 +1,15 @@
 """Which columns are inputs, which are targets, and why the rest are left out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of
+from xlnn.columns.labels import as_category
 from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.rules import with_targets_only
+from xlnn.columns.subjects import holds_id_numbers, is_subject, main_subject
 from xlnn.columns.unsuitable import (
     Exclusion,
     is_named_like_an_id,
@@ -40,6 +43,8 @@ class ColumnProfile:
     """The refusal that using the column would bring."""
     series: Series | None = None
     """None if there is a problem."""
+    unsuitable: Exclusion | None = None
+    """What its contents say against it as an input, even if the user has made it one."""
 
 
 def survey(table: Table, options: TrainOptions) -> tuple[ColumnProfile, ...]:
@@ -64,13 +69,15 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Colu
     targets = {column.name for column in target_columns(whole, options)}
     chosen, ignored, labelled, groups = (
         {table.column(name).name for name in names}
-        for names in (options.input, options.ignore, options.category, filter(None, [options.holdout_by]))
+        for names in (options.input, options.ignore, options.category, filter(None, [options.holdout_column]))
     )
     _check_one_role(targets, chosen, ignored, groups)
     predictions, side_notes = prediction_columns(table), side_columns(whole)
     profiles = []
     for column in (column for column in table.columns if column.name):
         name, profile = column.name, _examine(ColumnParser(table, column), column.name in labelled)
+        if name not in targets:
+            profile = _judged(profile, whole, options)
         if name in targets:
             profile = replace(profile, role=Role.TARGET)
         elif name in ignored or (chosen and name not in chosen):
@@ -83,17 +90,28 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Colu
             profile = _left_out(profile, Exclusion.SIDE_NOTE)
         elif not chosen and name in groups and profile.kind is not Kind.DATE:
             profile = _left_out(profile, Exclusion.GROUPS)
-        elif not chosen and name not in labelled and profile.series:
-            profile = _left_out(profile, why_unsuitable(profile.series, whole))
+        elif not chosen and name not in labelled:
+            profile = _left_out(profile, profile.unsuitable)
         profiles.append(profile)
     return _with_some_input(profiles)
+
+
+def subject_among(profiles: Iterable[ColumnProfile]) -> Series | None:
+    """The column whose labels are held out whole by default. One that the user made an input is not."""
+    return main_subject(
+        [
+            as_category(each.series)
+            for each in profiles
+            if each.series and each.unsuitable is Exclusion.SUBJECT and each.role is Role.IGNORE
+        ]
+    )
 
 
 def target_columns(table: Table, options: TrainOptions) -> list[Column]:
     """The targets in the order given, or else the last column that could be one."""
     if options.target:
         return list(dict.fromkeys(map(table.column, options.target)))
-    spoken_for = {table.column(name).name for name in (*options.ignore, options.holdout_by) if name}
+    spoken_for = {table.column(name).name for name in (*options.ignore, options.holdout_column) if name}
     spoken_for |= {"", *prediction_columns(table), *side_columns(table)}
     for column in reversed(table.columns):
         if column.name not in spoken_for:
@@ -108,6 +126,22 @@ def _examine(parser: ColumnParser, is_labelled: bool) -> ColumnProfile:
     except DataError as error:
         return ColumnProfile(parser.column.name, kind, Role.INPUT, problem=error.message)
     return ColumnProfile(parser.column.name, kind, Role.INPUT, series=series)
+
+
+def _judged(profile: ColumnProfile, whole: Table, options: TrainOptions) -> ColumnProfile:
+    """The profile with ID numbers that repeat as labels, and with what makes it unsuitable."""
+    series = profile.series
+    if series is None or _is_empty(profile):
+        return profile
+    unsuitable = why_unsuitable(series, whole)
+    is_first = whole.column(series.name) is whole.columns[0]
+    if unsuitable is not Exclusion.ROW_NUMBER and holds_id_numbers(series, is_first):
+        labels = as_category(series)
+        if options.traits.needs_clean_numbers:  # it takes no labels, so if brought back they are numbers
+            return replace(profile, unsuitable=why_unsuitable(labels, whole) or Exclusion.IDENTIFIER)
+        if not unsuitable or is_subject(labels):
+            series, unsuitable = labels, why_unsuitable(labels, whole)
+    return replace(profile, kind=series.kind, series=series, unsuitable=unsuitable)
 
 
 def _has_lettered_ids(parser: ColumnParser) -> bool:

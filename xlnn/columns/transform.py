@@ -11,7 +11,6 @@ from xlnn.arrays import Floats, Mask
 from xlnn.columns import rules
 from xlnn.columns.coding import Coding, InputColumn, TargetColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series
-from xlnn.columns.kinds import kind_of, series_of
 from xlnn.columns.labels import category_of
 from xlnn.columns.parsing import LARGEST_NUMBER, ColumnParser
 from xlnn.columns.targets import check_two_class_options
@@ -113,12 +112,8 @@ def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOpt
     targets = tuple(
         _in_saved_classes(table, *pair) for pair in zip(dataset.targets, coding.targets, strict=True)
     )
-    groups = None
-    if options.holdout_by:
-        parser = ColumnParser.named(table, options.holdout_by)
-        groups = series_of(parser, kind_of(parser))
     inputs = tuple(replace(series, unusable=None) for series in dataset.inputs)
-    dataset = replace(dataset, inputs=inputs, targets=targets, holdout_by=groups)
+    dataset = replace(dataset, inputs=inputs, targets=targets)
     return rules.settle_duplicates(dataset, options)
 
 

@@ -10,9 +10,10 @@ from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
 from xlnn.columns.parsing import UNIT_IN_NAME, ColumnParser
+from xlnn.columns.subjects import MANY_LABELS, holds_emails, holds_sentences, is_subject, words_in
 from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
-from xlnn.values import as_text, match_key
+from xlnn.values import match_key
 
 
 class Exclusion(StrEnum):
@@ -27,6 +28,8 @@ class Exclusion(StrEnum):
     ROW_NUMBER = "a row number"
     IDENTIFIER = "an ID"
     FREE_TEXT = "free text"
+    EMAIL = "e-mail addresses"
+    SUBJECT = "a subject with several rows"
 
 
 _THING = (
@@ -48,7 +51,6 @@ _MEASURE_NAME = re.compile(
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
-_MANY_LABELS = 20
 _LONGEST_SIDE_NOTE = 20
 
 
@@ -90,7 +92,7 @@ def why_unsuitable(series: Series, whole: Table) -> Exclusion | None:
         return None
     if series.kind is Kind.CATEGORY:
         return _why_labels_are_unsuitable(series)
-    column, words = whole.column(series.name), _words_in(series.name)
+    column, words = whole.column(series.name), words_in(series.name)
     numbers = series.numbers if column.others else column.numbers
     if is_named_like_an_id(series.name):
         return (
@@ -109,20 +111,19 @@ def why_unsuitable(series: Series, whole: Table) -> Exclusion | None:
 
 
 def is_named_like_an_id(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(_words_in(name)))
-
-
-def _words_in(name: str) -> str:
-    """Such as "customer id" for CustomerID or customer_id."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+    return bool(_ID_NAME.fullmatch(words_in(name)))
 
 
 def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
+    if is_subject(series):
+        return Exclusion.SUBJECT
+    if holds_emails(series):
+        return Exclusion.EMAIL
     counts = label_counts(series)
     rows, singles = counts.sum(), np.count_nonzero(counts == 1)
-    is_wordy = 2 * sum(as_text(label).count(" ") >= 3 for label in series.labels) > len(counts)
+    is_wordy = holds_sentences(series)
     never_repeats = singles == rows > 1
-    seldom_repeats = len(counts) > _MANY_LABELS and (
+    seldom_repeats = len(counts) > MANY_LABELS and (
         2 * singles > rows or (is_wordy and 3 * len(counts) > rows)
     )
     return (

@@ -7,12 +7,12 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset, Task
-from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing, compare
+from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing, by_ranking, compare
 from xlnn.evaluation.copies import count_distinct
 from xlnn.evaluation.inspection import PartialDependence, partial_dependence, permutation_losses
-from xlnn.evaluation.outcomes import Outcomes, Scores, mean_loss, outcomes_of
+from xlnn.evaluation.outcomes import Classes, Outcomes, Scores, common_class, mean_loss, outcomes_of
 from xlnn.evaluation.splits import Splitter, at_most
-from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets
+from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets, pooled
 from xlnn.evaluation.uncertainty import Range, score_ranges
 from xlnn.predictor import Predictor
 
@@ -37,6 +37,8 @@ class HeldOut:
     ranges: dict[str, Range]
     simple: Baseline
     linear: Baseline
+    is_linear: bool = False
+    """Whether the saved network is a linear model itself."""
 
     @property
     def has_learned(self) -> bool:
@@ -55,6 +57,8 @@ class TargetAssessment:
     Empty where the rows are too few.
     """
     dependences: tuple[PartialDependence, ...]
+    has_rare_class: bool = False
+    """If so, importance is the fall in AUC."""
 
     @property
     def has_importance(self) -> bool:
@@ -77,7 +81,7 @@ def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], re
     """Pool the trials. `predictor` is the saved network, which gives the what-if curves."""
     if not trials:
         return Assessment(_untested(predictor, splitter), rows=0, folds=0, refitted=False, linear_sample=None)
-    trial = _pooled(trials)
+    trial = pooled(trials)
     outcomes = outcomes_of(predictor, trial.answers, trial.network)
     inspected = _inspected(predictor, splitter.dataset, outcomes, trial.permutation_losses)
     tests = _tests(predictor, splitter, trial)
@@ -91,19 +95,6 @@ def leading(importance: Floats) -> Indices:
     return places[importance[places] > max(0, importance.max() / 100)]
 
 
-def _pooled(trials: Sequence[Trial]) -> Trial:
-    sizes = [len(trial.rows) for trial in trials]
-    return replace(
-        trials[0],
-        rows=np.concatenate([trial.rows for trial in trials]),
-        answers=np.vstack([trial.answers for trial in trials]),
-        network=np.vstack([trial.network for trial in trials]),
-        simple=np.vstack([trial.simple for trial in trials]),
-        linear=np.vstack([trial.linear for trial in trials]),
-        permutation_losses=np.average([trial.permutation_losses for trial in trials], axis=0, weights=sizes),
-    )
-
-
 def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldOut | None]:
     simple_model, linear_model = BaselineModel.COMMONEST_CLASS, BaselineModel.LOGISTIC
     if predictor.coding.task is Task.REGRESSION:
@@ -111,7 +102,9 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldO
         linear_model = BaselineModel.LINEAR
     handicap = len(predictor.coding.sources) / trial.linear_sample if trial.linear_sample else 0
     tests: list[HeldOut | None] = []
-    for network, simple, linear in zip(
+    is_linear = not predictor.network.hidden and not splitter.by_time
+    for target, network, simple, linear in zip(
+        splitter.dataset.targets,
         outcomes_of(predictor, trial.answers, trial.network),
         outcomes_of(replace(predictor, threshold=0.5), trial.answers, trial.simple),
         outcomes_of(predictor, trial.answers, trial.linear),
@@ -123,6 +116,16 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldO
             continue
         # The latest year is one group, but still many observations of that year.
         groups = (splitter.copies if splitter.by_time else splitter.groups)[rows]
+        to_simple = compare(simple_model, network, simple, simple, groups)
+        to_linear = compare(linear_model, network, linear, simple, groups, handicap)
+        common = common_class(target)
+        if common is not None and 0 < np.count_nonzero(network.actual == common) < len(rows):
+            assert isinstance(network, Classes) and isinstance(linear, Classes)
+            ranked = by_ranking(to_simple, network, None, common, groups)
+            if ranked.standing is Standing.BETTER:
+                to_simple, to_linear = ranked, by_ranking(to_linear, network, linear, common, groups)
+        if is_linear and to_linear.standing is Standing.BETTER:  # by its penalty alone
+            to_linear = replace(to_linear, standing=Standing.SAME)
         tests.append(
             HeldOut(
                 outcomes=network,
@@ -132,8 +135,9 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldO
                 groups=groups,
                 scores=network.scores(),
                 ranges=score_ranges(network, groups),
-                simple=compare(simple_model, network, simple, simple, groups),
-                linear=compare(linear_model, network, linear, simple, groups, handicap),
+                simple=to_simple,
+                linear=to_linear,
+                is_linear=is_linear,
             )
         )
     return tests
@@ -153,7 +157,9 @@ def _inspected(
     predictor: Predictor, dataset: Dataset, outcomes: Sequence[Outcomes], rises: Floats
 ) -> Iterator[TargetAssessment]:
     for place, target in enumerate(predictor.coding.targets):
-        loss = mean_loss(outcomes[place])
-        importance = np.sqrt(np.maximum(loss + rises[:, place], 0)) - np.sqrt(loss)
+        loss, is_rare = mean_loss(outcomes[place]), common_class(dataset.targets[place]) is not None
+        importance = rises[:, place]
+        if not is_rare:
+            importance = np.sqrt(np.maximum(loss + importance, 0)) - np.sqrt(loss)
         curves = partial_dependence(predictor, dataset, place, leading(importance))
-        yield TargetAssessment(target.name, None, importance, curves)
+        yield TargetAssessment(target.name, None, importance, curves, is_rare)

@@ -1,16 +1,18 @@
 """Whether the network beats the baselines by more than luck."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.evaluation.outcomes import Outcomes, Scores, root_mean
+from xlnn.evaluation.outcomes import Classes, Outcomes, Scores, root_mean
 from xlnn.evaluation.uncertainty import margin
 
 _SMALLEST_GAIN = 0.01
+_SMALLEST_AUC_GAIN = 0.005
+_Z_AGAINST_CHANCE = 2.33  # one-sided 1%
 _NEGLIGIBLE_LOSS = 1e-8  # of the mean's loss; two errors this small are both as good as none
 
 
@@ -37,6 +39,8 @@ class Baseline:
     """The network's, against this baseline."""
     error_ratio: float
     """The network's RMSE over this baseline's."""
+    aucs: tuple[float, float] | None = None
+    """The network's AUC and this baseline's, where the standing goes by how they rank rare classes."""
 
 
 def compare(
@@ -67,3 +71,19 @@ def paired_test(
     if gain > noticeable + math.log1p(handicap) / 2:
         standing = Standing.BETTER
     return standing, ratio
+
+
+def by_ranking(
+    baseline: Baseline, network: Classes, theirs: Classes | None, common: int, groups: Indices
+) -> Baseline:
+    """The baseline with its standing by DeLong's paired test of AUCs. Without outcomes it ranks by chance."""
+    ours = network.misrankings(common)
+    others = theirs.misrankings(common) if theirs else np.full(len(ours), 0.5)
+    gain, noticeable = float((others - ours).mean()), max(margin(others - ours, groups), _SMALLEST_AUC_GAIN)
+    if theirs is None:  # a few rare rows can all rank well by luck, and then show no spread
+        rare = np.count_nonzero(network.actual != common)
+        noticeable = max(noticeable, _Z_AGAINST_CHANCE * math.sqrt((1 / rare + 1 / (len(ours) - rare)) / 12))
+    standing = (
+        Standing.BETTER if gain > noticeable else Standing.WORSE if gain < -noticeable else Standing.SAME
+    )
+    return replace(baseline, standing=standing, aucs=(1 - float(ours.mean()), 1 - float(others.mean())))

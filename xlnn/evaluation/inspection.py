@@ -7,7 +7,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import InputColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series, Task
-from xlnn.evaluation.outcomes import mean_loss, outcomes_of
+from xlnn.evaluation.outcomes import common_class, mean_loss, outcomes_of
 from xlnn.evaluation.splits import at_most
 from xlnn.network import Network, Scaling, hidden
 from xlnn.predictor import Predictor
@@ -53,7 +53,13 @@ def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) ->
     """(input columns, targets). How much the mean loss on `rows` rises when a column is shuffled."""
     coding = predictor.coding
     budget = min(_SHUFFLED_ROWS, max(_FEWEST_SHUFFLED_ROWS, _SHUFFLED_CELLS // len(coding.sources)))
-    rows = at_most(budget, rows)
+    commons = list(map(common_class, dataset.targets))
+    if commons[0] is None:
+        rows = at_most(budget, rows)
+    else:  # a random sample would have too few of the rare rows
+        is_common = dataset.targets[0].numbers[rows] == commons[0]
+        rare = at_most(budget // 2, rows[~is_common])
+        rows = np.append(rare, at_most(budget - len(rare), rows[is_common]))
     sample = dataset.take(np.tile(rows, min(_MOST_SHUFFLES, budget // len(rows))))
     coded, answers = coding.encode_inputs(sample.inputs), coding.encode_targets(sample.targets)
     variations = _Variations(predictor.network, coded)
@@ -61,7 +67,7 @@ def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) ->
 
     def mean_losses(columns: Indices) -> list[float]:
         outputs = variations.outputs(columns, coded[np.ix_(shuffled, columns)])
-        return list(map(mean_loss, outcomes_of(predictor, answers, outputs)))
+        return list(map(mean_loss, outcomes_of(predictor, answers, outputs), commons))
 
     unshuffled = mean_losses(np.empty(0, np.intp))
     rises: Floats = np.array([mean_losses(columns) for columns in map(np.array, coding.spans)]) - unshuffled

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.columns.dataset import Task
+from xlnn.columns.dataset import Series, Task
+from xlnn.columns.labels import label_counts
 from xlnn.predictor import Predictor
 from xlnn.values import Label
 
 Scores = dict[str, float | None]
 """By the names that the JSON summary uses. None where the rows do not define a score."""
 
+_COMMON_SHARE = 0.9
 _SMALLEST_PROBABILITY = float(np.finfo(float).eps)
 
 
@@ -90,14 +92,26 @@ class Classes:
         }
         return scores | {"auc": self._auc()} if self.is_binary else scores
 
+    def misrankings(self, common: int) -> Floats:
+        """(rows,). Their mean is 1 - AUC of the other classes against the common one.
+
+        Each row's term is its influence on that mean, so their spread gives DeLong's standard error.
+        """
+        is_rare, chances = self.actual != common, self.probabilities[:, common]
+        terms = np.zeros(len(is_rare))
+        if is_rare.all() or not is_rare.any():
+            return terms
+        for rows, signed in ((is_rare, chances), (~is_rare, -chances)):
+            wrong = _share_below(signed[rows], signed[~rows])
+            terms[rows] = wrong.mean() + (wrong - wrong.mean()) / rows.mean()
+        return terms
+
     def _auc(self) -> float | None:
         """How often a positive row is ranked above a negative one, a tie counting half."""
-        positives = self.probabilities[self.actual == 1, 1]
-        negatives = np.sort(self.probabilities[self.actual != 1, 1])
-        beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(
-            negatives, positives, "right"
-        )
-        return share(beaten.sum() / 2, len(positives) * len(negatives))
+        chances, is_positive = self.probabilities[:, 1], self.actual == 1
+        if is_positive.all() or not is_positive.any():
+            return None
+        return float(_share_below(chances[is_positive], chances[~is_positive]).mean())
 
 
 Outcomes = Amounts | Classes
@@ -123,9 +137,27 @@ def outcomes_of(predictor: Predictor, answers: Floats, outputs: Floats) -> list[
     return outcomes
 
 
-def mean_loss(outcomes: Outcomes) -> float:
-    """0 where no row has the target."""
-    return float(outcomes.losses.sum()) / max(1, len(outcomes.rows))
+def common_class(target: Series) -> int | None:
+    """The place of a class that nine rows in ten have. Squared errors hardly see the other, rare classes."""
+    if not target.labels:
+        return None
+    counts = label_counts(target)
+    return int(counts.argmax()) if counts.max() >= _COMMON_SHARE * counts.sum() else None
+
+
+def _share_below(values: Floats, others: Floats) -> Floats:
+    """For each value, the share of the others that are smaller, a tie counting half."""
+    ordered = np.sort(others)
+    below: Floats = (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / 2
+    return below / len(ordered)
+
+
+def mean_loss(outcomes: Outcomes, common: int | None = None) -> float:
+    """The squared error, or 1 - AUC beside a common class. 0 where no row has the target."""
+    losses = outcomes.losses
+    if common is not None and isinstance(outcomes, Classes):
+        losses = outcomes.misrankings(common)
+    return float(losses.sum()) / max(1, len(outcomes.rows))
 
 
 def root_mean(losses: Floats) -> float:

@@ -1,17 +1,16 @@
 """Dividing a table's rows into those to train on and those to test on."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from xlnn.arrays import Indices, Mask
-from xlnn.columns.dataset import Dataset, Kind
+from xlnn.columns.dataset import Dataset, Series, hash_rows
 from xlnn.evaluation.copies import count_distinct, find_copies, renumber
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _FEWEST_GROUPS_TO_VALIDATE = 5
-_YEARS = range(1900, 2101)
+_MOST_JOINED = 3
 
 
 @dataclass(frozen=True)
@@ -41,18 +40,14 @@ class Splitter:
         self.copies = find_copies(dataset)
         self.groups = self.copies
         """(rows,). The copies, or the dates or groups to hold out."""
-        if dataset.holdout_by:
+        self.by_time = dataset.by_time
+        self._twins = self.copies
+        """(rows,). Rows with equal numbers are not scored if one of them was trained on."""
+        if dataset.holdout_by and self.by_time:
             self.groups = renumber(np.nan_to_num(dataset.holdout_by.numbers, nan=-np.inf))
-            if not self.by_time:
-                self.groups = _joined(self.groups, self.copies)
-
-    @cached_property
-    def by_time(self) -> bool:
-        """Whether the column to hold out by holds dates or years, so that the latest are held out."""
-        column = self.dataset.holdout_by
-        if column is None or column.kind is not Kind.NUMBER:
-            return column is not None and column.kind is Kind.DATE
-        return bool(np.isin(column.numbers[~np.isnan(column.numbers)], _YEARS).all())
+        elif dataset.holdout_by:
+            whole_rows = renumber(hash_rows(dataset.inputs + dataset.targets))
+            self.groups = self._twins = _joined(groups_of(dataset.holdout_by), whole_rows)
 
     def whole(self) -> Split:
         return self.split(np.zeros(len(self.dataset), bool), (Cut(len(self.dataset)),))
@@ -74,8 +69,8 @@ class Splitter:
         """Train on all but the held-out rows, and test on those of them that have no relative in training."""
         train, test = np.flatnonzero(~held_out), np.flatnonzero(held_out)
         test = test[~np.isin(self.groups[test], self.groups[train])]
-        # With groups to hold out, most inputs may recur in every group, as the times of a study do.
-        uncopied = test[~np.isin(self.copies[test], self.copies[train])]
+        # Most inputs may recur on every date, as a chain's stores do.
+        uncopied = test[~np.isin(self._twins[test], self._twins[train])]
         return Split(train, uncopied if 2 * len(uncopied) >= len(test) else test, cuts)
 
     def validation_groups(self, rows: Indices) -> Indices:
@@ -96,10 +91,16 @@ class Splitter:
         return by_target[np.argsort((random.random() + _GOLDEN_RATIO * np.arange(len(by_target))) % 1)]
 
 
+def groups_of(column: Series) -> Indices:
+    """(rows,). A number from 0 for each of the column's values. Each blank is a group of its own."""
+    blank = np.isnan(column.numbers)
+    return renumber(np.where(blank, np.nanmax(column.numbers, initial=0) + np.cumsum(blank), column.numbers))
+
+
 def _joined(groups: Indices, copies: Indices) -> Indices:
-    """Groups that share a copied row, made one, unless that would put most rows in one group."""
-    joined = groups
-    while np.bincount(joined).max() <= len(groups) / 2:
+    """Groups that share a copied row, made one. Rows that would chain many groups are equal by chance."""
+    joined, most = groups, min(len(groups) / 2, _MOST_JOINED * np.bincount(groups).max())
+    while np.bincount(joined).max() <= most:
         lowest = _lowest_in(groups, _lowest_in(copies, joined))
         if np.array_equal(lowest, joined):
             return renumber(joined)

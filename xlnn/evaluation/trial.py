@@ -1,17 +1,17 @@
 """Testing one network, and the baselines, on the rows that its split held out."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Task
-from xlnn.evaluation.baselines import Standing, paired_test
 from xlnn.evaluation.inspection import permutation_losses
 from xlnn.evaluation.linear import fit_linear
-from xlnn.evaluation.outcomes import outcomes_of
-from xlnn.evaluation.splits import Split, Splitter, at_most
+from xlnn.evaluation.outcomes import mean_loss, outcomes_of
+from xlnn.evaluation.splits import Split, at_most
 from xlnn.network import Output
 from xlnn.predictor import Predictor
 
@@ -24,7 +24,7 @@ OUTPUT_FOR = {
 _CHUNK_CELLS = 2**21
 _LINEAR_CELLS = 6_000_000
 _LINEAR_ROWS = 50_000
-_MUCH_WORSE = 1.5
+_NEGLIGIBLE_LOSS = 1e-6  # of the mean's loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,16 +63,28 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
     )
 
 
-def does_much_worse(refitted: Predictor, splitter: Splitter, trial: Trial) -> bool:
-    """Whether a network that trained on a trial's rows still misses them by far more than the trial did."""
-    outputs = refitted.network.forward(coded_inputs(refitted.coding, splitter.dataset, trial.rows))
-    each = (outcomes_of(refitted, trial.answers, one) for one in (outputs, trial.network, trial.simple))
-    comparisons = (
-        paired_test(ours, tested, simple, splitter.copies[trial.rows[ours.rows]])
-        for ours, tested, simple in zip(*each, strict=True)
-        if len(ours.rows)
+def pooled(trials: Sequence[Trial]) -> Trial:
+    sizes = [len(trial.rows) for trial in trials]
+    return replace(
+        trials[0],
+        rows=np.concatenate([trial.rows for trial in trials]),
+        answers=np.vstack([trial.answers for trial in trials]),
+        network=np.vstack([trial.network for trial in trials]),
+        simple=np.vstack([trial.simple for trial in trials]),
+        linear=np.vstack([trial.linear for trial in trials]),
+        permutation_losses=np.average([trial.permutation_losses for trial in trials], axis=0, weights=sizes),
     )
-    return any(standing is Standing.WORSE and ratio > _MUCH_WORSE for standing, ratio in comparisons)
+
+
+def error_ratio(predictor: Predictor, dataset: Dataset, trial: Trial) -> float:
+    """A network's RMSE on a trial's rows over the trial's own, for the target where that is largest."""
+    outputs = predictor.network.forward(coded_inputs(predictor.coding, dataset, trial.rows))
+    ours, tested, simple = (
+        np.array(list(map(mean_loss, outcomes_of(predictor, trial.answers, each))))
+        for each in (outputs, trial.network, trial.simple)
+    )
+    floor = _NEGLIGIBLE_LOSS * simple + np.finfo(float).tiny
+    return float(np.sqrt((ours + floor) / (tested + floor)).max())
 
 
 def coded_inputs(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:

@@ -1,5 +1,6 @@
 """The training job: fit and test on each split, refit on all rows, and assess."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from threadpoolctl import threadpool_limits
@@ -11,7 +12,15 @@ from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
 from xlnn.evaluation.leaks import find_leaks
 from xlnn.evaluation.splits import Split, Splitter
-from xlnn.evaluation.trial import OUTPUT_FOR, Trial, coded_inputs, coded_targets, does_much_worse, run_trial
+from xlnn.evaluation.trial import (
+    OUTPUT_FOR,
+    Trial,
+    coded_inputs,
+    coded_targets,
+    error_ratio,
+    pooled,
+    run_trial,
+)
 from xlnn.job import sentences
 from xlnn.job.scheme import UNKNOWN, Scheme, choose_scheme, row_digest
 from xlnn.job.trained import Record, Score, Trained
@@ -23,6 +32,8 @@ from xlnn.training.problem import Fit, Problem, Recipe
 from xlnn.values import cell_precision
 
 _REFIT_WORK = 0.5  # of a fit that searches
+_REFITS = 2
+_REFIT_TOLERANCE = 1.02
 
 
 def run_job(
@@ -56,24 +67,30 @@ class _Job:
             return self._finish(self._fit(self.splitter.whole()), [])
         refits = self.options.traits.searches
         each = 1 / (len(self.scheme.splits) + _REFIT_WORK * refits)
-        fitted, trials = self._test(each)
+        tested, trials = self._test(each)
+        fitted = tested[-1]
         if refits and not self.control.finishing:
             self.control.begin_stage("Training on all rows", each * len(trials), 1)
-            fitted = self._refit(fitted, trials[-1])
+            fitted = self._refit(tested, trials)
         return self._finish(fitted, trials)
 
-    def _refit(self, tested: _Fitted, trial: Trial) -> _Fitted:
-        refitted = self._fit(self.splitter.whole(), tested.fit.plan)
-        if self.control.finishing:
-            return tested
-        if does_much_worse(refitted.predictor, self.splitter, trial):  # the scores would flatter it
-            return replace(
-                tested, fit=replace(tested.fit, remarks=(*tested.fit.remarks, sentences.REFIT_FAILED))
-            )
-        return refitted
+    def _refit(self, tested: Sequence[_Fitted], trials: Sequence[Trial]) -> _Fitted:
+        """A network from all rows that lives up to the scores, or else the best of those tested."""
+        dataset, whole, trial = self.splitter.dataset, self.splitter.whole(), pooled(trials)
+        for attempt in range(_REFITS):
+            job = replace(self, options=replace(self.options, seed=self.options.seed + attempt))
+            refitted = job._fit(whole, tested[-1].fit.plan)
+            if self.control.finishing:
+                return tested[-1]
+            if error_ratio(refitted.predictor, dataset, trial) <= _REFIT_TOLERANCE:
+                return refitted
+            self.control.begin_stage("Training on all rows", 1, 1)
+        best = min(tested, key=lambda each: error_ratio(each.predictor, dataset, trial))
+        return replace(best, fit=replace(best.fit, remarks=(*best.fit.remarks, sentences.REFIT_FAILED)))
 
-    def _test(self, share_each: float) -> tuple[_Fitted, list[Trial]]:
+    def _test(self, share_each: float) -> tuple[list[_Fitted], list[Trial]]:
         splits = self.scheme.splits
+        tested: list[_Fitted] = []
         trials: list[Trial] = []
         for done, split in enumerate(splits):
             stage = (
@@ -82,11 +99,11 @@ class _Job:
             self.control.begin_stage(stage, share_each * done, share_each * (done + 1))
             fitted = self._fit(split)
             if not (trials and self.control.finishing):
-                kept = fitted
+                tested.append(fitted)
                 trials.append(run_trial(fitted.predictor, self.splitter.dataset, split))
             if self.control.finishing:
                 break
-        return kept, trials
+        return tested, trials
 
     def _fit(self, split: Split, plan: Recipe | None = None) -> _Fitted:
         options = self.options

@@ -6,16 +6,18 @@ table names some rows; if their digest agrees, they are all that the network has
 """
 
 import hashlib
+import math
 from dataclasses import astuple, dataclass
 from enum import Enum, auto
 
 import numpy as np
 
 from xlnn.arrays import Indices, Mask
-from xlnn.columns.dataset import Dataset, Hashes, Task, hash_rows
+from xlnn.columns.dataset import Dataset, Hashes, Series, Task, hash_rows
 from xlnn.errors import DataError
 from xlnn.evaluation.assessment import FEWEST_ROWS
 from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
+from xlnn.evaluation.outcomes import common_class
 from xlnn.evaluation.splits import Cut, Split, Splitter
 from xlnn.messages import Message, Option
 from xlnn.options import TrainOptions
@@ -25,6 +27,9 @@ _FEWEST_ROWS_FOR_HOLDOUT = 1_000
 _MOST_HELD_OUT_ROWS = 20_000
 _RARE_CLASS_ROWS = 100
 _MOST_ROWS_FOR_RARE_CLASS = 5_000
+_MOST_ROWS_FOR_FOLDS = 30_000
+_MANY_CASES = 500
+"""With fewer groups, or rows of rare classes, a fifth of them gives rough scores."""
 _FEWEST_GROUPS_FOR_HOLDOUT = 25
 
 
@@ -56,7 +61,9 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, digest: str | None)
     if reason := _why_no_test_is_wanted(options):
         return Scheme((), reason)
     dataset, groups = splitter.dataset, count_distinct(splitter.groups)
-    is_asked_for = options.holdout or dataset.holdout_by
+    is_asked_for = options.holdout or (
+        dataset.holdout_by and (options.holdout_column or len(dataset) >= FEWEST_ROWS)
+    )
     if not is_asked_for and (len(dataset) < FEWEST_ROWS or groups < FEWEST_PATTERNS):
         return Scheme((), NoTest.FEW_ROWS if len(dataset) < FEWEST_ROWS else NoTest.FEW_GROUPS)
     if groups < 2:
@@ -72,7 +79,7 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, digest: str | None)
 def _why_no_test_is_wanted(options: TrainOptions) -> NoTest | None:
     if options.holdout == 0:
         return NoTest.NONE_WANTED
-    if not options.traits.searches and not (options.holdout or options.holdout_by):
+    if not options.traits.searches and not (options.holdout or options.holdout_column):
         return NoTest.NOT_BY_DEFAULT
     return None
 
@@ -101,13 +108,21 @@ def _wants_folds(splitter: Splitter, options: TrainOptions) -> bool:
     if options.holdout or not options.traits.searches or splitter.by_time:
         return False
     dataset, different = splitter.dataset, count_distinct(splitter.copies)
-    if different < _FEWEST_ROWS_FOR_HOLDOUT or count_distinct(splitter.groups) < _FEWEST_GROUPS_FOR_HOLDOUT:
+    groups = count_distinct(splitter.groups)
+    if different < _FEWEST_ROWS_FOR_HOLDOUT or groups < _FEWEST_GROUPS_FOR_HOLDOUT:
+        return True
+    if len(dataset) < _MOST_ROWS_FOR_FOLDS and min(groups, *map(_rare_rows, dataset.targets)) < _MANY_CASES:
         return True
     if dataset.task is not Task.TWO_CLASSES or different >= _MOST_ROWS_FOR_RARE_CLASS:
         return False
     return any(
         np.sum(target.numbers == place) < _RARE_CLASS_ROWS for target in dataset.targets for place in (0, 1)
     )
+
+
+def _rare_rows(target: Series) -> float:
+    common = common_class(target)
+    return math.inf if common is None else int(np.sum(target.observed != common))
 
 
 def _resumed(splitter: Splitter, options: TrainOptions, digest: str) -> Scheme:

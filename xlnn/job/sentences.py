@@ -22,7 +22,7 @@ from xlnn.options import TrainOptions
 from xlnn.values import as_text
 
 STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
-REFIT_FAILED = "Refitting on all rows gave a much worse network, so the tested one was kept."
+REFIT_FAILED = "Refitting on all rows gave a worse network than the scores claim, so a tested one was kept."
 
 BASELINE_NAMES = {
     BaselineModel.MEAN: "the mean",
@@ -93,9 +93,12 @@ def overall_verdict(assessment: Assessment, leaks: Sequence[Leak]) -> str:
 def _verdicts(assessment: Assessment) -> str:
     tests = {target.name: target.tested for target in assessment.targets if target.tested}
     if len(assessment.targets) == 1:
-        return "".join(verdict(tested.simple, tested.linear) for tested in tests.values())
+        return "".join(verdict(tested.simple, tested.linear, tested.is_linear) for tested in tests.values())
     if len(tests) <= _MOST_VERDICTS:
-        return " ".join(f"{name}: {verdict(tested.simple, tested.linear)}" for name, tested in tests.items())
+        return " ".join(
+            f"{name}: {verdict(tested.simple, tested.linear, tested.is_linear)}"
+            for name, tested in tests.items()
+        )
     baseline = BASELINE_NAMES[next(iter(tests.values())).linear.model]
     standings = Counter(tested.linear.standing if tested.has_learned else None for tested in tests.values())
     wordings = {
@@ -111,7 +114,7 @@ def _verdicts(assessment: Assessment) -> str:
     )
 
 
-def verdict(simple: Baseline, linear: Baseline) -> str:
+def verdict(simple: Baseline, linear: Baseline, is_linear: bool = False) -> str:
     guess, line = BASELINE_NAMES[simple.model], BASELINE_NAMES[linear.model]
     if simple.standing is Standing.SAME and simple.error_ratio < _PROMISING_RATIO:
         return (
@@ -123,15 +126,23 @@ def verdict(simple: Baseline, linear: Baseline) -> str:
         return sentence + (
             f" Its error is {_difference(simple)}." if simple.standing is Standing.WORSE else ""
         )
-    if linear.standing is Standing.BETTER:
-        return (
-            f"The network is better than {line}: its error is {_difference(linear)}. "
-            f"Against {guess} it is {_difference(simple)}."
-        )
     learned = f"The network is better than {guess}, with an error {_difference(simple)}"
+    if simple.aucs:
+        auc = score_text("auc", simple.aucs[0])
+        learned = f"The network is better than chance at finding the rare rows, with an AUC of {auc}"
+    if linear.standing is Standing.SAME:
+        if is_linear:
+            return f"{learned}. It is itself a form of {line}."
+        return f"{learned}, but no different from {line} as far as these rows can show."
+    if linear.aucs:
+        word = "and better" if linear.standing is Standing.BETTER else "but worse"
+        return f"{learned}, {word} than {line}, which has {score_text('auc', linear.aucs[1])}."
     if linear.standing is Standing.WORSE:
         return f"{learned}, but worse than {line}: against that its error is {_difference(linear)}."
-    return f"{learned}, but no different from {line} as far as these rows can show."
+    return (
+        f"The network is better than {line}: its error is {_difference(linear)}. "
+        f"Against {guess} it is {_difference(simple)}."
+    )
 
 
 def _difference(baseline: Baseline) -> str:

@@ -29,6 +29,8 @@ def add_importance(page: Page, coding: Coding, target: TargetColumn, findings: T
         styles.REMARK,
     )
     measure = "Rise in root Brier" if target.labels else "Rise in RMSE"
+    if findings.has_rare_class:
+        measure = "Fall in AUC"
     order = np.argsort(-findings.importance, kind="stable")
     names, rises = [coding.inputs[place].name for place in order], findings.importance[order]
     if len(names) > _MOST_BARS:

@@ -34,7 +34,10 @@ def add_scores(page: Page, tested: HeldOut, linear_sample: int | None) -> None:
     if isinstance(tested.outcomes, Amounts):
         meanings = [score_meanings("regression", titles)]
     else:
-        meanings = [score_meanings("classification", titles), "The verdict compares root Brier."]
+        meanings = [
+            score_meanings("classification", titles),
+            f"The verdict compares {'AUC' if tested.simple.aucs else 'root Brier'}.",
+        ]
     if linear_sample:
         name = BASELINE_NAMES[tested.linear.model]
         meanings.append(f"To save time, {name} was fitted on {linear_sample:,} of the training rows.")

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+import xlnn
+from benchmarks.business_tables import visits
+from tests.support.tables import dataset_of
+
+ROWS = 600
+NOISE = np.random.default_rng(0).normal(size=(2, ROWS))
+BASE = {"width": NOISE[0], "y": NOISE[1]}
+ROW = np.arange(ROWS)
+QUICK = {"hidden": 0, "epochs": 5}
+
+
+def texts(numbers, pattern="K{}"):
+    return [pattern.format(number) for number in numbers]
+
+
+def roles(data, **options):
+    dataset = dataset_of(data, **options)
+    return [series.name for series in dataset.inputs], dataset.holdout_by and dataset.holdout_by.name
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("Patient ID", 2000 + ROW // 6),
+        ("patient", ROW // 40 * 37),
+        ("CustomerNo", ROW % 4),
+        ("Employee", texts(ROW % 12)),
+        ("Last name", texts(ROW % 30)),
+        ("Invoice", 536_000 + ROW // 20 * 7),
+        ("Subject", texts(ROW % 8)),
+        ("Reach me at", texts(ROW % 10, "a{}@example.com")),
+        ("Wer", texts(ROW // 4)),
+        ("Badge", 70_000 + ROW // 3),
+        ("Vehicle ID", ROW // 5 * 11),
+        ("City", texts(ROW // 2)),
+    ],
+)
+def test_a_subject_is_no_input_and_is_held_out(name, cells):
+    data = {name: cells, **BASE}
+    assert roles(data) == (["width"], name)
+    assert roles(data, ignore=name) == roles(data, input="width") == (["width"], name)
+    assert roles(data, holdout_by="None") == (["width"], None)
+    assert roles(data, input=[name, "width"]) == ([name, "width"], None)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("Store", 2001 + ROW % 20, "category"),
+        ("Machine ID", ROW % 6, "category"),
+        ("Zip code", 10_000 + ROW % 30 * 99, "category"),
+        ("Product", texts(ROW % 100), "category"),
+        ("Variety", texts(ROW // 3), "category"),
+        ("Student", ["yes", "no"] * 300, "category"),
+        ("Subject", ["Art", "Law", "Maths", "Music", "Greek", "Latin"] * 100, "category"),
+        ("Invoice", (ROW % 40) ** 3, "number"),
+        ("Age", 18 + ROW // 8, "number"),
+        ("Year", 1950 + ROW // 8, "number"),
+        ("Week ID", ROW // 8, "number"),
+        ("Customers", ROW % 90, "number"),
+    ],
+)
+def test_other_columns_stay_inputs(name, cells, kind):
+    dataset = dataset_of({name: cells, **BASE})
+    assert (dataset.inputs[0].name, dataset.inputs[0].kind, dataset.holdout_by) == (name, kind, None)
+
+
+def test_a_customer_is_held_out_rather_than_an_order_or_a_first_name():
+    data = {"Order": texts(ROW // 2), "First name": texts(ROW // 6 % 9), "Customer ID": ROW // 6, **BASE}
+    assert roles(data) == (["width"], "Customer ID")
+
+
+def test_store_codes_are_not_years():
+    assert not dataset_of({"Store": 2001 + ROW % 20, **BASE}, holdout_by="Store").by_time
+
+
+def test_the_claim_holds_for_new_patients_who_are_all_predicted():
+    model, fresh = xlnn.train(visits(1)), visits(2, patients=500)
+    evaluation = model.evaluate(fresh)
+    assert evaluation["refused"] == 0
+    assert 0.8 < model.summary()["holdout"]["rmse"] / evaluation["rmse"] < 1.25
+    assert fresh["Pressure"].between(*model.predict_interval(fresh).T).mean() > 0.84
+    assert "whole groups of Patient ID" in model.summary()["testing"]
+
+
+@pytest.mark.parametrize("options", [{}, {"holdout_by": "Patient ID"}])
+def test_resuming_scores_the_same_held_out_patients(options):
+    table = visits(1)
+    first = xlnn.train(table, recipe="classic", holdout=0.2, **QUICK, **options)
+    before, after = (
+        each.trained.assessment.targets[0].tested.rows for each in (first, xlnn.train(table, resume=first))
+    )
+    assert list(before) == list(after)
+    assert (
+        25 <= len(set(table["Patient ID"][first.trained.assessment.targets[0].tested.row_numbers - 2])) <= 31
+    )
