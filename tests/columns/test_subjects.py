@@ -95,5 +95,5 @@ def test_resuming_scores_the_same_held_out_patients(options):
     )
     assert list(before) == list(after)
     assert (
-        25 <= len(set(table["Patient ID"][first.trained.assessment.targets[0].tested.row_numbers - 2])) <= 31
+        25 <= len(set(table["Patient ID"][first.trained.assessment.targets[0].tested.row_numbers - 1])) <= 31
     )

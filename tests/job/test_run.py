@@ -187,12 +187,13 @@ def test_a_collapsed_refit_is_tried_again(monkeypatch):
         if len(problem.inputs) == 200:
             refits.append(result)
             if len(refits) == 1:
-                outputs = replace(result.network.outputs, centre=result.network.outputs.centre + 0.35)
+                outputs = replace(result.network.outputs, centre=result.network.outputs.centre + 0.5)
                 return replace(result, network=replace(result.network, outputs=outputs))
         return result
 
     monkeypatch.setattr(recipes, "fit", collapsing_once)
-    trained = train(dataset_of(*curved(200)), epochs=300)
+    x = curved(200)[0]
+    trained = train(dataset_of(x, x[:, 1] + curved(200, seed=1)[0][:, 0]), hidden=())
     assert trained.predictor.network is refits[1].network
     assert trained.assessment.refitted
 

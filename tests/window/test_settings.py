@@ -137,3 +137,17 @@ def test_any_header_is_shown_and_passed_on_as_it_is(open_on):
     for name in names:
         user.fill(holdout_by=name)
         assert user.settings.options().holdout_by == name
+
+
+def test_the_choice_above_train_says_what_the_test_stands_for(open_on, sales):
+    days = np.datetime64("2024-01-01") + np.arange(120).astype("m8[D]")
+    user = open_on(read_table({"Patient ID": np.arange(120) // 4, "Seen": days, **sales}))
+    choices = user.layout.test_choice.choices
+    assert (choices.get(), user.settings.options().holdout_by) == ("a new Patient ID", None)
+    assert choices["values"] == ("similar rows", "a new Patient ID", "a later Seen")
+    for place, holdout_by in ((0, "none"), (2, "Seen"), (1, None)):
+        choices.current(place)
+        choices.event_generate("<<ComboboxSelected>>")
+        assert (choices.current(), user.settings.options().holdout_by) == (place, holdout_by)
+    user.fill(holdout_by="Town")
+    assert choices.get() == "a new Town"

@@ -68,6 +68,11 @@ class Series:
         return self.kind is Kind.NUMBER and bool(np.isin(self.observed, range(1900, 2101)).all())
 
     @property
+    def is_time(self) -> bool:
+        """Whether it holds dates, or years by its name too: store codes can also run from 2001 to 2020."""
+        return self.kind is Kind.DATE or (bool(_YEAR_NAME.search(self.name)) and self.holds_years)
+
+    @property
     def is_constant(self) -> bool:
         return bool(self.numbers.min() == self.numbers.max())  # never so with a blank, which is NaN
 
@@ -95,10 +100,7 @@ class Dataset:
     @property
     def by_time(self) -> bool:
         """Whether the column to hold out by holds dates or years, so that the latest are held out."""
-        column = self.holdout_by
-        if column is None:
-            return False
-        return column.kind is Kind.DATE or (column.holds_years and bool(_YEAR_NAME.search(column.name)))
+        return self.holdout_by is not None and self.holdout_by.is_time
 
     def take(self, rows: Indices | slice) -> Self:
         return replace(

@@ -188,6 +188,7 @@ class TrainingWindow:
         in_force = session.run.in_force() if session.run else {}
         settings.enable(_OPEN_FIELDS.get(session.phase, ()), in_force)
         layout.buttons.show(session.phase, self._is_edited())
+        layout.test_choice.show()
         layout.heading.configure(text=settings.roles.summary())
         self._show_progress()
         new, last_try = (model.trained if model else None for model in (session.model, session.last_try))

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.roles import ColumnProfile, Role, survey, target_columns
+from xlnn.columns.roles import ColumnProfile, Role, subject_among, survey, target_columns
 from xlnn.columns.unsuitable import Exclusion
 from xlnn.errors import OptionError
 from xlnn.job.trained import Trained
 from xlnn.messages import ROLE_OPTIONS, Option, counted, listed
-from xlnn.options import TrainOptions
+from xlnn.options import NONE, TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text
 
 _SHORT = 16
+_FEWEST_GROUPS = 5
 
 
 class ListedRole(StrEnum):
@@ -111,15 +112,36 @@ class ColumnRoles:
             return "Choose a target: the column to predict"
         return f"Predict {listed(self.targets, most=3)} from {counted(len(self.inputs), 'input')}"
 
+    def tests(self) -> tuple[dict[str, str], str]:
+        """What the test can stand for, each with its text for `holdout_by`, and the one in force."""
+        inputs = self.inputs
+        others = [each for each in self._profiles if each.name not in self.targets]
+        subject = subject_among(each for each in others if each.name not in inputs)
+        default, tests = subject.name if subject else NONE, {NONE: "similar rows"}
+        for each in others:
+            if each.series and each.series.is_time:
+                tests[each.name] = f"a later {each.name}"
+            elif each.name in (self._holdout_column, default) or _could_be_groups(each):
+                tests[each.name] = f"a new {each.name}"
+        chosen = (self._holdout_column or NONE) if self._holdout_by else default
+        return {words: "" if name == default else name for name, words in tests.items()}, tests.get(
+            chosen, ""
+        )
+
+    @property
+    def _holdout_column(self) -> str | None:
+        name = TrainOptions(holdout_by=self._holdout_by).holdout_column
+        return name and self._table.column(name).name
+
     def _spelled(self, names: Iterable[str]) -> set[str]:
         return {self._table.column(name).name for name in names}
 
     def _survey(self) -> None:
-        groups = self._spelled(filter(None, [self._holdout_by])) - set(self.targets)
+        groups = self._spelled(filter(None, [self._holdout_column])) - set(self.targets)
         options = TrainOptions(
             self.targets, category=tuple(self._labelled), holdout_by=min(groups, default=None)
         )
-        profiles = survey(self._table, options)
+        self._profiles = profiles = survey(self._table, options)
         self._found = list(map(_as_found, profiles))
         self._empty = {profile.name for profile in profiles if profile.reason is Exclusion.EMPTY}
 
@@ -140,7 +162,14 @@ def options_for(table: Table, earlier: Trained, given: Mapping[str, object]) -> 
         return tuple(column.name for name in names if name and (column := table.find(name)))
 
     roles: dict[str, Any] = {role: present(*getattr(options, role)) for role in ROLE_OPTIONS}
-    return replace(options, **roles, holdout_by=next(iter(present(options.holdout_by)), None))
+    if options.holdout_column:
+        roles["holdout_by"] = next(iter(present(options.holdout_column)), None)
+    return replace(options, **roles)
+
+
+def _could_be_groups(profile: ColumnProfile) -> bool:
+    has_labels = profile.series is not None and len(profile.series.labels) >= _FEWEST_GROUPS
+    return has_labels and profile.unsuitable in (None, Exclusion.SUBJECT)
 
 
 def _as_found(profile: ColumnProfile) -> ListedColumn:

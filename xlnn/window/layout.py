@@ -58,6 +58,8 @@ class Layout:
         self.progress.grid(sticky="ew", pady=(em(0.1), em(0.3)))
         self.plot.grid(sticky="nsew")
         self.findings.grid(sticky="nsew", pady=(em(0.5), 0))
+        self.test_choice = ChoiceOfTest(right, settings)
+        self.test_choice.grid(sticky="e", pady=(em(0.4), 0))
         right.columnconfigure(0, weight=1)
         right.rowconfigure([2, 3], weight=1, uniform="halves")
         return right
@@ -76,6 +78,27 @@ class Layout:
         is_long = len(message) > _SHORT_MESSAGE
         self.message.configure(text=message, style=tone)
         self.message.grid(row=0 if is_long else 1, column=0, columnspan=2 if is_long else 1, sticky="ew")
+
+
+class ChoiceOfTest(ttk.Frame):
+    """Says above Train what the scores will stand for, and sets `holdout_by`."""
+
+    def __init__(self, parent: tk.Misc, settings: SettingsTabs) -> None:
+        super().__init__(parent)
+        self._settings, self._field = settings, settings.pages.fields["holdout_by"]
+        self.choices = ttk.Combobox(self, state="readonly", width=22)
+        self.choices.bind("<<ComboboxSelected>>", self._choose)
+        ttk.Label(self, text="Test how well it predicts").grid(row=0, column=0, padx=em(0.4))
+        self.choices.grid(row=0, column=1)
+
+    def show(self) -> None:
+        tests, chosen = self._settings.roles.tests()
+        self.choices.configure(values=list(tests))
+        self.choices.set(chosen)
+        self.choices.state(["disabled" if self._field.widget.instate(["disabled"]) else "!disabled"])
+
+    def _choose(self, _event: object) -> None:
+        self._field.show(self._settings.roles.tests()[0][self.choices.get()])
 
 
 class Buttons(ttk.Frame):

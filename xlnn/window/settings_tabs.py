@@ -11,7 +11,7 @@ from typing import Any
 from xlnn import option_types
 from xlnn.job.trained import Trained
 from xlnn.messages import ROLE_OPTIONS, Message, Option
-from xlnn.options import TrainOptions
+from xlnn.options import NONE, TrainOptions
 from xlnn.tables.table import Table
 from xlnn.training import recipes
 from xlnn.window.column_list import ColumnList
@@ -107,7 +107,7 @@ def field_for(name: str, parent: tk.Misc, columns: Sequence[str]) -> Field:
     if isinstance(spec.parse, option_types.Choice):
         return ListField(parent, spec.parse.choices, None if DEFAULTS[name] else AUTOMATIC)
     if spec.metavar == "COLUMN":
-        return ListField(parent, columns, "(none)")
+        return ListField(parent, [NONE, *columns], AUTOMATIC)
     return TextField(parent)
 
 
@@ -246,7 +246,8 @@ class SettingsTabs(ttk.Notebook):
     def _start_from(self, table: Table, options: TrainOptions) -> None:
         self.roles = ColumnRoles(table, options, self.earlier)
         if options.holdout_by:
-            options = replace(options, holdout_by=table.column(options.holdout_by).name)
+            column = options.holdout_column
+            options = replace(options, holdout_by=table.column(column).name if column else NONE)
         self._fill(self.form.texts(options))
         self.columns.show(self.roles.lines)
         self.columns.reveal(self.roles.targets[0])
