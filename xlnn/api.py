@@ -129,7 +129,7 @@ class Model:
 
     def _predictions(self, data: object, where: dict[str, Any]) -> Predictions:
         predictor = self.predictor(*(where.pop(name, None) for name in PREDICTING))
-        table = read_table(data, ReadOptions.parse(where), self.inputs, line_up=True)
+        table = read_table(data, ReadOptions.parse(where), self.inputs, every_row=True)
         return predictor.predict(table)
 
 

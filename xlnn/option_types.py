@@ -3,6 +3,7 @@
 Each raises ValueError with what the option takes, worded to follow "the option takes".
 """
 
+import codecs
 import math
 import re
 from collections.abc import Iterable
@@ -68,6 +69,16 @@ def text(given: Any) -> str:
 
 def names(given: Any) -> tuple[str, ...]:
     return tuple(as_text(name) for name in (given if _is_many(given) else [given]))
+
+
+def encoding(given: Any) -> str:
+    name = as_text(given).strip()
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("an encoding such as utf-8, cp1250, cp1251, gbk, cp932 or cp949") from None
+    name = codecs.lookup(name).name
+    return "utf-8-sig" if name == "utf-8" else name
 
 
 def layer_sizes(given: Any) -> tuple[int, ...]:

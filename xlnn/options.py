@@ -122,6 +122,12 @@ class ReadOptions(OptionSet):
         None, types.Choice(("dmy", "mdy")), "The order of day and month, where 01/02/2026 could be either."
     )
     dash: str | None = _reading(None, types.Choice(("zero", "blank")), "What a bare - among numbers means.")
+    missing: tuple[str, ...] = _reading(
+        (), types.names, "A word that means a blank, such as unknown.", "WORD"
+    )
+    encoding: str | None = _reading(
+        None, types.encoding, "A text file's encoding, such as cp1251, if its letters come out wrong.", "NAME"
+    )
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def series_from(cells, **options):
     ("cells", "kind", "values"),
     [
         (["1,234.50", "$1,200", "(300)", "12%", " 7 ", 8], "number", [1234.5, 1200, -300, 0.12, 7, 8]),
-        ([1, "", "NA", "n/a", "NaN", "null", " "], "number", [1, *[None] * 6]),
+        ([1, "", "NA", "n/a", "NaN", "null", " ", "?"], "number", [1, *[None] * 7]),
         ([5, " - ", " $-   "], "number", [5, 0, 0]),
         (["06:00", "30:00", 0], "number", [0.25, 1.25, 0]),
         (["01", "02", "12"], "number", [1, 2, 12]),
@@ -29,6 +29,16 @@ def series_from(cells, **options):
         (["12.31.2026", "01.02.2026"], "date", [46387, 46024]),
         ([dt.date(2026, 12, 31), "2026-01-01", 46100], "date", [46387, 46023, 46100]),
         ([True, "false", "WAHR", 0, "NA"], "TRUE/FALSE", [1, 0, 1, 0, None]),
+        (["PRAWDA", "FAŁSZ", "ИСТИНА", "YANLIŞ", "SAND"], "TRUE/FALSE", [1, 0, 1, 0, 1]),
+        (["Sand", None, "Sand"], "category", ["Sand", None, "Sand"]),
+        (["2. 1. 2025", "3. 1. 2025"], "date", [45659, 45660]),
+        (["18.00.00", "6.00.00", "12.01.12"], "number", [0.75, 0.25, pytest.approx(0.5 + 72 / 86400)]),
+        (["10.11.12", "11.11.12"], "date", [41223, 41224]),
+        (["Q4 2024", "Q1 2025"], "date", [45566, 45658]),
+        (["Dec-23", "Dec-24"], "date", [45261, 45627]),
+        (["Jan 24", "Feb 24", "Mrz 24"], "date", [45292, 45323, 45352]),
+        (["LED-20", "LED-40", "PRO-20"], "category", ["LED-20", "LED-40", "PRO-20"]),
+        (["Jan-29", "Jan-30", "Feb-01"], "category", ["Jan-29", "Jan-30", "Feb-01"]),
         (["NA", "None", "red", "-", ""], "category", ["NA", "None", "red", "-", None]),
         (["Yes", "yes", " YES ", "Yes", "no"], "category", [*["Yes"] * 4, "no"]),
         (["Café A", "Café A", "Cafe\u0301\u00a0A"], "category", ["Café A"] * 3),
@@ -50,8 +60,11 @@ def test_kind_and_values(cells, kind, values):
     ("cells", "message"),
     [
         ([1, "n.a.", 2], 'holds "n.a.", but Price is a column of numbers. Correct or clear the cell.'),
-        ([1, "?", 2, "?", 1, 2], "and 1 more like it, or use `category`"),
-        ([0.5, "?", *range(12), *["?"] * 20], 'holds "?"'),
+        (
+            [1, "tbd", 2, "tbd", 1, 2],
+            '1 more like it, or use missing="tbd" if that means a blank, or use `category`',
+        ),
+        ([0.5, "tbd", *range(12), *["tbd"] * 20], 'holds "tbd"'),
         ([1, "#WERT!", 2], 'holds "#WERT!", an error value'),
         (["a", ErrorValue("#DIV/0!"), "b"], 'holds "#DIV/0!", an error value'),
         ([5, True, 7], "column of numbers"),
@@ -89,17 +102,14 @@ def test_refusals_name_the_cell(cells, message):
         (["01/02/2026", "2026-01-02"], {"dates": "dmy"}, [46054, 46024]),
         (["01/02/2026", "01.02.2026"], {"dates": "mdy"}, [46024, 46024]),
         ([1, "n.a.", 2], {"category": "Price"}, [1, "n.a.", 2]),
+        ([1, "N.A.", -999, "tbd", 2], {"missing": ["n.a.", "tbd", -999]}, [1, None, None, None, 2]),
+        (["red", "Unknown", "blue"], {"missing": "unknown"}, ["red", None, "blue"]),
+        (["1 kg", "2 kg", "3 kg"], {"category": "Price"}, ["1 kg", "2 kg", "3 kg"]),
+        (["Q1 2024", "Q2 2024"], {"category": "Price"}, ["Q1 2024", "Q2 2024"]),
     ],
 )
 def test_options_settle_what_the_file_cannot(cells, options, values):
     assert values_of(series_from(cells, **options)) == values
-
-
-def test_a_unit_is_read_only_where_the_name_confirms_it():
-    cells, target = [f"{row}.5 kg" for row in range(30)], range(30)
-    assert values_of(dataset_of({"Weight (kg)": cells, "y": target}).inputs[0])[:2] == [0.5, 1.5]
-    assert 'name the column "Weight (kg)"' in refusal({"Weight": cells, "y": target})
-    assert 'holds "3 lb"' in refusal({"Weight (kg)": [*cells[1:], "3 lb"], "y": target})
 
 
 def test_a_cell_against_the_option_is_refused():
@@ -163,3 +173,8 @@ def test_labels_that_differ_by_a_final_stop_are_kept_apart_and_named():
     assert dataset.inputs[0].labels == ("open", "paid", "Paid.")
     assert any('both "paid" and "Paid."' in note for note in dataset.notes)
     assert not dataset_of(with_target(["A", "A-", "A+", "A", "A-", "A+"])).notes
+
+
+def test_a_column_of_dotted_times_proves_no_order_of_day_and_month(tmp_path):
+    path = csv_file(tmp_path, "Day;At;y\n01.02.2026;10.25.30;1\n02.02.2026;18.00.00;2\n")
+    assert values_of(dataset_of(path).inputs[0]) == [46054, 46055]

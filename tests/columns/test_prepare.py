@@ -56,7 +56,7 @@ def test_every_spelling_trains_the_same_network_and_predicts_alike(tmp_path, wri
     assert xlnn.train(write(tmp_path, ROWS), **QUICK).predict([HEADER, *ROWS]).tolist() == expected
     scores = clean.evaluate([HEADER, *ROWS])
     assert clean.evaluate(write(tmp_path, ROWS)) | {"notes": scores["notes"]} == scores
-    assert clean.predict(write(tmp_path, ROWS[:1])).tolist() == pytest.approx(expected[:1], rel=1e-12)
+    assert clean.predict(write(tmp_path, ROWS[:1])).tolist()[:1] == pytest.approx(expected[:1], rel=1e-12)
 
 
 def error_with(scale, offset):

@@ -104,7 +104,7 @@ def test_groups_to_hold_out_are_no_input_but_dates_are():
 
 
 def test_the_survey_reports_a_bad_column_without_raising():
-    table = read_table({"ID": COUNT, "bad": [*COUNT[1:], "?"], "none": [None] * ROWS, **BASE})
+    table = read_table({"ID": COUNT, "bad": [*COUNT[1:], "tbd"], "none": [None] * ROWS, **BASE})
     findings = survey(table, TrainOptions())
     assert [(each.kind, each.role, each.reason) for each in findings] == [
         ("number", "ignore", "a row number"),
@@ -113,7 +113,7 @@ def test_the_survey_reports_a_bad_column_without_raising():
         ("number", "input", None),
         ("number", "target", None),
     ]
-    assert [each.name for each in findings if 'holds "?"' in each.problem] == ["bad"]
+    assert [each.name for each in findings if 'holds "tbd"' in each.problem] == ["bad"]
 
 
 def test_an_ignored_column_may_hold_anything():

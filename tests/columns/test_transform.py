@@ -122,7 +122,7 @@ class TestRowsWithAnswers:
         )
 
     def test_scoring_marks_bad_inputs_and_counts_blank_targets(self):
-        dataset = self.read(x=[1, 2, "?"], y=["bad", None, "new"])
+        dataset = self.read(x=[1, 2, "tbd"], y=["bad", None, "new"])
         assert dataset.inputs[0].unusable.tolist() == [False, True]
         assert self.CODING.encode_targets(dataset.targets).tolist() == [[1], [-1]]
         assert dataset.notes == ("Left out 1 row with a blank target.",)
@@ -142,7 +142,7 @@ class TestRowsWithAnswers:
     @pytest.mark.parametrize(
         ("options", "columns", "message"),
         [
-            ({}, {"x": [1, "?", 2]}, r'Row 2, column 1 holds "\?", but the network needs a number'),
+            ({}, {"x": [1, "tbd", 2]}, r'Row 2, column 1 holds "tbd", but the network needs a number'),
             ({}, {"y": ["bad", "new", "good"]}, "a class that the saved network does not have"),
             ({"target": "x"}, {}, "`target` would change"),
             ({"ignore": "kind"}, {}, "`ignore` would change"),

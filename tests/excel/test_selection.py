@@ -101,3 +101,24 @@ def test_too_many_cells_are_refused_before_any_is_read(excel, workbook):
     with pytest.raises(DataError, match="100,000,000 cells"):
         selected(excel, "A:ZZ")
     assert excel.largest_block == 0
+
+
+def test_merged_cells_read_as_from_the_file(excel, workbook, tmp_path):
+    def finish(file, sheet):
+        for address, value in {
+            "A1:A2": "Site",
+            "B1:C1": "In",
+            "D1:E1": "Out",
+            "A3:A5": "East",
+            "A6:A7": "West",
+            "B4:C4": 9,
+        }.items():
+            sheet.merge_range(address, value, file.add_format())
+
+    body = [[None, row, 2 * row, None if row == 2 else 7, row % 3] for row in range(5)]
+    workbook([[], [None, "Temp", "Flow", "Temp", "Flow"], *body], finish=finish)
+    names, rows, _ = live = contents(selected(excel, "A1:E7"))
+    assert live == contents(read_table(tmp_path / "Sales.xlsx"))
+    assert names == ("Site", "In Temp", "In Flow", "Out Temp", "Out Flow")
+    assert rows[1:4] == [["East", 9, 9, 7, 1], ["East", 2, 4, None, 2], ["West", 3, 6, 7, 0]]
+    assert selected(excel, "A1:E2,A4:E7").columns[0].cells() == ["East", "East", "West", "West"]

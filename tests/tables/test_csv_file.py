@@ -128,7 +128,7 @@ def test_a_file_that_changes_between_readings_is_refused(tmp_path):
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 fields"),
         ("a,b\n", "no rows under them"),
         (" \n,,\n", "data.csv is empty"),
-        ("a b\n1 2\n3 4\n", "separated by commas, semicolons or tabs"),
+        ("a:b\nx:2\ny:4\n", "separated by commas, semicolons or tabs"),
         ("<html><table>", "neither a workbook nor a table"),
         ("a,b\n\0\0\1", "neither a workbook nor a table"),
     ],

@@ -11,8 +11,8 @@ ROWS = [("x", "y"), (1, 10), (2, 30)]
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xls", COMPOUND_FILE, "a.xls is in the old .xls format. Open it in Excel and save it as .xlsx."),
-        ("a.csv", COMPOUND_FILE, "old .xls format"),
+        ("a.xls", COMPOUND_FILE, "a.xls is cut off or damaged"),
+        ("a.xls", b"<html><table></table></html>", "Open it in Excel and save it as .xlsx"),
         ("a.xlsx", COMPOUND_FILE + "EncryptedPackage".encode("utf-16-le"), "a.xlsx is encrypted"),
         ("a.xlsx", b"x,y\n1,2\n", "not a workbook"),
         ("a.xlsx", b"", "a.xlsx is empty"),

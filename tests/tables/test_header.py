@@ -48,8 +48,53 @@ def test_wanted_names_find_a_header_that_looks_like_any_other_row(tmp_path):
     assert list(read_table(path, wanted=["Colour"]).rows()) == [["red"], ["blue"]]
 
 
-def test_names_are_unique_whatever_their_case(tmp_path):
-    message = refusal(csv_file(tmp_path, "Age,b, age\n1,2,3\n"))
-    assert message.startswith(
-        'data.csv line 1, column 3 repeats the name "age" of data.csv line 1, column 1.'
+TWO_ROWS = ("Run", "Inlet Temp", "Inlet Flow", "Outlet Temp", "Outlet Flow", "Yield")
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        ("Run,Inlet,,Outlet,,Yield\n,Temp,Flow,Temp,Flow,", TWO_ROWS),
+        (",Inlet,,Outlet,,\nRun,Temp,Flow,Temp,Flow,Yield", TWO_ROWS),
+        ("Run,Inlet,Inlet,Outlet,Outlet,Yield\n,Temp,Flow,Temp,Flow,", TWO_ROWS),
+        ("Trial 7\n\nRun,Inlet,,Outlet,,Yield\n,Temp,Flow,Temp,Flow,\n,°C,l/s,°C,l/s,%", TWO_ROWS),
+        (
+            "Run,Inlet,,Outlet,,Yield\n,Temp,Flow,Mass,Size,",
+            (*TWO_ROWS[:3], "Outlet Mass", "Outlet Size", "Yield"),
+        ),
+        (
+            "Run,Sales,,Cost,,y\n,2023,2024,2023,2024,",
+            ("Run", "Sales 2023", "Sales 2024", "Cost 2023", "Cost 2024", "y"),
+        ),
+        ("Inputs,,,,Results,\na,b,c,d,e,f", tuple("abcdef")),
+        ("a,b,c,d,e,f\n-,m,1/min,kg/m3,[s],%", tuple("abcdef")),
+    ],
+)
+def test_headers_of_several_rows(tmp_path, top, names):
+    path = csv_file(tmp_path, f"{top}\n1,5,3,8,2,7\n2,6,1,9,4,3\n3,2,2,7,5,1\n")
+    for wanted in ((), names[-1:], names[1:3]):
+        table = read_table(path, wanted=wanted)
+        assert (table.names, table.columns[1].cells()) == (names, [5, 6, 2])
+
+
+def test_the_lower_name_serves_if_one_column_has_it(tmp_path):
+    table = read_table(csv_file(tmp_path, "Inlet,,Outlet,\nTemp,Flow,Temp,Mass\n1,2,3,4\n5,6,7,8\n"))
+    assert (table.find("mass").name, table.find("Temp")) == ("Outlet Mass", None)
+
+
+def test_a_row_of_units_is_left_out_and_said(tmp_path):
+    table = read_table(csv_file(tmp_path, "Colour,Cost\n,EUR\nred,5\nblue,7\n"))
+    assert (list(table.rows()), table.notes) == (
+        [["red", "5"], ["blue", "7"]],
+        ("Left out the row of units under the header.",),
     )
+
+
+@pytest.mark.parametrize("first", ["Ann,absent,absent", "Bob,low,high", ",NA,?", "Ann,4 kg,3 m", "Ann,ill,5"])
+def test_a_first_row_with_words_is_not_taken_for_units(tmp_path, first):
+    assert len(read_table(csv_file(tmp_path, f"Name,a,b\n{first}\nBob,1,2\nCy,3,4\n"))) == 3
+
+
+def test_names_may_differ_only_in_case(tmp_path):
+    table = read_table(csv_file(tmp_path, "d,D,Cost\n1,2,3\n"))
+    assert [table.column(name).cells() for name in ("d", "D", "COST")] == [[1], [2], [3]]

@@ -63,7 +63,7 @@ def predict(
     predictor = model.predictor(unknown, threshold)
     if interval and predictor.intervals is None:
         raise OptionError(f"{api.NO_INTERVALS} Leave out --interval.")
-    table = read_table(data, ReadOptions.parse(where), model.inputs)
+    table = read_table(data, ReadOptions.parse(where), model.inputs, every_row=True)
     predicted = PredictedTable(predictor, table, interval)
     if destination:
         predicted.save(destination)

@@ -92,7 +92,7 @@ class InputColumn:
             )
         middle = np.median if series.kind is Kind.NUMBER else partial(np.quantile, q=0.5, method="lower")
         typical, low, high = (cell_precision(float(each(observed))) for each in (middle, np.min, np.max))
-        return replace(column, typical=typical, low=low, high=high)
+        return replace(column, typical=typical, low=low, high=high, unit=series.unit)
 
     @property
     def typical_value(self) -> Label:
@@ -175,7 +175,10 @@ class Coding:
     def fit(cls, dataset: Dataset) -> Self:
         return cls(
             tuple(InputColumn.fit(series) for series in dataset.inputs),
-            tuple(TargetColumn(series.name, series.kind, series.labels) for series in dataset.targets),
+            tuple(
+                TargetColumn(series.name, series.kind, series.labels, unit=series.unit)
+                for series in dataset.targets
+            ),
             dataset.task,
         )
 

@@ -48,6 +48,8 @@ class Series:
     """Words and codes, such as n/a and -999, that count as a blank in this column."""
     spellings: tuple[tuple[str, float], ...] = ()
     """Text that counts as one of `numbers`, such as another spelling of a label."""
+    unit: str = ""
+    """Such as km, if the cells were text like 63 km."""
 
     @property
     def observed(self) -> Floats:

@@ -2,21 +2,33 @@
 
 import datetime as dt
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.labels import as_category, category_of
+from xlnn.columns.labels import as_category, category_of, label_in
 from xlnn.columns.parsing import LARGEST_NUMBER, ColumnParser
+from xlnn.columns.units import UNIT_IN_NAME
 from xlnn.errors import DataError
-from xlnn.messages import Message, Option
+from xlnn.messages import Message, Option, listed, quoted
+from xlnn.tables.cells import Column
+from xlnn.tables.date_text import period_parts, read_clock
 from xlnn.tables.meaning import CellType, proven_conventions
-from xlnn.tables.number_text import CURRENCY, PADDED_CODE, unit_in
+from xlnn.tables.number_text import CURRENCY, PADDED_CODE, may_multiply, split_unit
+from xlnn.tables.table import Table
+from xlnn.values import match_key
 
 _OPEN_ENDED = re.compile(r"[0-9]+ ?(?:\+|(?:or |and )?(?:more|over|less|fewer))|[<>≤≥]=? ?[0-9]+")
 _BAND = re.compile(r"[0-9]+-")
+_REGION = re.compile(r"(?!NO$|OK$)[A-Z]{2}|EMEA|APAC|APJ|ASIA|LATAM")
+_ENGLISH_MONTH = re.compile(r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-\d\d", re.IGNORECASE)
 _FEW = 10
+_MOST_SPELLINGS = 50
+_FEWEST_ROWS_TO_STORE = 5
 _TEN_YEARS = 3653
 _HOLDS = {Kind.NUMBER: "numbers", Kind.DATE: "dates", Kind.LOGICAL: "TRUE and FALSE"}
 _FEWEST_TO_SUSPECT = 6
@@ -29,7 +41,9 @@ def kind_of(parser: ColumnParser) -> Kind:
         return Kind.NUMBER
     numbers, dates, truths = map(parser.count, (CellType.NUMBER, CellType.DATE, CellType.LOGICAL))
     words = parser.count(CellType.WORD)
-    if words and _is_text(parser, numbers + dates, words) and not _are_measurements(parser):
+    if parser.unit:
+        return Kind.NUMBER
+    if (words and _is_text(parser, numbers + dates, words)) or (dates and _only_look_like_periods(parser)):
         return Kind.CATEGORY
     if truths > numbers + dates or (truths and not dates and _has_only_bits(parser)):
         return Kind.LOGICAL
@@ -41,9 +55,10 @@ def kind_of(parser: ColumnParser) -> Kind:
 def series_of(parser: ColumnParser, kind: Kind) -> Series:
     """The column as a series of this kind. Refuses the first cell that does not fit."""
     column = parser.column
+    missing = tuple(label for word in parser.missing_words if (label := label_in(word)) is not None)
     _refuse_errors(parser)
     if kind is Kind.CATEGORY:
-        return category_of(column, parser.labels())
+        return replace(category_of(column, parser.labels()), missing=missing)
     if kind is Kind.DATE:
         amounts = parser.serials()
         _refuse_strays(parser, kind, _strays_among_dates(parser))
@@ -55,11 +70,14 @@ def series_of(parser: ColumnParser, kind: Kind) -> Series:
         is_read = np.isin(amounts, (0, 1)) if kind is Kind.LOGICAL else ~np.isnan(amounts)
         _refuse_strays(parser, kind, ~is_read & ~parser.missing())
         _refuse_mixed_currencies(parser)
+        _refuse_bare_numbers(parser, amounts)
         _refuse_times_among_amounts(parser, amounts)
         _refuse_half_converted_dates(parser)
     if (too_large := np.abs(amounts) > LARGEST_NUMBER).any():
         raise parser.refusal(too_large, "but numbers must lie within ±3.4E+38. Correct or rescale it.")
-    return Series(column.name, kind, amounts)
+    return Series(
+        column.name, kind, amounts, missing=missing, spellings=_common_texts(parser), unit=parser.unit
+    )
 
 
 def labelled_series(parser: ColumnParser) -> Series:
@@ -69,33 +87,89 @@ def labelled_series(parser: ColumnParser) -> Series:
         kind is not Kind.LOGICAL and parser.count(CellType.LOGICAL)
     )
     is_padded = any(re.fullmatch(r"0[0-9]+", text.strip()) for text in parser.texts(CellType.NUMBER))
-    series = series_of(parser, Kind.CATEGORY if has_text or is_padded else kind)
+    stays_text = has_text or is_padded or parser.unit or any(map(period_parts, parser.texts(CellType.DATE)))
+    series = series_of(parser, Kind.CATEGORY if stays_text else kind)
     if series.kind is Kind.NUMBER and (series.observed % 1).any():
         _refuse_codes_of_equal_value(parser)
-    return as_category(series)
+    return replace(as_category(series), missing=series.missing)
+
+
+def target_parser(table: Table, column: Column) -> ColumnParser:
+    """A parser for which NA and its like are no class, but an unknown answer.
+
+    They stay a class beside a single other one, and NA stays North America beside EU or APAC.
+    """
+    parser = ColumnParser(table, column)
+    classes = {match_key(word): word.strip() for word in parser.texts(CellType.WORD)}
+    if not classes or len(classes) + parser.count(CellType.NUMBER, CellType.LOGICAL) < 2:
+        return parser
+    has_regions = any(map(_REGION.fullmatch, classes.values()))
+    words = [word for word in parser.texts(CellType.MISSING) if not (has_regions and word.strip() == "NA")]
+    return ColumnParser(table, column, words) if words else parser
+
+
+def refuse_stray_words(parsers: Sequence[ColumnParser]) -> None:
+    """If several columns have words among their numbers, name them all at once."""
+    found = {
+        parser: words
+        for parser in parsers
+        if kind_of(parser) is not Kind.CATEGORY and (words := _stray_words(parser))
+    }
+    if len(found) < 2:
+        return
+    (first, first_words), *rest = found.items()
+    others = [f"{parser.column.name} has {listed(list(map(quoted, words)))}" for parser, words in rest]
+    every_word = list({match_key(word): word for words in found.values() for word in words}.values())
+    raise first.refusal(
+        first.where_text(CellType.WORD, lambda text: text.strip() in first_words),
+        f"but {first.column.name} is a column of {_HOLDS[kind_of(first)]}. ",
+        f"Likewise, {listed(others, most=50)}. Correct or clear those cells, or ",
+        _say_missing(every_word),
+        ".",
+    )
+
+
+def _common_texts(parser: ColumnParser) -> tuple[tuple[str, float], ...]:
+    """What a few recurring texts such as 1200 cc or Q1 2024 stand for, so that formulas can look them up."""
+    if len(parser.column.others) > _MOST_SPELLINGS:
+        return ()
+    cells = zip(parser.column.others, parser.meanings, parser.column.counts().tolist(), strict=True)
+    spellings = {
+        match_key(cell): (cell.strip(), meaning.american)
+        for cell, meaning, rows in cells
+        if isinstance(cell, str)
+        and (split_unit(cell) or period_parts(cell))
+        and rows >= _FEWEST_ROWS_TO_STORE
+        if abs(meaning.american) > 0 and not meaning.is_ambiguous
+    }
+    return tuple(sorted(spellings.values()))
 
 
 def _is_text(parser: ColumnParser, amounts: int, words: int) -> bool:
     if not amounts:
         return True
-    numbers = parser.column.numbers
     distinct_words = {word.strip().lower() for word in parser.texts(CellType.WORD)}
-    distinct_amounts = len(np.unique(numbers[~np.isnan(numbers)])) + sum(
-        meaning.type in (CellType.NUMBER, CellType.DATE) for meaning in parser.meanings
-    )
+    distinct_amounts = _distinct_amounts(parser)
     if words >= amounts:  # unless it is "n.a." in most rows, and measurements in the rest
         return distinct_amounts <= max(_FEW, len(distinct_words))
     are_codes = len(distinct_words) > max(_FEW, distinct_amounts / 5)  # ticket or part numbers
     return are_codes or (distinct_amounts <= _FEW and all(map(_OPEN_ENDED.fullmatch, distinct_words)))
 
 
-def _are_measurements(parser: ColumnParser) -> bool:
-    """Whether the words are like "16.5 kg", which as labels would be lost or learned by heart."""
-    words = parser.texts(CellType.WORD)
-    if len(words) <= 2 * _FEW or not unit_in(words[0]):
+def _distinct_amounts(parser: ColumnParser) -> int:
+    numbers = parser.column.numbers
+    texts = sum(meaning.type in (CellType.NUMBER, CellType.DATE) for meaning in parser.meanings)
+    return len(np.unique(numbers[~np.isnan(numbers)])) + texts
+
+
+def _only_look_like_periods(parser: ColumnParser) -> bool:
+    """Whether text such as Jan-24 is codes, as LED-20 and Q1-15 are, or days, as Jan 29 and Jan 30 are."""
+    texts = parser.texts(CellType.DATE)
+    periods = list(takewhile(bool, map(period_parts, texts)))
+    years, parts = ({each[place].lower() for each in periods if each} for place in (0, 1))
+    if not texts or len(periods) < len(texts) or any(len(year) > 2 for year in years):
         return False
-    units = set(map(unit_in, words))
-    return None not in units and len(units) <= 3
+    return {"29", "30"} <= years or (len(parts) < 3 and not all(map(_ENGLISH_MONTH.fullmatch, texts)))
 
 
 def _has_only_bits(parser: ColumnParser) -> bool:
@@ -149,21 +223,48 @@ def _refuse_strays(parser: ColumnParser, kind: Kind, strays: Mask) -> None:
             Option("dash", "blank"),
             ".",
         )
+    if parser.unit and split_unit(str(parser.column.cell(int(strays.argmax())))):
+        raise parser.refusal(
+            strays,
+            f"but {name} is in {parser.unit}. Convert the column to one unit, or use ",
+            Option("category"),
+            " if the values are labels.",
+        )
     remedy, count = "Correct or clear the cell", int(strays.sum())
-    unit = unit_in(str(parser.column.cell(int(strays.argmax()))))
-    if unit and kind is Kind.NUMBER and count > parser.count(CellType.NUMBER):
-        remedy = Message(
-            f'Remove the unit, or name the column "{name} ({unit})", or use ',
-            Option("category"),
-            " if these are labels",
-        )
-    elif count > 1:
-        remedy = Message(
-            f"Correct or clear the cell and {count - 1:,} more like it, or use ",
-            Option("category"),
-            " if the values are labels",
-        )
+    if count > 1:
+        remedy += f" and {count - 1:,} more like it"
+        if words := _stray_words(parser):
+            remedy = Message(remedy, ", or ", _say_missing(words))
+        if _distinct_amounts(parser) <= _FEW:  # labels made of measurements would be learned by heart
+            remedy = Message(remedy, ", or use ", Option("category"), " if the values are labels")
     raise parser.refusal(strays, f"but {name} is a column of {_HOLDS[kind]}. ", remedy, ".")
+
+
+def _stray_words(parser: ColumnParser) -> list[str]:
+    """The few words among a column's amounts that could mean a blank."""
+    words = {
+        match_key(word): word.strip()
+        for word in parser.texts(CellType.WORD)
+        if not any(map(str.isdigit, word))
+    }
+    return list(words.values()) if len(words) <= _FEW else []
+
+
+def _say_missing(words: Sequence[str]) -> Message:
+    options = [part for word in words for part in (" and ", Option("missing", word))][1:]
+    return Message("use ", *options, " if that means a blank")
+
+
+def _refuse_bare_numbers(parser: ColumnParser, amounts: Floats) -> None:
+    """Refuse 950 beside 1.2k, as it may lack the k or be smaller."""
+    if parser.unit and may_multiply(parser.unit) and not UNIT_IN_NAME.search(parser.column.name):
+        bare = (np.abs(amounts) > 0) & ~parser.where_text(CellType.NUMBER, split_unit)
+        if bare.any():
+            raise parser.refusal(
+                bare,
+                f"but the rest of {parser.column.name} is in {parser.unit}. ",
+                "Give every value that unit, or none.",
+            )
 
 
 def _refuse_mixed_currencies(parser: ColumnParser) -> None:
@@ -180,7 +281,7 @@ def _refuse_mixed_currencies(parser: ColumnParser) -> None:
 
 def _refuse_times_among_amounts(parser: ColumnParser, amounts: Floats) -> None:
     """Refuse times among larger plain numbers: beside 8, the text 7:30 hardly means 0.3125 days."""
-    times = parser.where_text(CellType.NUMBER, lambda text: ":" in text)
+    times = parser.where_text(CellType.NUMBER, lambda text: read_clock(text) is not None)
     if times.any() and (amounts[~times] > np.ceil(amounts[times].max())).any():
         raise parser.refusal(
             times, f"but {parser.column.name} also holds plain numbers. Write them all as times, or none."
@@ -206,7 +307,7 @@ def _refuse_half_converted_dates(parser: ColumnParser) -> None:
 
 def _refuse_codes_of_equal_value(parser: ColumnParser) -> None:
     """Refuse labels such as 1.1 beside 1.10, which may be one size or two versions."""
-    table, place = parser.table, parser.table.columns.index(parser.column)
+    table, place = parser.table, parser.place
     spelling_of: dict[str, str] = {}
     for row, cells in enumerate(table.rows()):
         text = str(cells[place]).strip()

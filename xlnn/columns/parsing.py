@@ -11,36 +11,77 @@ import numpy as np
 
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.labels import label_in
+from xlnn.columns.units import UNIT_IN_NAME as UNIT_IN_NAME
+from xlnn.columns.units import unit_of
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option
 from xlnn.tables.cells import Cell, Column
-from xlnn.tables.date_text import DAYS_BEFORE_1904
+from xlnn.tables.date_text import DAYS_BEFORE_1904, read_dotted_clock
 from xlnn.tables.meaning import CellType, Convention, Meaning, meaning_of, proven_conventions
+from xlnn.tables.number_text import split_unit, unit_key
 from xlnn.tables.table import Table
-from xlnn.values import Label
+from xlnn.values import Label, cell_precision
 
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
-UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]]+)[)\]]$")
-_DOTTED_DATE = re.compile(r"\d\.\d+\.\d")
+_DOTTED_DATE = re.compile(r"\d\. ?\d+\. ?\d")
 
 
 class ColumnParser:
     """Parses a column's text as numbers and dates, using the rest of the table where it is ambiguous."""
 
-    def __init__(self, table: Table, column: Column) -> None:
+    def __init__(self, table: Table, column: Column, missing: Collection[str] = ()) -> None:
+        """The words in `missing` are blanks, as are those of the option."""
         self.table = table
-        self.column = column
+        self.missing_words = (*table.origin.options.missing, *missing)
+        self.column = column.without(self.missing_words) if self.missing_words else column
         self._origin = table.origin
 
     @classmethod
     def named(cls, table: Table, name: str) -> Self:
         return cls(table, table.column(name))
 
+    @property
+    def place(self) -> int:
+        """Among the table's columns."""
+        return [column.number for column in self.table.columns].index(self.column.number)
+
     @cached_property
     def meanings(self) -> list[Meaning]:
         """One for each of the column's `others`."""
-        unit = UNIT_IN_NAME.search(self.column.name)
-        return [_meaning_in(unit[1], cell) if unit else meaning_of(cell) for cell in self.column.others]
+        pairs = zip(self.column.others, self._own_meanings, strict=True)
+        if self.has_dotted_times:
+            return [_as_time(cell) or meaning for cell, meaning in pairs]
+        if self.unit:
+            return [
+                (meaning.type is CellType.WORD and _in_unit(cell, self.unit)) or meaning
+                for cell, meaning in pairs
+            ]
+        return self._own_meanings
+
+    @cached_property
+    def unit(self) -> str:
+        """Such as km, if the column's text is measurements. A trained column may set it instead."""
+        rows = zip(self.column.others, self._own_meanings, self.column.counts().tolist(), strict=True)
+        words = {str(cell): count for cell, meaning, count in rows if meaning.type is CellType.WORD}
+        if not words:
+            return ""
+        bare = np.unique(self.column.filled([each.american for each in self._own_meanings]))
+        return unit_of(self.column.name, words, int(np.count_nonzero(~np.isnan(bare))))
+
+    @cached_property
+    def has_dotted_times(self) -> bool:
+        """Whether text such as 10.11.12 is times: all of it can be, and some cannot be dates."""
+        pairs = zip(self.column.others, self._own_meanings, strict=True)
+        texts = {
+            str(cell): meaning.type
+            for cell, meaning in pairs
+            if meaning.type in (CellType.WORD, CellType.DATE) and any(map(str.isdigit, str(cell)))
+        }
+        return CellType.WORD in texts.values() and all(map(_as_time, texts))
+
+    @cached_property
+    def _own_meanings(self) -> list[Meaning]:
+        return list(map(meaning_of, self.column.others))
 
     def where(self, *cell_types: CellType) -> Mask:
         """(rows,). Whether each cell is of one of these types."""
@@ -149,13 +190,14 @@ class ColumnParser:
         return bool(is_nearer or ((others % 1 == 0).all() and (thousands % 10 == 0).any()))
 
 
-def _meaning_in(unit: str, cell: Cell) -> Meaning:
-    """Under the name "Weight (kg)", the text "16 kg" is a number."""
-    meaning = meaning_of(cell)
-    if meaning.type is CellType.WORD and isinstance(cell, str):
-        bare = meaning_of(cell.strip().removesuffix(unit))
-        return bare if bare.type is CellType.NUMBER else meaning
-    return meaning
+def _in_unit(cell: Cell, unit: str) -> Meaning | None:
+    parts = split_unit(str(cell))
+    return meaning_of(parts[0]) if parts and unit_key(parts[1]) == unit_key(unit) else None
+
+
+def _as_time(cell: Cell) -> Meaning | None:
+    days = read_dotted_clock(cell) if isinstance(cell, str) and cell.count(".") > 1 else None
+    return None if days is None else Meaning(CellType.NUMBER, cell_precision(days), cell_precision(days))
 
 
 def _ambiguity(meaning: Meaning) -> str:

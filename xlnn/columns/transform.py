@@ -14,12 +14,13 @@ from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.labels import category_of
 from xlnn.columns.parsing import LARGEST_NUMBER, ColumnParser
 from xlnn.columns.targets import check_two_class_options
+from xlnn.columns.units import UNIT_IN_NAME
 from xlnn.errors import DataError, OptionError
 from xlnn.messages import Message, Option, counted, listed
 from xlnn.options import TrainOptions
 from xlnn.tables.cells import Cell, Column, Moment, column_of, loose_key
 from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial
-from xlnn.tables.meaning import CellType, Convention, meaning_of
+from xlnn.tables.meaning import MISSING_WORDS, CellType, Convention, meaning_of
 from xlnn.tables.table import Table
 from xlnn.values import ErrorValue, Label, Value, as_text, formula_key, match_key
 
@@ -31,17 +32,18 @@ def read_inputs(table: Table, coding: Coding, as_formulas: bool = False) -> tupl
     """
     _check_has_columns(table, coding.inputs)
     read = strict_series if as_formulas else lenient_series
-    return tuple(read(ColumnParser.named(table, trained.name), trained) for trained in coding.inputs)
+    return tuple(read(_parser_for(table, trained), trained) for trained in coding.inputs)
 
 
 def converted_cells(table: Table, coding: Coding) -> list[str]:
-    """The addresses of the cells, such as the text $1,200, that Python reads and the formulas would not."""
+    """The addresses of the cells, such as the text $1,200 or a merged cell, that only Python reads."""
     _check_has_columns(table, coding.inputs)
     addresses: list[str] = []
     for trained in coding.inputs:
-        parser = ColumnParser.named(table, trained.name)
+        parser = _parser_for(table, trained)
         lenient, strict = lenient_series(parser, trained), strict_series(parser, trained)
-        rows = np.flatnonzero(_does_not_fit(strict, trained) & ~_does_not_fit(lenient, trained))
+        is_missed = _does_not_fit(strict, trained) | table.covered(parser.column)
+        rows = np.flatnonzero(is_missed & ~_does_not_fit(lenient, trained))
         addresses += (table.address(row, parser.column) for row in rows.tolist())
     return addresses
 
@@ -52,15 +54,20 @@ def read_dataset(table: Table, coding: Coding, resume: TrainOptions | None = Non
     For scoring, a row with an unusable input is marked. Training refuses it, and any new class.
     """
     _check_has_columns(table, (*coding.inputs, *coding.targets))
-    blanks = [np.isnan(_target(table, trained).numbers) for trained in coding.targets]
+    blanks = [np.isnan(_target(table, trained, coding).numbers) for trained in coding.targets]
     table = rules.with_targets_only(table, blanks, coding.target_names)
-    targets = tuple(_target(table, trained) for trained in coding.targets)
+    targets = tuple(_target(table, trained, coding) for trained in coding.targets)
     dataset = Dataset(read_inputs(table, coding), targets, coding.task, table.row_numbers, notes=table.notes)
     return _to_resume(table, dataset, coding, resume) if resume else dataset
 
 
 def _check_has_columns(table: Table, columns: Sequence[InputColumn | TargetColumn]) -> None:
-    if missing := [column.name for column in columns if not table.find(column.name)]:
+    found = [table.find(column.name) for column in columns]
+    for each in filter(None, found):
+        table.check_named_once(each)
+    # A network that has both d and D finds one column for the two, if the table has only one.
+    pairs = zip((column.name for column in columns), found, strict=True)
+    if missing := [name for name, each in pairs if not each or (each.name != name and found.count(each) > 1)]:
         raise DataError(
             f"{table.origin} lacks {counted(len(missing), 'column')} that the network needs: "
             f"{listed(missing, most=50)}. Its header in row {table.header_number or 1} has "
@@ -68,11 +75,23 @@ def _check_has_columns(table: Table, columns: Sequence[InputColumn | TargetColum
         )
 
 
-def _target(table: Table, trained: TargetColumn) -> Series:
-    parser = ColumnParser.named(table, trained.name)
+def _parser_for(table: Table, trained: InputColumn) -> ColumnParser:
+    """A parser that goes by what training found, so that no row depends on the rows beside it."""
+    parser, named = ColumnParser.named(table, trained.name), UNIT_IN_NAME.search(trained.name)
+    is_number = trained.kind is Kind.NUMBER
+    parser.unit = trained.unit or (named[1] if named and is_number else "")
+    parser.has_dotted_times = is_number and not parser.unit and trained.low >= 0 and trained.high <= 1
+    return parser
+
+
+def _target(table: Table, trained: TargetColumn, coding: Coding) -> Series:
+    """Words that mean a blank in every input, as those of the option `missing` do, mean one here too."""
+    marks = set.intersection(*(set(each.missing) for each in coding.inputs))
+    missing = (marks | MISSING_WORDS) - {*trained.labels, *map(formula_key, trained.labels)}
     like_an_input = InputColumn(
-        trained.name, trained.kind, typical=0, low=0, high=1, had_blanks=False, labels=trained.labels
+        trained.name, trained.kind, 0, 0, 1, False, trained.labels, tuple(missing), unit=trained.unit
     )
+    parser = _parser_for(table, like_an_input)
     series = lenient_series(parser, like_an_input)
     _refuse_unusable(parser, series)
     return replace(series, unusable=None)
@@ -80,6 +99,7 @@ def _target(table: Table, trained: TargetColumn) -> Series:
 
 def _refuse_unusable(parser: ColumnParser, series: Series) -> None:
     if series.unusable is not None and series.unusable.any():
+        unit = f" in {parser.unit}" if parser.unit else ""
         is_dash = parser.where(CellType.DASH)[series.unusable.argmax()]
         remedy = (
             Message("Say what it means with ", Option("dash", "zero"), " or ", Option("dash", "blank"), ".")
@@ -87,7 +107,7 @@ def _refuse_unusable(parser: ColumnParser, series: Series) -> None:
             else "Correct or clear the cell."
         )
         raise parser.refusal(
-            series.unusable, f"but the network needs a {series.kind} for {series.name}. ", remedy
+            series.unusable, f"but the network needs a {series.kind}{unit} for {series.name}. ", remedy
         )
 
 
@@ -102,7 +122,7 @@ def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOpt
     _check_same_columns(coding, options)
     check_two_class_options(coding.task, options)
     for series, trained in zip(dataset.inputs, coding.inputs, strict=True):
-        _refuse_unusable(ColumnParser.named(table, trained.name), series)
+        _refuse_unusable(_parser_for(table, trained), series)
         is_new = _does_not_fit(series, trained) | (np.isnan(series.numbers) & (not trained.had_blanks))
         if new := int(is_new.sum()):
             dataset = dataset.noting(
@@ -252,6 +272,7 @@ def _lenient_category(parser: ColumnParser, trained: InputColumn) -> Series:
     cell_types = {meaning_of(label).type for label in trained.labels if not isinstance(label, float)}
     if cell_types & {CellType.NUMBER, CellType.LOGICAL} and not np.isnan(parser.column.numbers).all():
         parser = ColumnParser(parser.table, _as_written(parser))
+        parser.unit = ""
     labels: list[Label | None] = []
     for label, meaning in zip(parser.labels(), parser.meanings, strict=True):
         matches = {by_value[amount] for amount in map(meaning.under, Convention) if amount in by_value}
@@ -283,7 +304,7 @@ def _labels_by_value(trained: InputColumn) -> dict[float, Label]:
 def _as_written(parser: ColumnParser) -> Column:
     """The column with its numbers as text, spelled as in the file."""
     table, column = parser.table, parser.column
-    place = table.columns.index(column)
+    place = parser.place
     cells = [row[place] for row in table.rows()] if table.reread else column.cells()
     texts = [as_text(cell) if isinstance(cell, float) else cell for cell in cells]
     return column_of(column.name, column.number, texts)

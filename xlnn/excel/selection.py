@@ -23,7 +23,8 @@ from xlnn.excel.ranges import (
 from xlnn.messages import counted
 from xlnn.options import ReadOptions
 from xlnn.sheets.sheet import Area
-from xlnn.tables.grid import table_from_cells
+from xlnn.tables.cells import Bounds, Row
+from xlnn.tables.grid import table_from_cells, with_merged_cells
 from xlnn.tables.limits import check_size
 from xlnn.tables.sheet_xml import NN_FORMULA
 from xlnn.tables.table import Table
@@ -75,27 +76,64 @@ class Selection:
             return replace(self, areas=[area_of(table.range.address)])
         return replace(self, areas=[area_of(self._start.current_region.address)])
 
-    def read(self, options: ReadOptions | None = None, in_formula: bool = False) -> Table:
+    def read(
+        self, options: ReadOptions | None = None, in_formula: bool = False, every_row: bool = False
+    ) -> Table:
         """The table in the selected cells. While a formula calculates, Excel will not say what is hidden."""
         bounds, (rows, columns) = self.bounds, self._lines()
         has_header, totals_row = self._table_parts()
         row_numbers = bounds.row + 1 + np.arange(bounds.rows)
         is_totals = rows & (row_numbers == totals_row)
         rows &= ~is_totals
+        merges = self._merges()
+        # A filter can hide the row that holds a merged cell's value.
+        left_out = set(row_numbers[~rows].tolist())
+        every_line = with_merged_cells(
+            map(Row, row_numbers.tolist(), read_cells(self.sheet, bounds)),
+            [merge for merge in merges if merge.first_row in left_out],
+            range(bounds.column + 1, bounds.last_column + 2),
+        )
         table = table_from_cells(
-            (list(compress(cells, columns)) for cells in compress(read_cells(self.sheet, bounds), rows)),
+            (list(compress(row.cells, columns)) for row in compress(every_line, rows)),
             sheet=self.sheet.name,
             row_numbers=row_numbers[rows].tolist(),
             column_numbers=(bounds.column + 1 + np.flatnonzero(columns)).tolist(),
             formula_columns=self._prediction_columns(),
             from_1904=native.counts_from_1904(self.sheet.book),
             header_is_first=has_header,
+            merges=merges,
             options=options,
+            every_row=every_row,
         )
         if is_totals.any():
             table = table.noting("Left out 1 row with totals under the table.")
         hidden = 0 if in_formula else self._count_hidden(table, rows)
         return table.noting(f"Used {counted(hidden, 'hidden row')} like any other.") if hidden else table
+
+    def _merges(self) -> list[Bounds]:
+        """Excel lists no merged cells, so blanks are asked one by one, after halving where none is merged."""
+        bounds, found = self.bounds, list[Bounds]()
+        if cells_at(self.sheet, bounds).merge_cells is False:  # None means that some are
+            return found
+        unasked = np.array([[value is None for value in row] for row in read_values(self.sheet, bounds)])
+        spans = [(column, 0, bounds.rows) for column in range(bounds.columns)]
+        while spans:
+            column, start, stop = spans.pop()
+            blanks = start + np.flatnonzero(unasked[start:stop, column])
+            if not len(blanks):
+                continue
+            start, stop = int(blanks[0]), int(blanks[-1]) + 1
+            first = bounds.cell(column, start)
+            if cells_at(self.sheet, replace(first, rows=stop - start)).merge_cells is False:
+                continue
+            area = area_of(cells_at(self.sheet, first).merge_area.address)
+            if area != first:
+                found.append(Bounds(area.column + 1, area.row + 1, area.last_column + 1, area.last_row + 1))
+            top, left = max(0, area.row - bounds.row), max(0, area.column - bounds.column)
+            unasked[top : area.last_row + 1 - bounds.row, left : area.last_column + 1 - bounds.column] = False
+            middle = (start + stop) // 2
+            spans += [(column, middle, stop), (column, start, middle)]
+        return sorted(found)
 
     def _count_hidden(self, table: Table, rows: Mask) -> int:
         """With gaps between the selected rows, as after selecting only visible cells, nothing is counted."""

@@ -23,7 +23,8 @@ from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
 from xlnn.sheets.report.contents import report_sheet
 from xlnn.sheets.sheet import Area
-from xlnn.tables.file_type import encoding_of, is_workbook, refusing_unreadable
+from xlnn.tables.encoding import encoding_of, own_code_page
+from xlnn.tables.file_type import is_workbook, refusing_unreadable
 from xlnn.tables.workbook import Workbook, open_workbook
 
 SUFFIXES = (".xlsx", ".txt")
@@ -110,7 +111,7 @@ def _named_corners(workbook: Workbook) -> Mapping[str, tuple[str, Area]]:
 def _from_text(path: Path) -> Trained:
     with refusing_unreadable(path):
         content = path.read_bytes() if path.stat().st_size <= _LARGEST_TEXT_BYTES else b""
-    text = content.decode(encoding_of(content) or "ascii", errors="replace")
+    text = content.decode(encoding_of(content) or own_code_page(), errors="replace")
     try:
         rows = read_text(text)
     except csv.Error:

@@ -51,7 +51,7 @@ class PredictedTable:
     def __init__(self, predictor: Predictor, table: Table, intervals: bool = False) -> None:
         self._predictor, self._table, self._intervals = predictor, table, intervals
         self._predictions = predictor.predict(table)
-        self.header = [*table.names, *prediction_headers(predictor, table.names, intervals)]
+        self.header = [*table.header, *prediction_headers(predictor, table.names, intervals)]
         self.refused = sum(values[0] is None for values in self._predictions.values)
         self.warned = sum(map(bool, self._predictions.notes)) - self.refused
         """How many rows have a prediction, and a note on why to doubt it."""

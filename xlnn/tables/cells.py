@@ -1,9 +1,10 @@
 """A table's cells as they were found, before anything is made of them."""
 
 import datetime as dt
+import re
 import unicodedata
 from array import array
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, NamedTuple, Self
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.values import ErrorValue, Value, as_text, match_key
+from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue, Value, as_text, match_key
 
 Moment = dt.datetime | dt.date | dt.time | dt.timedelta
 Cell = Value | Moment
@@ -23,6 +24,7 @@ PLAIN_PUNCTUATION = {
     **str.maketrans("‘’“”\u2212\u2013\u2014", "''\"\"---", _INVISIBLE),
     **{code + 0xFEE0: code for code in range(ord("!"), ord("~"))},  # full-width forms
 }
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 UNCALCULATED = ErrorValue("a formula with no stored result")
 
 
@@ -30,6 +32,15 @@ class Row(NamedTuple):
     number: int
     """The row's number on its sheet, or its line in its file, from 1."""
     cells: Sequence[Cell]
+
+
+class Bounds(NamedTuple):
+    """A rectangle of cells, with its edges included and counted from 1."""
+
+    first_column: int = 1
+    first_row: int = 1
+    last_column: int = SHEET_COLUMNS
+    last_row: int = SHEET_ROWS
 
 
 def is_blank(cell: Cell) -> bool:
@@ -49,6 +60,11 @@ def loose_key(value: Value) -> str:
     return " ".join(unicodedata.normalize("NFC", key).translate(PLAIN_PUNCTUATION).split())
 
 
+def name_key(name: str) -> str:
+    """As `loose_key`, but d is not D."""
+    return " ".join(unicodedata.normalize("NFC", name).translate(PLAIN_PUNCTUATION).split())
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """A column's cells. Numbers are in an array and each other value is stored once, to save memory."""
@@ -64,6 +80,10 @@ class Column:
     others: tuple[Cell, ...]
     """The distinct cells that are not numbers: text, dates, TRUE and FALSE, and errors."""
     has_nn_formula: bool = False
+    heading: str = ""
+    """What the header's own cell holds, where the name is longer: Temp for Inlet Temp or for Temp (2)."""
+    repeats: int = 0
+    """The number of an earlier column with the same name, if there is one."""
 
     def cell(self, row: int) -> Cell:
         return self.cells(slice(row, row + 1))[0]
@@ -87,6 +107,16 @@ class Column:
     def counts(self) -> Indices:
         """How many rows hold each of the `others`."""
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.others))
+
+    def without(self, words: Collection[str]) -> Self:
+        """The column with a blank for each cell that is one of these words, or a number such as -999."""
+        keys = set(map(loose_key, words))
+        codes = [float(key) for key in keys if _PLAIN_NUMBER.fullmatch(key)]
+        is_word = self.where([loose_key(shown(cell)) in keys for cell in self.others])
+        numbers = np.where(np.isin(self.numbers, codes), np.nan, self.numbers) if codes else self.numbers
+        return replace(self, numbers=numbers, codes=np.where(is_word, np.intc(-1), self.codes)).take(
+            slice(None)
+        )
 
     def take(self, rows: Indices | slice) -> Self:
         numbers = self.numbers[rows]

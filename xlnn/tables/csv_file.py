@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, BinaryIO, Self, TextIO, cast
 import numpy as np
 
 from xlnn.errors import DataError, OptionError
-from xlnn.messages import Option, counted
+from xlnn.messages import Message, Option, counted
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
 from xlnn.tables.cells import Row, is_blank
-from xlnn.tables.file_type import encoding_of, refusing_unreadable
+from xlnn.tables.encoding import encoding_of, own_code_page
+from xlnn.tables.file_type import refusing_unreadable
 from xlnn.tables.formula_guard import unguard
 from xlnn.tables.grid import Batch, assemble, batch_of
 from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head
-from xlnn.tables.meaning import CellType, Convention
+from xlnn.tables.meaning import CellType, Convention, meaning_of
 from xlnn.tables.plain_numbers import plain_fields, plain_lines
 from xlnn.tables.table import Origin, Table, conventions_in
 
@@ -31,6 +32,7 @@ _SAMPLE_LINES = 100
 _DECLARATION = re.compile(r'"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^,;\t|\n ])"[^"]*(?:""[^"]*)*"')
 _LONE_NUMBER = re.compile(r"[^,\d]{0,3}[\d.]+(?:,\d+)?(?:[eE][-+]?\d+)?[^,\d]{0,3}")
+_SPACED_NUMBER = re.compile(r"[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?")
 _NOT_A_TABLE = re.compile(r"\s*(?:<(?:\?xml|!doctype|html|table)|%PDF|\[?\s*\{\s*\")", re.IGNORECASE)
 _CHARACTERS_AT_ONCE = 1 << 18  # few enough to stay in the processor's cache
 _LINES_AT_ONCE = 500  # for wide tables, as each batch costs a few calls for every column
@@ -48,13 +50,13 @@ class _TextFile:
     """Whether a space follows each delimiter, which would hide an opening quote."""
 
     @classmethod
-    def inspect(cls, path: Path) -> Self:
+    def inspect(cls, path: Path, chosen: str | None) -> Self:
         modified = path.stat().st_mtime_ns
         sample, most_lines = _scan(path)
-        encoding = encoding_of(sample)
+        encoding = chosen or encoding_of(sample)
         if not encoding:
-            raise _unreadable(path)
-        with path.open(encoding=encoding) as file:
+            raise _undecoded(path, None)
+        with path.open(encoding=encoding, errors="replace") as file:
             start = file.read(_SAMPLE_CHARACTERS)
         if "\0" in start:
             raise _unreadable(path, ", as it holds NUL characters")
@@ -64,7 +66,7 @@ class _TextFile:
         text = _QUOTED.sub("text", start[declared.end() if declared else 0 :])
         lines = [line for line in text.split("\n") if line.strip()][:_SAMPLE_LINES]
         delimiter = declared[1] if declared else _delimiter(lines)
-        has_spaces = 0 < text.count(delimiter) * 0.9 <= text.count(delimiter + " ")
+        has_spaces = delimiter == " " or 0 < text.count(delimiter) * 0.9 <= text.count(delimiter + " ")
         return cls(path, encoding, modified, most_lines, delimiter, bool(declared), has_spaces)
 
     def open(self) -> TextIO:
@@ -75,8 +77,22 @@ class _TextFile:
 
 def _unreadable(path: Path, why: str = "") -> DataError:
     return DataError(
-        f"{path.name} is neither a workbook nor a table in UTF-8, UTF-16 or Windows-1252 text{why}. "
+        f"{path.name} is neither a workbook nor a table of text{why}. "
         'Open it in Excel and save it as .xlsx or as "CSV UTF-8".'
+    )
+
+
+def _undecoded(path: Path, chosen: str | None) -> DataError:
+    problem = (
+        f"is not {chosen.removesuffix('-sig')} text"
+        if chosen
+        else "is text in an encoding that xlnn cannot tell"
+    )
+    return DataError(
+        f"{path.name} {problem}. Name its encoding with ",
+        Option("encoding"),
+        ", such as cp1251 (Cyrillic), gbk (Chinese), cp932 (Japanese) or cp949 (Korean). "
+        'Or save it from Excel as .xlsx or as "CSV UTF-8".',
     )
 
 
@@ -117,8 +133,23 @@ def _delimiter(lines: list[str]) -> str:
         is_incidental = first == len(lines) - 1 > 0
         if runs_through and not under_a_comma_header and not is_incidental:
             return delimiter
+    words = [line.split() for line in lines]
+    has_numbers = all(sum(bool(_SPACED_NUMBER.fullmatch(word)) for word in line) > 1 for line in words[1:])
+    if (
+        len(lines) > 1
+        and "," not in lines[0]
+        and has_numbers
+        and len(set(map(len, words))) == 1
+        and not all(map(_is_one_value, lines[1:]))
+    ):
+        return " "
     is_one_column = len(lines) > 1 and "," not in lines[0] and all(map(_LONE_NUMBER.fullmatch, lines[1:]))
     return ";" if is_one_column and any("," in line for line in lines) else ","
+
+
+def _is_one_value(line: str) -> bool:
+    """Such as 1 200 or 2. 1. 2025."""
+    return meaning_of(line).type is not CellType.WORD
 
 
 class _Records:
@@ -197,7 +228,7 @@ def _unclosed(place: str) -> DataError:
     return DataError(f'{place} opens a quote (") that is never closed. Close it, or remove it.')
 
 
-def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
+def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str], every_row: bool) -> Table:
     if options.sheet or options.range:
         raise OptionError(
             f"{path.name} is a text file, which has no sheets or ranges. Drop ",
@@ -207,8 +238,10 @@ def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
             ".",
         )
     try:
-        source = _TextFile.inspect(path)
-        origin = Origin(path.name, "text", options, delimiter=source.delimiter, wanted=wanted)
+        source = _TextFile.inspect(path, options.encoding)
+        origin = Origin(
+            path.name, "text", options, delimiter=source.delimiter, wanted=wanted, every_row=every_row
+        )
         with source.open() as file:
             records = _Records(source, file)
             head = find_head(origin, _first_rows(records))
@@ -216,7 +249,15 @@ def read_csv(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
             body = _Body(origin, head)
             table = assemble(origin, head, body.batches(records))
     except UnicodeError:
-        raise _unreadable(path) from None
+        raise _undecoded(path, options.encoding) from None
+    if not (options.encoding or source.encoding.startswith("utf") or source.encoding == own_code_page()):
+        table = table.noting(
+            Message(
+                f"Read the text as {source.encoding}. If its letters look wrong, set ",
+                Option("encoding"),
+                ".",
+            )
+        )
     if short := int(np.isin(table.row_numbers, body.short_lines).sum()):
         table = table.noting(f"Filled out {counted(short, 'line')} shorter than the header with blanks.")
     return replace(table, reread=partial(_all_rows, source), decimal_mark=body.decimal_mark)
@@ -237,7 +278,9 @@ def _check_size_ahead(source: _TextFile, head: Head) -> None:
     most_rows = min(limits.MOST_ROWS, limits.MOST_CELLS // columns)
     if source.most_lines <= most_rows:
         return
-    rows = -(source.declares_delimiter + head.titles + 1)  # so that the count starts under the header
+    rows = -(
+        source.declares_delimiter + head.titles + len(head.groups) + 1 + bool(head.units)
+    )  # so that the count starts under the header
     in_quotes, filler = False, source.delimiter + ' "\n'
     with source.open() as file:
         for line in file:
@@ -254,8 +297,8 @@ class _Body:
         self._origin = origin
         self._head = head
         self.decimal_mark = _decimal_mark(origin, head)
-        self._fields = len(head.header.cells)
-        self._named = max(place for place, cell in enumerate(head.header.cells) if not is_blank(cell)) + 1
+        self._fields = len(head.names)
+        self._named = max(place for place, name in enumerate(head.names) if name) + 1
         # Some programs end every row but the header with a delimiter.
         self._most_fields = max([self._fields, *(len(row.cells) for row in head.rows[:1])])
         self.short_lines: list[int] = []
@@ -284,7 +327,7 @@ class _Body:
 
     def _check_extra_fields(self, row: Row) -> None:
         if len(row.cells) > self._most_fields or not all(map(is_blank, row.cells[self._fields :])):
-            delimiter = "tab" if self._origin.delimiter == "\t" else f'"{self._origin.delimiter}"'
+            delimiter = {"\t": "tab", " ": "space"}.get(self._origin.delimiter, f'"{self._origin.delimiter}"')
             raise DataError(
                 f"{self._origin.line(row.number)} has {len(row.cells):,} fields, but the header on line "
                 f"{self._head.header.number} has {self._fields:,}. "

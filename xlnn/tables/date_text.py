@@ -1,108 +1,308 @@
-"""Dates, times and durations as Excel's serial numbers."""
+"""Dates, periods, times and durations as Excel's serial numbers."""
 
 import datetime as dt
 import math
 import re
-from functools import lru_cache
+import unicodedata
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 
-from dateutil import parser
+import babel
 from openpyxl.utils.datetime import to_excel
 
-from xlnn.tables.cells import Moment
+from xlnn.tables.cells import PLAIN_PUNCTUATION, Moment
 from xlnn.values import cell_precision
 
 DAYS_BEFORE_1904 = 1462
 LAST_SERIAL = 2_958_466
 _ONE_DAY = dt.timedelta(days=1)
+_DAY_ZERO = dt.date(1899, 12, 30)  # from March 1900 on
+_LONGEST = 80
 
-# dateutil makes a date of nearly anything, such as 1-2 or May, so it is given only text of these shapes.
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th|\.)?", r"(?:\d\d){1,2}"
-_DATE = re.compile(
-    rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},?\ )?
-    (?P<day>(?P<either>\d\d?/\d\d?/{_YEAR} | \d\d?-\d\d?-{_YEAR} | \d\d?\.\d\d?\.\d{{4}} | \d\d\.\d\d\.\d\d)
-      | \d{{4}}(?P<gap>[-/.])\d\d?(?P=gap)\d\d? | (?:19|20)\d\d-\d\d
-      | {_DAY}[-/\ ]?{_MONTH}[-/,\ ]{{0,2}}{_YEAR} | {_MONTH}[-/\ ]{_DAY}[-/,\ ]{{1,2}}{_YEAR}
-      | {_MONTH}\ \d{{4}} | (?P<month>{_MONTH})-(?P<year>{_YEAR}))
-    (?:(?:,?\ |T)(?P<clock>\d\d?:[\d:.,]+(?:\ ?[ap]m)?)
-      \ ?(?:Z|UTC|GMT)?(?P<offset>[-+][01]\d(?::?[0-5]\d)?)?)?""",
-    re.IGNORECASE | re.VERBOSE | re.ASCII,
+# No name means two months in these. Croatian would bring three that are other months in Polish or Czech.
+LANGUAGES = (
+    *("de", "de_AT", "fr", "es", "pt", "it", "nl", "ca", "ro", "sv", "da", "no", "fi", "pl"),
+    *("cs", "sk", "sl", "hu", "ru", "uk", "bg", "el", "tr", "id", "en_GB"),
 )
-_CLOCK = re.compile(
-    r"(-?)(?:(\d{1,6}) days?,? )?(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?(?: ?([ap])m)?",
-    re.IGNORECASE | re.ASCII,
+_FILLERS = {
+    "of",
+    "the",
+    "de",
+    "del",
+    "d",
+    "den",
+    "le",
+    "st",
+    "nd",
+    "rd",
+    "th",
+    "er",
+    "o",
+    "r",
+    "г",
+    "р",
+    "года",
+}
+_YEARS_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}
+
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_ANY_YEAR = r"(?:fy ?|')?(?P<year>(?:19|20)?\d\d)"
+_QUARTER = r"(?:q|qtr|quarter|quartal) ?(?P<quarter>[1-4])"
+_WEEK = r"(?:w|wk|week|[kc]w) ?(?P<week>[0-4]?\d|5[0-3])"
+_MONTH = r"(?P<month>0?[1-9]|1[0-2])"
+_NAME = r"(?P<name>[^\W\d]{3,})\.?"
+_PERIODS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_YEAR}(?:[-/]|[- ]?m){_MONTH}",
+        rf"{_MONTH}[-/]{_YEAR}",
+        rf"{_YEAR} ?[年년] ?{_MONTH} ?[月월]",
+        rf"{_QUARTER}[-/, ]+{_ANY_YEAR}",
+        rf"q(?P<quarter>[1-4]){_ANY_YEAR}",
+        rf"(?P<quarter>[1-4])(?:q|(?:st|nd|rd|th|\.) (?:qtr|quarter|quartal))[- ]?{_ANY_YEAR}",
+        rf"{_ANY_YEAR}[-/. ]?{_QUARTER}",
+        rf"{_YEAR}年第?(?P<quarter>[1-4])(?:季度|四半期)",
+        rf"h(?P<half>[12])[-/ ]{_YEAR}",
+        rf"{_YEAR}[-/ ]?h(?P<half>[12])",
+        rf"{_WEEK}[-/, ]+{_YEAR}",
+        rf"{_YEAR}[-/ ]?{_WEEK}",
+        rf"{_NAME}(?:[-./]|,? (?:de )?){_ANY_YEAR}(?: г\.)?",
+        rf"{_YEAR}(?:[-/]|\.? ){_NAME}",
+    )
+]
+_MONTHS_IN = {"month": 1, "quarter": 3, "half": 6}
+
+_YEAR_FIRST = re.compile(r"(\d{4}) ?([-/.]) ?(\d\d?) ?\2 ?(\d\d?)\.?")
+_YEAR_LAST = re.compile(r"(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?:\.| ?[гр]\.| r\.)?")
+_VERSION = re.compile(r"\d\.\d\d?\.\d\d|\d\d\.\d\.\d\d")
+_EAST_ASIAN = re.compile(
+    rf"(?:({'|'.join(_YEARS_BEFORE_ERA)}) ?(\d{{1,3}}|元)|(\d{{4}}))"
+    r" ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日号일]"
 )
+_EAST_ASIAN_WEEKDAY = re.compile(r",? ?(?:(?:星期|周|週)\w|\w(?:曜日|요일)|\(\w\))$")
+_WORDS_AND_NUMBERS = re.compile(r"[-\w.,/' ]+")
+_AFTER_A_WORD = re.compile(r"([^\W\d]+(?:-feira)?)\.?,? (.+)")
+_DIGIT = re.compile(r"[0-9]")
 
-
-class _ExcelYears(parser.parserinfo):
-    def convertyear(self, year: int, century_specified: bool = False) -> int:
-        """Two digits mean 1930 to 2029, as in Excel, and not a window that moves with today's date."""
-        return year if year > 99 or century_specified else year + (2000 if year < 30 else 1900)
-
-
-_PARSER = parser.parser(_ExcelYears())
+_MORNING, _AFTERNOON = r"a\.? ?m\.?|上午|午前|오전", r"p\.? ?m\.?|下午|午後|오후"
+_HALF = f"{_MORNING}|{_AFTERNOON}"
+_SECONDS = r"\d\d?(?:[.,]\d{1,9})?"
+_CLOCKS = [
+    re.compile(
+        rf"(?P<minus>-)?(?:(?P<days>\d{{1,6}}) days?,? )?(?:(?P<before>{_HALF}) ?)?(?P<hours>\d{{1,6}})"
+        rf"{rest}(?: ?(?P<after>{_HALF})| ?uhr| ?h(?:rs)?)?"
+    )
+    for rest in (
+        rf":(?P<minutes>\d\d)(?::(?=\d\d)(?P<seconds>{_SECONDS}))?",
+        rf" ?(?:h|hrs?|[時时点시]) ?(?P<minutes>\d\d|\d(?=.))(?: ?(?:m|mins?|[分분])"
+        rf"(?: ?(?P<seconds>{_SECONDS}) ?(?:s|secs?|[秒초]))?)?",
+        rf"(?:\.(?P<minutes>\d\d))?(?= ?(?:{_HALF}|uhr))",
+    )
+]
+_DOTTED_CLOCK = re.compile(r"([01]?\d|2[0-3])\.([0-5]\d)(?:\.([0-5]\d(?:[.,]\d{1,9})?))?")
+_WITH_TIME = re.compile(
+    rf"(?P<day>.{{6,}}?)(?:,? (?:at |um |a |klo |kl\. |- )?|(?<=\d)t|(?<=\d{{4}}):|(?<=[日일]))"
+    rf"(?P<clock>(?:(?:{_HALF}) ?)?\d\d?(?:[:h時时点시]|\.\d\d| ?(?:{_HALF})).*?)"
+    r" ?(?:z|utc|gmt)?(?:(?P<hours>[-+][01]\d)(?::?(?P<minutes>[0-5]\d))?)?"
+)
 
 
 def serial(moment: Moment) -> float:
     """A date's number in the 1900 system, or a time's or duration's length in days."""
     if isinstance(moment, dt.datetime):
-        return cell_precision(to_excel(moment.replace(tzinfo=None)) - _days_ahead(moment))
+        ahead_of_utc = (moment.utcoffset() or dt.timedelta()) / _ONE_DAY
+        return cell_precision(to_excel(moment.replace(tzinfo=None)) - ahead_of_utc)
     return cell_precision(to_excel(moment))
 
 
 def read_date(text: str) -> tuple[float, float] | None:
     """The serial number with the month first and with the day first, NaN where there is no such day."""
-    match = _DATE.fullmatch(" ".join(text.split()))
-    time = read_clock(match["clock"] or "0:00") if match else None
-    if not match or time is None:
+    if len(text) > _LONGEST or not _DIGIT.search(text := _plain(text)):
         return None
-    if match["offset"]:
-        time -= _days_ahead(parser.isoparse("2000-01-01T00" + match["offset"]))
-    day = f"1 {match['month']} {match['year']}" if match["month"] else match["day"]
-    month_first, day_first = _read_either_way(day) if match["either"] else (_read_day(day)[0],) * 2
-    if math.isnan(month_first) and math.isnan(day_first):
+    if period := _period(text):
+        return (_first_day(period),) * 2
+    if days := _read_day(text):
+        return days
+    if not (match := _WITH_TIME.fullmatch(text)) or not (days := _read_day(match["day"])):
         return None
-    return _at(month_first, time), _at(day_first, time)
+    clock = match["clock"]
+    time = read_dotted_clock(clock) if _DOTTED_CLOCK.fullmatch(clock) else read_clock(clock)
+    if time is None:
+        return None
+    if hours := match["hours"]:
+        time -= (int(hours) + int(hours[0] + (match["minutes"] or "0")) / 60) / 24
+    month_first, day_first = (day if math.isnan(day) else cell_precision(day + time) for day in days)
+    return month_first, day_first
 
 
 def read_clock(text: str) -> float | None:
-    """A time or duration, such as 06:00, 6:00 PM or 30:00, in days."""
-    match = _CLOCK.fullmatch(" ".join(text.split()))
+    """A time or duration, such as 06:00, 6 PM, 6h30, 下午6:00 or 30:00, in days."""
+    if len(text) > _LONGEST or not _DIGIT.search(text := _plain(text)):
+        return None
+    match = next(filter(None, (pattern.fullmatch(text) for pattern in _CLOCKS)), None)
     if not match:
         return None
-    minus, days, hours, minutes, seconds, half = match.groups("")
-    hour = int(hours) % 12 + 12 * (half.lower() == "p") if half else int(hours)
-    if (half and int(hours) > 12) or (minus and days):
+    parts = match.groupdict("")
+    hours, minutes = int(parts["hours"]), int(parts["minutes"] or 0)
+    seconds, half = float(parts.get("seconds", "").replace(",", ".") or 0), parts["before"] or parts["after"]
+    if minutes >= 60 or seconds >= 60 or (half and hours > 12) or (parts["minus"] and parts["days"]):
         return None
-    length = dt.timedelta(hours=hour, minutes=int(minutes), seconds=float(seconds.replace(",", ".") or 0))
-    return (-length if minus else length) / _ONE_DAY + int(days or 0)
+    if half:
+        hours = hours % 12 + 12 * bool(re.fullmatch(_AFTERNOON, half))
+    length = dt.timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    return (-length if parts["minus"] else length) / _ONE_DAY + int(parts["days"] or 0)
 
 
-def _days_ahead(moment: dt.datetime) -> float:
-    """How far the moment's time zone is ahead of UTC, in days."""
-    return (moment.utcoffset() or dt.timedelta()) / _ONE_DAY
+def read_dotted_clock(text: str) -> float | None:
+    """A time such as 18.00.00, in days. It could be a date or a version, so the caller must know better."""
+    match = _DOTTED_CLOCK.fullmatch(text.strip())
+    return read_clock(":".join(filter(None, match.groups()))) if match else None
 
 
-def _at(day: float, time: float) -> float:
-    return day if math.isnan(day) else cell_precision(day + time)
+def month_number(word: str) -> int | None:
+    """From 1, for a month's full or short name in English or one of `LANGUAGES`."""
+    key = _plain(word).removesuffix(".")
+    return _months(("en",)).get(key) or _months(LANGUAGES).get(key)
 
 
-def _read_either_way(text: str) -> tuple[float, float]:
-    # dateutil swaps day and month where it must, so each result is checked against the text.
-    first, second = map(int, re.findall(r"\d+", text)[:2])
-    month_first, month = _read_day(text)
-    day_first, other_month = _read_day(text, day_first=True)
-    return (
-        month_first if month == first else math.nan,
-        day_first if other_month == second and first <= 31 else math.nan,
-    )
+def period_parts(text: str) -> tuple[str, str] | None:
+    """The year of a period such as Jan-24 or Q1 2024, and its month, quarter or week, as they are written."""
+    match = _period(text.strip())
+    return (match["year"], match[_part(match)]) if match else None
+
+
+def period_text(example: str, day: float) -> str | None:
+    """The period of a serial number, spelled as `example` spells its own.
+
+    None if `example` is no period, or if the spelling would be read as another century.
+    """
+    if not (match := _period(example := example.strip())):
+        return None
+    date, part = _DAY_ZERO + dt.timedelta(math.floor(day)), _part(match)
+    year, number = date.isocalendar()[:2] if part == "week" else (date.year, date.month)
+    if part == "name":
+        spelled = _name_like(match[part], number)
+    else:
+        number = (number - 1) // _MONTHS_IN.get(part, 1) + 1
+        spelled = str(number).zfill(len(match[part]))
+    pieces = {"year": str(year)[-len(match["year"]) :], part: spelled}
+    if _full_year(pieces["year"]) != year:
+        return None
+    for group in sorted(pieces, key=match.start, reverse=True):
+        example = example[: match.start(group)] + pieces[group] + example[match.end(group) :]
+    return example
+
+
+def _plain(text: str) -> str:
+    """In lower case, with plain spaces and punctuation, and with no accents on Latin or Greek letters."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.translate(PLAIN_PUNCTUATION).replace("ı", "i"))
+        text = unicodedata.normalize(
+            "NFC", "".join(each for each in letters if not "\u0300" <= each <= "\u036f")
+        )
+    return " ".join(text.casefold().split())
+
+
+def _full_year(digits: str) -> int:
+    """Two digits mean 1930 to 2029, as in Excel, and not a window that moves with today's date."""
+    return int(digits) + (0 if len(digits) > 2 else 2000 if int(digits) < 30 else 1900)
+
+
+def _day(year: int, month: int, day: int) -> float:
+    try:
+        return serial(dt.date(year, month, day))
+    except ValueError:
+        return math.nan
+
+
+def _period(text: str) -> re.Match[str] | None:
+    match = next(filter(None, (pattern.fullmatch(text) for pattern in _PERIODS)), None)
+    return match if match and (_part(match) != "name" or month_number(match["name"])) else None
+
+
+def _part(period: re.Match[str]) -> str:
+    return next(name for name in period.groupdict() if name != "year")
+
+
+def _first_day(period: re.Match[str]) -> float:
+    year, part = _full_year(period["year"]), _part(period)
+    if part == "week":  # counted on, as Excel's own week numbers reach 53 in every year
+        return serial(dt.date.fromisocalendar(year, 1, 1)) + 7 * (int(period[part]) - 1)
+    month = month_number(period[part]) if part == "name" else (int(period[part]) - 1) * _MONTHS_IN[part] + 1
+    return _day(year, month or 0, 1)
 
 
 @lru_cache(maxsize=1 << 15)
-def _read_day(text: str, day_first: bool = False) -> tuple[float, int]:
-    """The serial number and the month."""
-    try:
-        day = _PARSER.parse(text, default=dt.datetime(2000, 1, 1), dayfirst=day_first)
-    except (ValueError, OverflowError):
-        return math.nan, -1
-    return serial(day), day.month
+def _read_day(text: str) -> tuple[float, float] | None:
+    text = _EAST_ASIAN_WEEKDAY.sub("", text)
+    if match := _YEAR_FIRST.fullmatch(text):
+        days = (_day(int(match[1]), int(match[3]), int(match[4])),) * 2
+    elif (match := _YEAR_LAST.fullmatch(text)) and not _VERSION.fullmatch(text):
+        year, first, second = _full_year(match[4]), int(match[1]), int(match[3])
+        days = _day(year, first, second), _day(year, second, first)
+    elif match := _EAST_ASIAN.fullmatch(text):
+        era, era_year, year_digits, month, day = match.groups()
+        year = _YEARS_BEFORE_ERA[era] + int(era_year.replace("元", "1")) if era else int(year_digits)
+        days = (_day(year, int(month), int(day)),) * 2
+    else:
+        days = (_read_day_in_words(text),) * 2
+    if not all(map(math.isnan, days)):
+        return days
+    match = _AFTER_A_WORD.fullmatch(text)
+    rest = _read_day(match[2]) if match else None
+    return rest if match and rest and _is_weekday(match[1]) else None
+
+
+def _read_day_in_words(text: str) -> float:
+    """Such as 31 Dec 2026, December 31st, 2026, 31 de diciembre de 2026 or 2026. dec. 31."""
+    numbers = re.findall(r"[0-9]+", text)
+    if len(numbers) != 2 or not _WORDS_AND_NUMBERS.fullmatch(text):
+        return math.nan
+    day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    names = [word for word in re.findall(r"[^\W\d]+", text) if word not in _FILLERS]
+    if len(day) > 2 or len(year) not in (2, 4) or len(names) != 1 or len(names[0]) < 3:
+        return math.nan
+    return _day(_full_year(year), month_number(names[0]) or 0, int(day))
+
+
+def _is_weekday(word: str) -> bool:
+    return any(
+        word == _plain(name).removesuffix(".")
+        for language in ("en", *LANGUAGES)
+        for width in ("wide", "abbreviated")
+        for name in _locale(language).days["format"][width].values()
+    )
+
+
+@cache
+def _locale(language: str) -> babel.Locale:
+    return babel.Locale.parse(language)
+
+
+def month_spellings(languages: tuple[str, ...]) -> Iterator[Mapping[int, str]]:
+    """Each way in which these languages spell the twelve months, short names first."""
+    for language in languages:
+        for width in ("abbreviated", "wide"):
+            for context in ("stand-alone", "format"):
+                names = {
+                    month: name.rstrip(".")
+                    for month, name in _locale(language).months[context][width].items()
+                }
+                yield names
+                # Windows has short names of its own in these two.
+                if (language, width) == ("de", "abbreviated"):
+                    yield names | {3: "Mrz"}
+                if language == "ru":
+                    yield {month: name[:3] for month, name in names.items()}
+
+
+@cache
+def _months(languages: tuple[str, ...]) -> dict[str, int]:
+    return {_plain(name): month for names in month_spellings(languages) for month, name in names.items()}
+
+
+def _name_like(example: str, month: int) -> str:
+    """The month's name in the language, length and case of another's."""
+    spellings = month_spellings(("en", *LANGUAGES))
+    name = next(names[month] for names in spellings if _plain(example) in map(_plain, names.values()))
+    return name.upper() if example.isupper() else name.lower() if example.islower() else name.capitalize()

@@ -1,8 +1,10 @@
 """From rows of cells to a Table, in the same way for a file, a live range and data in memory."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice, tee, zip_longest
 from typing import NamedTuple
 
@@ -13,10 +15,11 @@ from xlnn.errors import DataError
 from xlnn.messages import counted
 from xlnn.options import ReadOptions
 from xlnn.tables import limits
-from xlnn.tables.cells import UNCALCULATED, Cell, Column, ColumnBuilder, Row, is_blank
-from xlnn.tables.footer import without_extra_rows
-from xlnn.tables.header import ROWS_TO_SEARCH, Head, check_unique, find_head, name_in
+from xlnn.tables.cells import UNCALCULATED, Bounds, Cell, Column, ColumnBuilder, Row, is_blank, name_key
+from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head, name_in
+from xlnn.tables.summary_rows import without_extra_rows, without_repeated_headers
 from xlnn.tables.table import Origin, Table, conventions_in
+from xlnn.values import SHEET_COLUMNS, free_name
 
 _CELLS_AT_ONCE = 200_000
 
@@ -37,30 +40,68 @@ def table_from_cells(
     formula_columns: Collection[int] = (),
     from_1904: bool = False,
     header_is_first: bool = False,
+    merges: Sequence[Bounds] = (),
     options: ReadOptions | None = None,
+    every_row: bool = False,
 ) -> Table:
     """The table in a live range. Rows and columns go by their numbers on the sheet, from 1.
 
     Cells are Values (so numbers are floats), dates and times. `formula_columns` hold NN formulas.
     In an Excel Table the header is first; elsewhere it is searched for.
     """
-    origin = Origin(sheet, "sheet", options or ReadOptions(), from_1904)
+    origin = Origin(sheet, "sheet", options or ReadOptions(), from_1904, every_row=every_row)
     table = table_from_rows(
-        origin, map(Row, row_numbers, rows), column_numbers, header_is_first=header_is_first
+        origin, map(Row, row_numbers, rows), column_numbers, header_is_first=header_is_first, merges=merges
     )
     return with_nn_formulas(table, formula_columns)
 
 
 def table_from_rows(
-    origin: Origin, rows: Iterable[Row], column_numbers: Sequence[int] = (), *, header_is_first: bool = False
+    origin: Origin,
+    rows: Iterable[Row],
+    column_numbers: Sequence[int] = (),
+    *,
+    header_is_first: bool = False,
+    merges: Sequence[Bounds] = (),
 ) -> Table:
     rows, ahead = tee(rows)
     first = list(islice(filled_rows(ahead), ROWS_TO_SEARCH))
     del ahead  # or every row would be kept for it
-    head = Head(0, first[0], first[1:]) if first and header_is_first else find_head(origin, first)
-    body = (row for row in rows if row.number > head.header.number)
+    if first and header_is_first:
+        head = Head(0, first[0], first[1:])
+    else:
+        head = find_head(origin, first, list(with_merged_cells(first, merges, column_numbers)))
+    body = (row for row in rows if row.number > head.last_number)
     kept = _rows_in_memory(origin, head.header, body) if origin.medium == "memory" else filled_rows(body)
-    return assemble(origin, head, _batches(origin, kept), column_numbers)
+    batches = _batches(origin, with_merged_cells(kept, merges, column_numbers))
+    return replace(assemble(origin, head, batches, column_numbers), merges=merges)
+
+
+def with_merged_cells(
+    rows: Iterable[Row], merges: Sequence[Bounds], column_numbers: Sequence[int] = ()
+) -> Iterator[Row]:
+    """The rows with a merged cell's value in each cell that it covers, unless it is a title."""
+    starting = defaultdict(list)
+    for merge in merges:
+        starting[merge.first_row].append(merge)
+    numbers = column_numbers or range(1, SHEET_COLUMNS + 1)
+    covering: list[tuple[int, int, list[Cell]]] = []
+    for row in rows:
+        covering = [each for each in covering if each[0] >= row.number]
+        for merge in starting.get(row.number, ()):
+            start, stop = bisect_left(numbers, merge.first_column), bisect_right(numbers, merge.last_column)
+            if start >= min(stop, len(row.cells)) or numbers[start] != merge.first_column:
+                continue  # its value lies outside the range
+            is_alone = not covering and all(map(is_blank, (*row.cells[:start], *row.cells[stop:])))
+            if not (is_alone and stop > start + 1):
+                covering.append((merge.last_row, start, [row.cells[start]] * (stop - start)))
+        if covering:
+            cells = list(row.cells)
+            for _, start, values in covering:
+                cells += [None] * (start - len(cells))
+                cells[start : start + len(values)] = values
+            row = Row(row.number, cells)
+        yield row
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -105,31 +146,57 @@ def assemble(
     origin: Origin, head: Head, batches: Iterable[Batch], column_numbers: Sequence[int] = ()
 ) -> Table:
     """The table under a header. Columns are numbered from 1 unless their numbers are given."""
-    names = {place: name for place, cell in enumerate(head.header.cells) if (name := name_in(cell))}
+    names = {place: name for place, name in enumerate(head.names) if name}
 
     def number(place: int) -> int:
         return column_numbers[place] if column_numbers else place + 1
 
     if UNCALCULATED in head.header.cells:
         raise uncalculated(origin.address(head.header.number, number(head.header.cells.index(UNCALCULATED))))
-    check_unique(origin, head.header.number, {number(place): name for place, name in names.items()})
     builders, row_numbers = _collect(origin, names, batches)
     if not len(row_numbers):
         raise DataError(
             f"{origin} has names in row {head.header.number}, but no rows under them. Add the data."
         )
-    columns = tuple(
-        builders[place].column(names.get(place, ""), number(place), len(row_numbers))
+    headings = dict(enumerate(map(name_in, head.header.cells)))
+    columns = [
+        replace(
+            builders[place].column(names.get(place, ""), number(place), len(row_numbers)),
+            heading=headings.get(place, ""),
+        )
         for place in sorted(builders)
+    ]
+    table = Table(
+        origin, _numbering_repeats(columns), head.header.number, row_numbers, conventions_in(head.rows)
     )
-    table = Table(origin, columns, head.header.number, row_numbers, conventions_in(head.rows))
     if head.titles:
         table = table.noting(f"Left out {counted(head.titles, 'row')} above the header.")
-    if not origin.keeps_totals:
+    if head.units:
+        table = table.noting("Left out the row of units under the header.")
+    if not (origin.every_row and origin.medium == "memory"):
+        for row in (*head.groups, head.header, *filter(None, [head.units])):
+            cells = dict(enumerate(row.cells))
+            table = without_repeated_headers(table, [cells.get(place) for place in sorted(builders)])
+    if not origin.every_row:
         table = without_extra_rows(table)
     for column in table.columns:
         _check_cells(table, column)
     return table
+
+
+def _numbering_repeats(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """A repeated name does no harm until its column is used, so meanwhile it becomes Remark (2)."""
+    first_with = {name_key(column.name): column.number for column in reversed(columns)}
+    taken, numbered = set(first_with), []
+    for column in columns:
+        if column.name and (first := first_with[name_key(column.name)]) != column.number:
+            name = free_name(
+                column.name, partial("{} ({})".format, column.name), lambda name: name_key(name) in taken
+            )
+            taken.add(name_key(name))
+            column = replace(column, name=name, repeats=first)
+        numbered.append(column)
+    return tuple(numbered)
 
 
 def uncalculated(address: str) -> DataError:

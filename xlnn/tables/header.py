@@ -1,14 +1,15 @@
-"""Finding the row that names the columns."""
+"""Finding the rows that name the columns."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from xlnn.errors import DataError
 from xlnn.tables import limits
-from xlnn.tables.cells import Cell, Row, is_blank, loose_key, shown
+from xlnn.tables.cells import Cell, Row, is_blank, loose_key, name_key, shown
 from xlnn.tables.meaning import CellType, meaning_of
-from xlnn.tables.number_text import PADDED_CODE
+from xlnn.tables.number_text import PADDED_CODE, split_unit
 from xlnn.tables.table import Origin
 
 ROWS_TO_SEARCH = 60
@@ -21,22 +22,56 @@ _Shape = dict[int, CellType]
 
 
 class Head(NamedTuple):
-    """A table's header, the number of title rows above it, and the first rows under it."""
+    """The top of a table, down to the first rows of data."""
 
     titles: int
+    """How many rows above the header are left out."""
     header: Row
     rows: Sequence[Row]
+    groups: Sequence[Row] = ()
+    """The header's upper rows, each with a cell over every column that it spans."""
+    units: Row | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """One for each place, such as Inlet Temp for Temp under Inlet."""
+        columns = zip_longest(*(map(name_in, row.cells) for row in (*self.groups, self.header)))
+        return [" ".join(dict.fromkeys(filter(None, parts))) for parts in columns]
+
+    @property
+    def last_number(self) -> int:
+        return (self.units or self.header).number
 
 
-def find_head(origin: Origin, rows: Sequence[Row]) -> Head:
+def find_head(origin: Origin, rows: Sequence[Row], merged: Sequence[Row] = ()) -> Head:
+    """`rows` are a table's first that are not empty, and `merged` the same with merged cells filled in."""
     if not rows:
         raise DataError(f"{origin} is empty. It needs a row of column names, and the data under it.")
     for row in rows[:ROWS_TO_SEARCH]:
         limits.check_size(str(origin), 0, sum(not is_blank(cell) for cell in row.cells))
-    place = header_place(rows, origin.wanted)
-    _check_not_data(origin, rows[place:])
-    header = _with_merged_names(rows[place - 1 : ROWS_TO_SEARCH]) if place else rows[0]
-    return Head(place, header, rows[place + 1 :])
+    head = likely_head(rows, origin.wanted, merged)
+    if not head.groups:
+        _check_not_data(origin, [head.header, *head.rows])
+    return head
+
+
+def likely_head(rows: Sequence[Row], wanted: Sequence[str], merged: Sequence[Row] = ()) -> Head:
+    place = _header_place(rows, wanted)
+    if place and (higher := _head_at(place - 1, rows, merged or rows)).groups and _has_units(higher):
+        place -= 1  # the row of units was the widest
+    while _is_over_names(head := _head_at(place, rows, merged or rows)):
+        place += 1
+    return head._replace(rows=head.rows[1:], units=head.rows[0]) if _has_units(head) else head
+
+
+def _head_at(place: int, rows: Sequence[Row], merged: Sequence[Row]) -> Head:
+    """The header that ends at this place, with as many rows above it as its names need."""
+    head = Head(place, rows[place], rows[place + 1 :])
+    while (top := head.titles) and rows[top - 1].number + 1 == rows[top].number:
+        if (groups := _groups_in(merged[top - 1], head)) is None:
+            break
+        head = head._replace(titles=top - 1, groups=[groups, *head.groups])
+    return head
 
 
 def name_in(cell: Cell) -> str:
@@ -47,7 +82,7 @@ def has_names(row: Row, names: Sequence[str]) -> bool:
     return {loose_key(name_in(cell)) for cell in row.cells}.issuperset(map(loose_key, names))
 
 
-def header_place(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
+def _header_place(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     """The header's place among a table's first rows that are not empty. Titles may stand above it."""
     shapes = [_shape(row) for row in rows[:ROWS_TO_SEARCH]]
     width = sorted(map(len, shapes))[len(shapes) * 3 // 4]
@@ -59,16 +94,102 @@ def header_place(rows: Sequence[Row], wanted: Sequence[str] = ()) -> int:
     return next((place for place in (header, *wide) if has_names(rows[place], wanted)), header)
 
 
-def _with_merged_names(rows: Sequence[Row]) -> Row:
-    """In a header of two rows, a name that is merged across both is stored in the upper one."""
-    above, header, *body = rows
-    if above.number + 1 < header.number or len(_shape(above)) < 2:
-        return header
+def _repeated(names: Mapping[int, str]) -> list[int]:
+    counts = Counter(map(name_key, names.values()))
+    return [place for place, name in names.items() if name and counts[name_key(name)] > 1]
+
+
+def _groups_in(upper: Row, head: Head) -> Row | None:
+    """What a row above the header adds to its names. None if they need nothing, or the row is a title."""
+    filled = {
+        place
+        for row in head.rows[:ROWS_TO_SEARCH]
+        for place, cell in enumerate(row.cells)
+        if not is_blank(cell)
+    }
+    names = dict.fromkeys(filled, "") | dict(enumerate(head.names))
     # Over a column with no data, the upper cell is only a remark.
-    filled = {place for row in body for place, cell in enumerate(row.cells) if not is_blank(cell)}
-    names = [cell if place in filled else None for place, cell in enumerate(above.cells)]
-    pairs = zip_longest(header.cells, names)
-    return Row(header.number, [upper if is_blank(cell) else cell for cell, upper in pairs])
+    own = [name_in(_cell(upper, place)) if place in filled else "" for place in range(max(names) + 1)]
+    lacking = [place for place in filled if own[place] and not names[place]]
+    if len(_shape(upper)) < 2:
+        return None
+    spans = _spread(["" if place in lacking else name for place, name in enumerate(own)], lacking)
+    repeats = _repeated(names)
+    are_groups = all(spans[place] for place in repeats) if repeats else lacking and len(set(spans) - {""}) > 1
+    if not (are_groups or lacking):
+        return None
+    cells = [
+        own[place] if place in lacking else spans[place] if are_groups and names.get(place) else ""
+        for place in range(len(own))
+    ]
+    return Row(upper.number, cells)
+
+
+def _spread(names: list[str], stops: Collection[int]) -> list[str]:
+    """Each group's name over all its columns. Unless it is merged, the last is as wide as the others."""
+    if any(name and name == after for name, after in pairwise(names)):
+        return names
+    starts = [place for place, name in enumerate(names) if name]
+    spans, widest = list(names), 0
+    for start in starts:
+        end = min(
+            (place for place in (*starts, *stops) if place > start),
+            default=min(start + (widest or len(names)), len(names)),
+        )
+        spans[start:end], widest = [names[start]] * (end - start), max(widest, end - start)
+    return spans
+
+
+def _is_over_names(head: Head) -> bool:
+    """Whether the header so far names groups of columns, and the next row the columns in them."""
+    if len(head.rows) < 2 or head.rows[0].number > head.header.number + 1:
+        return False
+    names = Row(0, head.names)
+    upper = {place: name_in(_cell(names, place)) for place in _shape(head.rows[0])}
+    has_gap = any(not name and any(names.cells[:place]) for place, name in upper.items())
+    return (has_gap or bool(_repeated(upper))) and _names_over_data(head.rows, periods=True) > 0
+
+
+def _has_units(head: Head) -> bool:
+    """Whether the first row under the names has words such as m and kN over numbers."""
+    names = Row(0, head.names)
+    if len(head.rows) < 2 or any(is_blank(_cell(names, place)) for place in _shape(head.rows[0])):
+        return False
+    words = {cell for cell in head.rows[0].cells if _type_of(cell) is CellType.WORD}
+    found = _names_over_data(head.rows)
+    return found > 1 or found == len(words) > 0  # "Ann, absent" is data
+
+
+def _names_over_data(rows: Sequence[Row], periods: bool = False) -> int:
+    """How many different names the first row has over numbers or dates. 0 if any cell is like the data.
+
+    With `periods`, several years or dates are names too.
+    """
+    row, *body = rows[:_ROWS_AS_EVIDENCE]
+    names, years = set(), 0
+    for place, cell_type in _shape(row).items():
+        cell = row.cells[place]
+        below = [each for other in body if not is_blank(each := _cell(other, place))]
+        is_over_data = 2 * sum(meaning_of(each).type in _DATA for each in below) > len(below)
+        if periods and is_over_data and _is_period(cell) and not any(map(_is_period, below)):
+            years += 1
+        elif cell_type is not CellType.DASH and (
+            cell_type is not CellType.WORD or cell in below or _is_measurement(cell)
+        ):
+            return 0
+        if is_over_data and cell_type is not CellType.DASH:
+            names.add(cell)
+    return 0 if years == 1 else len(names)
+
+
+def _is_period(cell: Cell) -> bool:
+    meaning = meaning_of(cell)
+    return meaning.type is CellType.DATE or meaning.american in range(1900, 2100)
+
+
+def _is_measurement(cell: Cell) -> bool:
+    """Such as 16 kg, but not the unit 1/min."""
+    return isinstance(cell, str) and "/" not in cell[:2] and split_unit(cell) is not None
 
 
 def _check_not_data(origin: Origin, rows: Sequence[Row]) -> None:
@@ -85,20 +206,13 @@ def _check_not_data(origin: Origin, rows: Sequence[Row]) -> None:
     )
 
 
-def check_unique(origin: Origin, row_number: int, names: dict[int, str]) -> None:
-    """Refuse a repeated name. `names` is keyed by the columns' numbers."""
-    first_with: dict[str, int] = {}
-    for number, name in names.items():
-        first = first_with.setdefault(loose_key(name), number)
-        if name and first != number:
-            raise DataError(
-                f'{origin.address(row_number, number)} repeats the name "{name}" of '
-                f"{origin.address(row_number, first)}. Give each column a name of its own."
-            )
-
-
 def _shape(row: Row) -> _Shape:
-    return {place: meaning_of(cell).type for place, cell in enumerate(row.cells) if not is_blank(cell)}
+    return {place: _type_of(cell) for place, cell in enumerate(row.cells) if not is_blank(cell)}
+
+
+def _type_of(cell: Cell) -> CellType:
+    """SAND is Danish for TRUE, but far more often a name."""
+    return CellType.WORD if cell == "SAND" else meaning_of(cell).type
 
 
 def _cell(row: Row, place: int) -> Cell:

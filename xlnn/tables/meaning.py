@@ -12,15 +12,22 @@ from xlnn.tables.date_text import read_clock, read_date, serial
 from xlnn.tables.number_text import is_accounting_zero, is_dash, read_number
 from xlnn.values import ErrorValue, cell_precision
 
-MISSING_WORDS = frozenset({"na", "n/a", "nan", "null", "<na>", "nat"})
+MISSING_WORDS = frozenset({"?", "na", "n/a", "nan", "null", "<na>", "nat"})
+_TRUE_AND_FALSE = (
+    "TRUE FALSE, WAHR FALSCH, VRAI FAUX, VERDADERO FALSO, VERDADEIRO FALSO, VERO FALSO, WAAR ONWAAR, "
+    "PRAWDA FAŁSZ, PRAVDA NEPRAVDA, SANT FALSKT, SAND FALSK, SANN USANN, TOSI EPÄTOSI, IGAZ HAMIS, "
+    "DOĞRU YANLIŞ, CERT FALS, ИСТИНА ЛОЖЬ, ІСТИНА ХИБНІСТЬ, ΑΛΗΘΕΣ ΨΕΥΔΕΣ"
+)
 _TRUTH_OF = {
-    **dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1.0),
-    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar"), 0.0),
+    word: truth
+    for pair in _TRUE_AND_FALSE.split(", ")
+    for word, truth in zip(pair.split(), (1.0, 0.0), strict=True)
 }
-# Error cells as CSV files spell them, in Excel's commonest languages and in LibreOffice.
+_ALSO_ENGLISH = ("SAND", "CERT")  # logical only in capitals, as Excel writes them
+# Error cells as CSV files spell them, in Excel's languages and in LibreOffice.
 _ERROR = re.compile(
-    r"#(?:N/[ABD]|NV|GETTING_DATA|#{2,})|Err:\d{3}|#[¡¿]?(?:DIV/0|DEEL/0|VALUE|WERT|VALEUR|VALORE?|WAARDE"
-    r"|REF|BEZUG|RIF|VERW|NAME|NOME?|NOMBRE|NAAM|NUM|NÚM|ZAHL|GETAL|NULL?|NULO|SPILL|ÜBERLAUF|CALC|ERROR)[!?]"
+    r"#(?:N/[ABD]|NV|Н/Д|I/T|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|GETTING_DATA|#{2,})|Err:\d{3}"
+    r"|#[¡¿]?[A-ZÀ-ÞĀ-ŽА-Я][A-ZÀ-ÞĀ-ŽА-Я_/0]{2,15}[!?]"
 )
 
 
@@ -81,13 +88,13 @@ def _meaning_of_text(text: str) -> Meaning:
         return Meaning(CellType.BLANK)
     if word in MISSING_WORDS:
         return Meaning(CellType.MISSING)
-    if word in _TRUTH_OF:
-        return _certain(CellType.LOGICAL, _TRUTH_OF[word])
+    if (capitals := word.upper()) in _TRUTH_OF and (capitals not in _ALSO_ENGLISH or text.isupper()):
+        return _certain(CellType.LOGICAL, _TRUTH_OF[capitals])
     if number := read_number(text):
         return Meaning(CellType.NUMBER, *number)
     if date := read_date(text):
         return Meaning(CellType.DATE, *date)
-    if ":" in text and (days := read_clock(text)) is not None:
+    if (days := read_clock(text)) is not None:
         return _certain(CellType.NUMBER, cell_precision(days))
     if is_dash(text):
         return _certain(CellType.NUMBER, 0.0) if is_accounting_zero(text) else Meaning(CellType.DASH)

@@ -26,7 +26,7 @@ _FORMS = "Give a path, a dict of columns, a DataFrame, or rows with a header fir
 _PANDAS_BLANKS = ("NAType", "NaTType")
 
 
-def read_memory(data: Any, options: ReadOptions, wanted: Sequence[str], line_up: bool) -> Table:
+def read_memory(data: Any, options: ReadOptions, wanted: Sequence[str], every_row: bool) -> Table:
     if options.sheet or options.range:
         raise OptionError(
             "Data in memory has no sheets or ranges. Leave out ",
@@ -35,7 +35,7 @@ def read_memory(data: Any, options: ReadOptions, wanted: Sequence[str], line_up:
             Option("range"),
             ".",
         )
-    origin = Origin(_NAME, "memory", options, wanted=wanted, keeps_totals=line_up)
+    origin = Origin(_NAME, "memory", options, wanted=wanted, every_row=every_row)
     if hasattr(data, "items"):  # a dict or a pandas DataFrame
         return _from_columns(origin, list(data.items()))
     if hasattr(data, "columns"):  # other libraries' frames

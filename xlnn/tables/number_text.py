@@ -1,7 +1,10 @@
-"""Numbers as people and spreadsheets write them: 1,234.50, 1.234,50, $1,200, (300), 12%."""
+"""Numbers as people and spreadsheets write them: 1,234.50, 1.234,50, $1,200, (300), 12%, 16 kg."""
 
 import math
 import re
+import unicodedata
+
+from babel.core import get_global
 
 from xlnn.tables.cells import PLAIN_PUNCTUATION
 
@@ -11,7 +14,19 @@ CURRENCY = re.compile(
 PADDED_CODE = re.compile(r"0[0-9]{2,}")
 _PLAINLY_A_POINT = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _PARTS = re.compile(r"([^0-9.,]{0,12})([0-9.,' ]*[0-9.,])(?:[eE]([-+]?[0-9]{1,4}))?([^0-9]{0,12})")
-_MEASUREMENT = re.compile(r"-?[0-9][0-9.,]{0,20}([^\d.,][^\d.,]{1,7})")
+# A unit follows its number: km, m2, °C, l/100km, sq. ft. Only a currency stands before it, unlike Store 12.
+_WORD = r"(?:[^\W\d_]|[°‰\"'″′/])(?:[^\W\d_]|[°/.·^]|(?<=[mnst^])[23]|(?<=/)100){0,15}"
+_UNIT_AFTER = re.compile(rf"(\D{{0,4}}[0-9](?:[0-9.,' ]*[0-9])?) ?({_WORD}(?: {_WORD}){{0,2}})")
+_UNIT_BEFORE = re.compile(
+    r"(-?) ?((?:R[sp]|RS|Tk|KSh|Ksh|S?Fr|Bs|Nu|[kK]r|S/)\.?|(?:R|RM|[A-Z]{3})(?= ))"
+    r" ?(-?[0-9][0-9.,' ]*)(?:/-)?"
+)
+_NO_UNIT = re.compile(
+    r"st|nd|rd|th|e|(?:st|nd|rd|th|or|and) .*|more|over|less|fewer|plus"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec",
+    re.IGNORECASE,
+)
+_MULTIPLE = re.compile(r"[kmb万亿]|mn|mio|mrd|bn|tsd|thousand|[mb]illion|lakh|lac|cr|crore", re.IGNORECASE)
 _LONGEST = 400
 
 # What may stand around the digits, once spaces and the currency are gone, and the sign that it gives.
@@ -58,10 +73,31 @@ def _value(style: re.Pattern[str], sign: str, digits: str, power: int) -> float:
     return float(f"{sign}{whole}.{match['fraction'] or 0}e{power}")
 
 
-def unit_in(text: str) -> str | None:
-    """The unit of a measurement such as 16.5 kg."""
-    match = _MEASUREMENT.fullmatch(text.strip())
-    return match[1].strip() if match else None
+def split_unit(text: str) -> tuple[str, str] | None:
+    """The number and the unit of a measurement such as 16.5 kg, 63m2 or Rs. 500."""
+    text = " ".join(text[:_LONGEST].translate(PLAIN_PUNCTUATION).split())
+    if match := _UNIT_BEFORE.fullmatch(text):
+        number, unit = match[1] + match[3], match[2]
+        is_unit = not re.fullmatch("[A-Z]{3}", unit) or unit in get_global("all_currencies")
+    elif match := _UNIT_AFTER.fullmatch(text):
+        number, unit = match.groups()
+        is_unit = not _NO_UNIT.fullmatch(unit) and not PADDED_CODE.fullmatch(number)
+    else:
+        return None
+    return (number, unit) if is_unit and read_number(number) else None
+
+
+def unit_key(unit: str) -> str:
+    """Equal for the spellings of one unit, such as kg, Kg and kgs., or m2 and m². mW is not MW."""
+    plain = re.sub(r"[ .^]", "", unicodedata.normalize("NFKC", unit.replace("º", "°")))
+    if len(plain) <= 2:
+        return plain[:1] + plain[1:].lower() if plain[:1] == "M" else plain.lower()
+    return plain.lower().removesuffix("s")
+
+
+def may_multiply(unit: str) -> bool:
+    """Whether the unit could mean thousands or millions, as in 1.2k beside 950."""
+    return bool(_MULTIPLE.fullmatch(unit_key(unit)))
 
 
 def is_dash(text: str) -> bool:

@@ -32,7 +32,7 @@ def plain_fields(fields: Sequence[str], decimal_mark: str) -> Sequence[Cell] | F
     numbers = _all_plain(fields, decimal_mark)
     if numbers is not None:
         return numbers
-    words = {field for field in fields if field[-1:].isalpha() and field.strip().lower() in MISSING_WORDS}
+    words = {field for field in fields if not field[-1:].isdigit() and field.strip().lower() in MISSING_WORDS}
     if words:
         numbers = _all_plain(["" if field in words else field for field in fields], decimal_mark)
     if numbers is None:

@@ -8,17 +8,16 @@ from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
-from openpyxl.utils.datetime import from_excel, from_ISO8601
+from openpyxl.utils.datetime import from_excel, from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import MAX_COLUMN, SHEET_MAIN_NS
 
 from xlnn.tables import limits
-from xlnn.tables.cells import UNCALCULATED, Cell, Row
+from xlnn.tables.cells import UNCALCULATED, Bounds, Cell, Row
 from xlnn.values import ErrorValue
 
-_ROW, _CELL, _VALUE, _FORMULA, _INLINE, _STRING, _TEXT, _RUN = (
-    f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("row", "c", "v", "f", "is", "si", "t", "r")
-)
+_STRICT_NS = "http://purl.oclc.org/ooxml/spreadsheetml/main"
+_TAGS = {f"{{{space}}}{tag}": tag for space in (SHEET_MAIN_NS, _STRICT_NS) for tag in ("row", "c", "si")}
 _MOST_LOOSE_ELEMENTS = 3_000_000  # such as links and merged cells, which the parser keeps
 NN_FORMULA = re.compile(r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE)\s*\(", re.IGNORECASE)
 
@@ -30,15 +29,6 @@ class Lookups(NamedTuple):
     date_styles: Container[int]
     duration_styles: Container[int]
     epoch: dt.datetime
-
-
-class Bounds(NamedTuple):
-    """A rectangle of cells, with its edges included and counted from 1."""
-
-    first_column: int = 1
-    first_row: int = 1
-    last_column: int = MAX_COLUMN
-    last_row: int = limits.MOST_ROWS
 
 
 @dataclass
@@ -62,13 +52,14 @@ class SheetParser:
     def rows(self, file: IO[bytes]) -> Iterator[Row]:
         number = cells_in_row = row_ended_at = 0
         for position, (_, element) in enumerate(iterparse(file)):
-            if element.tag == _CELL:
+            tag = _TAGS.get(element.tag)
+            if tag == "c":
                 cells_in_row += 1
                 if cells_in_row > MAX_COLUMN:
                     limits.check_size(self._place, 0, cells_in_row)
             elif position > row_ended_at + _MOST_LOOSE_ELEMENTS:
                 raise ValueError("too many elements outside the rows")
-            elif element.tag == _ROW:
+            elif tag == "row":
                 previous, number = number, int(float(element.get("r") or number + 1))
                 cells_in_row, row_ended_at = 0, position
                 if number <= previous:
@@ -85,13 +76,15 @@ class SheetParser:
     def _cells(self, row: Element, number: int) -> list[Cell]:
         cells: list[Cell] = []
         column, first, last = 0, self._bounds.first_column, self._bounds.last_column
+        space = row.tag.removesuffix("row")
+        value_tag, formula_tag = space + "v", space + "f"
         for element in row:
             address = element.get("r")
             column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
             if not len(element) or not first <= column <= last:
                 continue
-            cell = self._value(element)
-            if (formula := element.find(_FORMULA)) is not None:
+            cell = self._value(element, element.findtext(value_tag))
+            if (formula := element.find(formula_tag)) is not None:
                 is_lost = cell is None and element.get("t") != "str"  # which is how "" is stored
                 cell = self._result(formula, number, column, UNCALCULATED if is_lost else cell)
             if cell is not None:
@@ -99,10 +92,10 @@ class SheetParser:
                 cells[column - 1] = cell
         return cells
 
-    def _value(self, element: Element) -> Cell:
-        kind, text = element.get("t", "n"), element.findtext(_VALUE)
+    def _value(self, element: Element, text: str | None) -> Cell:
+        kind = element.get("t", "n")
         if kind == "inlineStr":
-            return _rich_text(element, f"{_INLINE}/")
+            return _rich_text(element, element.tag.removesuffix("c"), inline=True)
         if not text:
             return None
         if kind == "n":
@@ -112,18 +105,18 @@ class SheetParser:
         if kind == "b":
             return text in ("1", "true")
         if kind == "d":
-            return from_ISO8601(text)
+            moment: Cell = from_ISO8601(text)
+            is_duration = (
+                int(element.get("s") or 0) in self._lookups.duration_styles
+            )  # stored as a day of 1900
+            return dt.timedelta(to_excel(moment)) if moment and is_duration else moment
         return ErrorValue(text) if kind == "e" else _unescaped(text)
 
     def _number(self, number: float, style: int) -> Cell:
         lookups = self._lookups
         if style not in lookups.date_styles:
             return number
-        try:
-            moment: Cell = from_excel(number, lookups.epoch, timedelta=style in lookups.duration_styles)
-        except (OverflowError, ValueError):  # Excel shows ##### and calculates with the number
-            return number
-        return moment
+        return as_moment(number, lookups.epoch, style in lookups.duration_styles)
 
     def _result(self, formula: Element, row: int, column: int, stored: Cell) -> Cell:
         """Record the formula. Earlier predictions need no result, as they are left out."""
@@ -139,16 +132,26 @@ class SheetParser:
         return stored
 
 
+def as_moment(number: float, epoch: dt.datetime, is_duration: bool) -> Cell:
+    """A number that is shown as a date or time."""
+    try:
+        moment: Cell = from_excel(number, epoch, timedelta=is_duration)
+    except (OverflowError, ValueError):  # Excel shows ##### and calculates with the number
+        return number
+    return moment
+
+
 def shared_strings(file: IO[bytes]) -> Iterator[str]:
     """The workbook's strings. openpyxl cannot tell the text _x000D_ from the character it stands for."""
     for _, element in iterparse(file):
-        if element.tag == _STRING:
-            yield _rich_text(element, "")
+        if _TAGS.get(element.tag) == "si":
+            yield _rich_text(element, element.tag.removesuffix("si"))
             element.clear()
 
 
-def _rich_text(element: Element, path: str) -> str:
-    runs = [*element.findall(path + _TEXT), *element.findall(f"{path}{_RUN}/{_TEXT}")]
+def _rich_text(element: Element, space: str, inline: bool = False) -> str:
+    path = f"{space}is/{space}" if inline else space
+    runs = [*element.findall(f"{path}t"), *element.findall(f"{path}r/{space}t")]
     return _unescaped("".join(run.text or "" for run in runs))
 
 

@@ -2,25 +2,29 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 from typing import Literal, Self
 
+import numpy as np
 from openpyxl.utils import get_column_letter, quote_sheetname
 
-from xlnn.arrays import Indices
+from xlnn.arrays import Indices, Mask
 from xlnn.errors import DataError
 from xlnn.messages import listed, quoted
 from xlnn.options import ReadOptions
-from xlnn.tables.cells import Cell, Column, Row, loose_key, shown
+from xlnn.tables.cells import Bounds, Cell, Column, Row, loose_key, name_key, shown
 from xlnn.tables.meaning import CellType, Convention, meaning_of, proven_conventions
 from xlnn.tables.plain_numbers import with_plain_numbers
 
 _ROWS_AT_ONCE = 1024
 _CELLS_AS_EVIDENCE = 1000
-_SEPARATED_DIGITS = re.compile(r"[0-9][-.,/][0-9]")
+_SEPARATED_DIGITS = re.compile(r"[0-9][-.,/] ?[0-9]")
+_DATE_OR_TIME = re.compile(r"\d\d?\.\d\d\.\d\d")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Origin:
     delimiter: str = ""
     wanted: Sequence[str] = ()
     """Names that the header is expected to have."""
-    keeps_totals: bool = False
+    every_row: bool = False
+    """Whether totals and remarks stay, as they do for predicting."""
     workbook: str = ""
     """The name of a sheet's file."""
 
@@ -72,7 +77,11 @@ def conventions_in(rows: Iterable[Row]) -> dict[CellType, Convention]:
     """How a table writes its numbers, and its dates, as far as its first rows prove it."""
     cells = (cell for row in rows for cell in row.cells)
     texts = (cell for cell in cells if isinstance(cell, str) and _SEPARATED_DIGITS.search(cell))
-    meanings = list(map(meaning_of, set(islice(texts, _CELLS_AS_EVIDENCE))))
+    meanings = [
+        meaning_of(text)
+        for text in set(islice(texts, _CELLS_AS_EVIDENCE))
+        if not _DATE_OR_TIME.fullmatch(text.strip())
+    ]
     proven = {
         cell_type: proven_conventions(meanings, cell_type) for cell_type in (CellType.NUMBER, CellType.DATE)
     }
@@ -95,6 +104,8 @@ class Table:
     """A text file's rows again. The spelling of its numbers would take too much memory to keep."""
     decimal_mark: str = ""
     """The decimal mark of a text file's plain numbers."""
+    merges: Sequence[Bounds] = ()
+    """A sheet's merged cells. Their values are filled in here, but a formula finds blanks."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -116,12 +127,43 @@ class Table:
         return f"{address} is blank" if cell is None else f"{address} holds {quoted(shown(cell))}"
 
     def find(self, name: str) -> Column | None:
-        return self._by_key.get(loose_key(name))
+        """The column of this name. Letter case counts only between names such as d and D."""
+        return self._by_spelling.get(name_key(name)) or self._by_key.get(loose_key(name))
+
+    def namesakes(self, column: Column) -> list[Column]:
+        """The column, and any others that the header gives the same name."""
+        first = column.repeats or column.number
+        return [each for each in self.columns if first in (each.number, each.repeats)]
+
+    def check_named_once(self, column: Column) -> None:
+        """Refuse a column that is about to be used, if its name could as well mean another."""
+        first, *others = self.namesakes(column)
+        if others:
+            raise DataError(
+                f'{self.header_address(others[0])} repeats the name "{first.name}" of '
+                f"{self.header_address(first)}. Give each column a name of its own.",
+                column=column.name,
+            )
+
+    def covered(self, column: Column) -> Mask:
+        """(rows,). Whether each cell lies under a merged cell, and is not the one that holds its value."""
+        found = np.zeros(len(self), bool)
+        for merge in self.merges:
+            if merge.first_column <= column.number <= merge.last_column:
+                first = merge.first_row + (column.number == merge.first_column)
+                found[slice(*np.searchsorted(self.row_numbers, [first, merge.last_row + 1]))] = True
+        return found
 
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
         raise DataError(f"{self.origin} has no column {quoted(name)}. {self._remedy_for(name)}")
+
+    @property
+    def header(self) -> list[str]:
+        """The names as the header has them, even if they repeat."""
+        by_number = {column.number: column.name for column in self.columns}
+        return [by_number[column.repeats or column.number] for column in self.columns]
 
     def rows(self) -> Iterator[Sequence[Cell]]:
         """Each row's original cells. From a text file they are all text, such as 007 or 1.50."""
@@ -152,10 +194,23 @@ class Table:
     def _remedy_for(self, unknown_name: str) -> str:
         if all(map(self.find, unknown_name.split(","))):
             return "Name each column by itself: repeat the option, or in Python give a list."
-        if close := difflib.get_close_matches(loose_key(unknown_name), self._by_key, n=1):
-            return f'Did you mean "{self._by_key[close[0]].name}"?'
-        return f"Its columns are {listed([column.name for column in self._by_key.values()], most=20)}."
+        names = {loose_key(name): name for name in self.names if name}
+        if close := difflib.get_close_matches(loose_key(unknown_name), names, n=1):
+            return f'Did you mean "{names[close[0]]}"?'
+        return f"Its columns are {listed(list(filter(None, self.names)), most=20)}."
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, Column]:
+        return {name_key(column.name): column for column in self.columns if column.name}
 
     @cached_property
     def _by_key(self) -> dict[str, Column]:
-        return {loose_key(column.name): column for column in self.columns if column.name}
+        """Under a header of two rows, the lower name serves too, if only one column has it."""
+        found: dict[str, Column] = {}
+        for spelling in (attrgetter("heading"), attrgetter("name")):
+            keys = [loose_key(spelling(column)) for column in self.columns]
+            counts = Counter(keys)
+            found |= {
+                key: each for key, each in zip(keys, self.columns, strict=True) if key and counts[key] == 1
+            }
+        return found

@@ -1,44 +1,41 @@
-"""Read-only access to a workbook's sheets, names and Excel Tables, with checks on its size."""
+"""Read-only access to a workbook's sheets, names and Excel Tables."""
 
-import re
+import io
+import struct
 import warnings
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError, fromstring
-from zipfile import BadZipFile, ZipFile
+from typing import IO, Any
+from xml.etree.ElementTree import fromstring
+from zipfile import BadZipFile
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+import xlrd
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.styles.stylesheet import Stylesheet
-from openpyxl.utils.datetime import MAC_EPOCH
+from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from xlnn.errors import DataError
-from xlnn.tables import limits
-from xlnn.tables.cells import UNCALCULATED, Cell, Moment, Row
+from xlnn.tables.cells import UNCALCULATED, Bounds, Cell, Moment, Row
 from xlnn.tables.date_text import serial
-from xlnn.tables.file_type import SAVE_AS_XLSX, is_workbook, refusing_unreadable
-from xlnn.tables.sheet_xml import Bounds, Lookups, SheetFacts, SheetParser, shared_strings
-from xlnn.values import Value
+from xlnn.tables.file_type import SAVE_AS_XLSX, SAVE_UNLOCKED, ZIP, is_workbook, refusing_unreadable
+from xlnn.tables.sheet_xml import Lookups, SheetFacts, SheetParser, as_moment, shared_strings
+from xlnn.tables.xlsx_archive import Archive
+from xlnn.values import ErrorValue, Value
 
-# What zipfile, the XML parser and openpyxl raise on a damaged file.
+# What zipfile, the XML parser, openpyxl and xlrd raise on a damaged file.
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError),
     *(ValueError, TypeError, LookupError, AttributeError, OverflowError),
+    *(AssertionError, struct.error, xlrd.compdoc.CompDocError),
 )
-_OTHER_FORMATS = {
-    "xl/workbook.bin": "a binary .xlsb workbook",
-    "content.xml": "an OpenDocument file",
-    "Index/Document.iwa": "a Numbers file",
-}
-_READ_WHOLE = re.compile(r"(?:\.rels|/(?:styles|workbook|table\d*)\.xml|Types\]\.xml)$")
-_MOST_BYTES_READ_WHOLE = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -59,53 +56,26 @@ class ExcelTable:
     totals_rows: int
 
 
-@contextmanager
-def open_workbook(path: Path) -> Iterator["Workbook"]:
-    """Raises DataError for anything but a whole .xlsx workbook within the limits."""
-    if not is_workbook(path):
-        raise DataError(f"{path.name} is not a workbook. {SAVE_AS_XLSX}")
-    with refusing_unreadable(path):
-        file = path.open("rb")
-    with file:
-        with _refusing_damage(path.name), warnings.catch_warnings(action="ignore"):
-            workbook = Workbook(path.name, ExcelReader(file, read_only=True, keep_links=False))
-        yield workbook
+class Workbook(ABC):
+    """An open workbook, of either format."""
 
+    name: str
+    sheet_names: tuple[str, ...]
+    hidden_sheets: set[str]
+    defined_names: tuple[DefinedName, ...]
+    from_1904: bool
+    tables: tuple[ExcelTable, ...] = ()
+    awaits_calculation = False
 
-class Workbook:
-    """An open workbook. xlnn parses the cells, as openpyxl does not show hidden rows or missing results."""
-
-    def __init__(self, name: str, reader: ExcelReader) -> None:
-        self.name = name
-        self._archive = reader.archive
-        _check_archive(self._archive, name)
-        reader.read_manifest()
-        reader.read_workbook()
-        sheets = [(sheet, link) for sheet, link in reader.parser.find_sheets() if "worksheet" in link.Type]
-        if not sheets:
-            raise DataError(f"{name} has no worksheet, or is a Strict Open XML file. {SAVE_AS_XLSX}")
-        self._parts: dict[str, str] = {sheet.name: link.target for sheet, link in sheets}
-        self._sized: set[str] = set()
-        self.sheet_names = tuple(self._parts)
-        self.hidden_sheets = {sheet.name for sheet, _ in sheets if sheet.state != "visible"}
-        self.defined_names = _defined_names(reader.parser)
-        self.tables = tuple(table for sheet in self._parts for table in self._tables_on(sheet))
-        self.from_1904: bool = reader.wb.epoch == MAC_EPOCH
-        self.awaits_calculation = b'fullCalcOnLoad="1"' in self._archive.read(
-            reader.parser.workbook_part_name
-        )
-        self._lookups = self._read_lookups(reader)
-
+    @abstractmethod
     def rows(
         self, sheet: str, bounds: Bounds | None = None, facts: SheetFacts | None = None
     ) -> Iterator[Row]:
         """The rows that hold anything, from column A to their last cell. `facts` is filled in on the way."""
-        part, place = self._parts[sheet], f"Sheet {sheet}"
-        with _refusing_damage(self.name), self._archive.open(part) as file:
-            if part not in self._sized:
-                _check_part_size(self._archive, part, place)
-                self._sized.add(part)
-            yield from SheetParser(place, self._lookups, bounds or Bounds(), facts or SheetFacts()).rows(file)
+
+    @abstractmethod
+    def merges(self, sheet: str) -> list[Bounds]:
+        """The sheet's merged cells."""
 
     def values(self, sheet: str) -> list[list[Value]]:
         """Every row from the first, ragged, with dates as serial numbers and formulas as their results."""
@@ -115,26 +85,136 @@ class Workbook:
             rows.append([_value(cell) for cell in cells])
         return rows
 
+
+@contextmanager
+def open_workbook(path: Path) -> Iterator[Workbook]:
+    """Raises DataError for anything but a whole .xlsx or .xls workbook within the limits."""
+    if not is_workbook(path):
+        raise DataError(f"{path.name} is not a workbook. {SAVE_AS_XLSX}")
+    with refusing_unreadable(path):
+        file = path.open("rb")
+    with file:
+        with _refusing_damage(path.name), warnings.catch_warnings(action="ignore"):
+            is_zip = file.peek().startswith(ZIP)
+            workbook = _XlsxWorkbook(path.name, file) if is_zip else _XlsWorkbook(path.name, file.read())
+        yield workbook
+
+
+class _XlsxWorkbook(Workbook):
+    """xlnn parses the cells itself, as openpyxl does not show hidden rows or missing results."""
+
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self.name = name
+        reader = ExcelReader(file, read_only=True, keep_links=False)
+        self._archive = reader.archive = Archive(file, name)
+        reader.read_manifest()
+        reader.read_workbook()
+        sheets = [(sheet, link) for sheet, link in reader.parser.find_sheets() if "worksheet" in link.Type]
+        if not sheets:
+            raise DataError(f"{name} has no worksheet. Name the file that holds the data.")
+        self._parts: dict[str, str] = {sheet.name: link.target for sheet, link in sheets}
+        self._sized: set[str] = set()
+        self.sheet_names = tuple(self._parts)
+        self.hidden_sheets = {sheet.name for sheet, _ in sheets if sheet.state != "visible"}
+        self.defined_names = _defined_names(reader.parser)
+        self.tables = tuple(table for sheet in self._parts for table in self._tables_on(sheet))
+        self.from_1904 = reader.wb.epoch == MAC_EPOCH
+        self.awaits_calculation = b'fullCalcOnLoad="1"' in self._archive.read(
+            reader.parser.workbook_part_name
+        )
+        self._lookups = self._read_lookups(reader)
+
+    def rows(
+        self, sheet: str, bounds: Bounds | None = None, facts: SheetFacts | None = None
+    ) -> Iterator[Row]:
+        part, place = self._parts[sheet], f"Sheet {sheet}"
+        with _refusing_damage(self.name), self._archive.open(part) as file:
+            if part not in self._sized:
+                self._archive.check_size(part, place)
+                self._sized.add(part)
+            yield from SheetParser(place, self._lookups, bounds or Bounds(), facts or SheetFacts()).rows(file)
+
+    def merges(self, sheet: str) -> list[Bounds]:
+        with _refusing_damage(self.name):
+            return self._archive.merges(self._parts[sheet])
+
     def _read_lookups(self, reader: ExcelReader) -> Lookups:
         strings = []
         if part := reader.package.find(SHARED_STRINGS):
-            _check_part_size(self._archive, part.PartName[1:], self.name)
-            with self._archive.open(part.PartName[1:]) as file:
+            self._archive.check_size(part.PartName, self.name)
+            with self._archive.open(part.PartName) as file:
                 strings = list(shared_strings(file))
-        has_styles = ARC_STYLE in self._archive.namelist()
+        has_styles = ARC_STYLE in self._archive
         tree: Any = fromstring(self._archive.read(ARC_STYLE) if has_styles else "<none/>")
         styles: Any = Stylesheet.from_tree(tree)
         return Lookups(strings, styles.date_formats, styles.timedelta_formats, reader.wb.epoch)
 
     def _tables_on(self, sheet: str) -> Iterator[ExcelTable]:
         links = get_rels_path(self._parts[sheet])
-        if links not in self._archive.namelist():
+        if links not in self._archive:
             return
         for link in get_dependents(self._archive, links):
             if link.Type.endswith("/table"):
                 table = fromstring(self._archive.read(link.target)).attrib
                 has_header, totals = table.get("headerRowCount") != "0", int(table.get("totalsRowCount", 0))
                 yield ExcelTable(table["displayName"], sheet, table["ref"], has_header, totals)
+
+
+class _XlsWorkbook(Workbook):
+    """The old format, read by xlrd, which tells error cells from blanks."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        try:
+            self._book = xlrd.open_workbook(
+                file_contents=content,
+                logfile=io.StringIO(),
+                formatting_info=True,  # for merged cells and hidden rows
+                ragged_rows=True,
+            )
+        except xlrd.XLRDError as error:
+            raise DataError(f"{name} is encrypted, or is no workbook. {SAVE_UNLOCKED}") from error
+        sheets = self._book.sheets()
+        self.name, self.from_1904 = name, bool(self._book.datemode)
+        self.sheet_names = tuple(sheet.name for sheet in sheets)
+        self.hidden_sheets = {sheet.name for sheet in sheets if sheet.visibility}
+        self.defined_names = tuple(filter(None, map(self._defined_name, self._book.name_obj_list)))
+
+    def rows(
+        self, sheet: str, bounds: Bounds | None = None, facts: SheetFacts | None = None
+    ) -> Iterator[Row]:
+        page, (left, top, right, bottom) = self._book.sheet_by_name(sheet), bounds or Bounds()
+        with _refusing_damage(self.name):
+            for row in range(top - 1, min(bottom, page.nrows)):
+                if facts and row in page.rowinfo_map and page.rowinfo_map[row].hidden:
+                    facts.hidden_rows.append(row + 1)
+                cells = [None] * (left - 1) + [self._cell(cell) for cell in page.row(row)[left - 1 : right]]
+                if any(cell is not None for cell in cells):
+                    yield Row(row + 1, cells)
+
+    def merges(self, sheet: str) -> list[Bounds]:
+        areas = self._book.sheet_by_name(sheet).merged_cells
+        return [Bounds(left + 1, top + 1, right, bottom) for top, bottom, left, right in areas]
+
+    def _cell(self, cell: Any) -> Cell:
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            code = self._book.format_map[self._book.xf_list[cell.xf_index].format_key].format_str
+            return as_moment(
+                cell.value, MAC_EPOCH if self.from_1904 else WINDOWS_EPOCH, is_timedelta_format(code)
+            )
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return ErrorValue(xlrd.error_text_from_code.get(cell.value, "#N/A"))
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        return float(cell.value) if cell.ctype == xlrd.XL_CELL_NUMBER else cell.value or None
+
+    def _defined_name(self, name: Any) -> DefinedName | None:
+        try:
+            sheet, top, bottom, left, right = name.area2d(clipped=False)
+        except (xlrd.XLRDError, AssertionError, IndexError):  # a formula, or several areas
+            return None
+        address = f"{get_column_letter(left + 1)}{top + 1}:{get_column_letter(right)}{bottom}"
+        owner = self.sheet_names[name.scope] if name.scope >= 0 else None
+        return DefinedName(name.name, f"{quote_sheetname(sheet.name)}!{address}", owner)
 
 
 def _value(cell: Cell) -> Value:
@@ -157,48 +237,3 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise DataError(
             f"{name} is cut off or damaged. Copy or download it again, or let Excel repair and save it."
         ) from error
-
-
-def _check_archive(archive: ZipFile, name: str) -> None:
-    # zipfile never unpacks more than a part declares, so the declared sizes can be trusted.
-    if sum(part.file_size for part in archive.infolist()) > limits.MOST_UNPACKED_BYTES:
-        raise DataError(f"{name} unpacks to more than 4 GB, which is the limit. Save the table by itself.")
-    parts = archive.namelist()
-    for part, what in _OTHER_FORMATS.items():
-        if part in parts:
-            raise DataError(f"{name} is {what}. {SAVE_AS_XLSX}")
-    if "[Content_Types].xml" not in parts:
-        raise DataError(f"{name} is a zip archive, not a workbook. Unpack it, and name the file inside.")
-    for part in parts:
-        if _READ_WHOLE.search(part) and archive.getinfo(part).file_size > _MOST_BYTES_READ_WHOLE:
-            raise DataError(
-                f"{name} has more than 64 MB of styles, names or links, which is the limit. "
-                "Copy the table into a new workbook."
-            )
-        _check_no_entities(archive, part, name)
-
-
-def _check_part_size(archive: ZipFile, part: str, place: str) -> None:
-    """Size up a large sheet or table of strings. Counting tags is some fifty times quicker than parsing."""
-    if archive.getinfo(part).file_size < limits.SCAN_BYTES:
-        return
-    rows = cells = 0
-    with archive.open(part) as file:
-        while piece := file.read(limits.SCAN_BYTES):
-            if len(piece) == limits.SCAN_BYTES and b"<" not in piece:
-                raise limits.long_field(place)
-            rows, cells = rows + piece.count(b"</row>"), cells + piece.count(b"</c>")
-            limits.check_size(place, rows, 0)
-            limits.check_cells(place, cells)
-
-
-def _check_no_entities(archive: ZipFile, part: str, name: str) -> None:
-    """Refuse XML entities. They are declared before the first element, so only the start is parsed."""
-    try:
-        with archive.open(part) as file, suppress(ParseError):  # pictures and the like are not XML
-            next(iterparse(file, events=("start",), forbid_dtd=True), None)
-    except DefusedXmlException:
-        raise DataError(
-            f"{name} declares XML entities, which Excel never writes and xlnn does not read. "
-            "Copy the table into a new workbook."
-        ) from None

@@ -24,7 +24,7 @@ class Form:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        settled = ["sheet", "range", *["decimal"] * (table.origin.medium == "text")]
+        settled = ["sheet", "range", "encoding", *["decimal"] * (table.origin.medium == "text")]
         data = tuple(name for name in SPECS if name not in (*ROLE_OPTIONS, *_TRAINING, *_OUTPUT, *settled))
         self.pages = {"Training": _TRAINING, "Data": data, "Output": _OUTPUT}
         self.fields = (*_TRAINING, *data, *_OUTPUT)
@@ -37,7 +37,8 @@ class Form:
 
     def reading_texts(self) -> dict[str, str]:
         options = self._table.origin.options
-        return {name: text_of(value) for name, value in vars(options).items() if name in self.fields}
+        texts = {name: text_of(value) for name, value in vars(options).items() if name in self.fields}
+        return texts | {"missing": ", ".join(options.missing)}
 
     def options(self, texts: Mapping[str, str], roles: Mapping[str, tuple[str, ...]]) -> TrainOptions:
         """A field that the recipe has no use for keeps its text for another recipe, and counts as empty."""
@@ -47,9 +48,9 @@ class Form:
     def table(self, texts: Mapping[str, str]) -> Table:
         """The table, with its ambiguous cells read as the fields say."""
         origin = self._table.origin
-        options = ReadOptions.parse(
-            vars(origin.options) | {name: texts[name] for name in self.reading_texts()}
-        )
+        words = [word.strip() for word in re.split("[,;]", texts["missing"]) if word.strip()]
+        given = {name: texts[name] for name in self.reading_texts()}
+        options = ReadOptions.parse(vars(origin.options) | given | {"missing": words})
         return replace(self._table, origin=replace(origin, options=options))
 
 

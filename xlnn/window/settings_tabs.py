@@ -164,7 +164,7 @@ class OptionPages:
         usable = self._form.usable(self.fields["recipe"].text)
         for name, field in self.fields.items():
             default = defaults.get(name, DEFAULTS[name])
-            hint = AUTOMATIC if default is None else text_of(default)
+            hint = AUTOMATIC if default is None else "" if name == "missing" else text_of(default)
             enabled = name in names and name in usable
             field.enable(enabled, hint if name in usable else "not used")
             self._labels[name].configure(style=Tone.PLAIN if enabled else Tone.MUTED)

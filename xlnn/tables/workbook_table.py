@@ -12,10 +12,10 @@ from openpyxl.utils.cell import range_boundaries
 from xlnn.errors import DataError
 from xlnn.messages import Option, counted, listed, quoted
 from xlnn.options import ReadOptions
-from xlnn.tables.cells import Row
+from xlnn.tables.cells import Bounds, Row
 from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_nn_formulas
-from xlnn.tables.header import ROWS_TO_SEARCH, has_names, header_place
-from xlnn.tables.sheet_xml import Bounds, SheetFacts
+from xlnn.tables.header import ROWS_TO_SEARCH, has_names, likely_head
+from xlnn.tables.sheet_xml import SheetFacts
 from xlnn.tables.table import Origin, Table
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
 from xlnn.values import match_key
@@ -30,14 +30,22 @@ class _Region:
     table: ExcelTable | None = None
 
 
-def read_xlsx(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
+def read_workbook(path: Path, options: ReadOptions, wanted: Sequence[str], every_row: bool) -> Table:
     with open_workbook(path) as workbook:
         sheet = _sheet_named(workbook, options.sheet) if options.sheet else None
         if options.range:
             region = _named_region(workbook, options.range, sheet, wanted)
         else:
             region = _region_on(workbook, sheet or _choose_sheet(workbook, wanted), wanted)
-        origin = Origin(region.sheet, "sheet", options, workbook.from_1904, wanted=wanted, workbook=path.name)
+        origin = Origin(
+            region.sheet,
+            "sheet",
+            options,
+            workbook.from_1904,
+            wanted=wanted,
+            every_row=every_row,
+            workbook=path.name,
+        )
         table = _read(workbook, region, origin)
     if region.table and not options.range:
         return table.noting(f"Read the Excel Table at {region.sheet}!{region.table.address}.")
@@ -49,7 +57,13 @@ def read_xlsx(path: Path, options: ReadOptions, wanted: Sequence[str]) -> Table:
 def _read(workbook: Workbook, region: _Region, origin: Origin) -> Table:
     facts = SheetFacts()
     rows = workbook.rows(region.sheet, region.bounds, facts)
-    table = table_from_rows(origin, rows, header_is_first=bool(region.table and region.table.has_header))
+    right = (region.bounds or Bounds()).last_column
+    merges = [
+        merge._replace(last_column=min(merge.last_column, right)) for merge in workbook.merges(region.sheet)
+    ]
+    table = table_from_rows(
+        origin, rows, header_is_first=bool(region.table and region.table.has_header), merges=merges
+    )
     if workbook.awaits_calculation and facts.zero_formulas:  # some libraries store 0 for every result
         used = np.intersect1d(table.row_numbers, list(facts.zero_formulas)).tolist()
         if used:
@@ -154,4 +168,7 @@ def _headers_on(workbook: Workbook, sheet: str, wanted: Sequence[str]) -> list[R
 
 def _header_in(workbook: Workbook, region: _Region, wanted: Sequence[str]) -> Row:
     rows = list(islice(filled_rows(workbook.rows(region.sheet, region.bounds)), ROWS_TO_SEARCH))
-    return rows[0 if region.table else header_place(rows, wanted)] if rows else Row(0, ())
+    if region.table or not rows:
+        return rows[0] if rows else Row(0, ())
+    head = likely_head(rows, wanted)
+    return Row(0, [*head.names, *head.header.cells] if head.groups else head.names)

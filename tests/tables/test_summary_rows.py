@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from xlnn.tables.read import read_table
@@ -45,6 +46,7 @@ def test_subtotals_and_a_total_on_top():
     [
         ["Average", 5, 12],
         ["Max", 3, 11],
+        ["Max", 5, 30],
         ["Total Wine", 4, 18],
         ["g", None, None],
         ["g", 4, 20],
@@ -68,7 +70,7 @@ def test_a_sweep_is_data():
 
 
 def test_results_can_line_up_with_the_callers_rows():
-    assert len(read_table([HEADER, *SHOPS, ["Total", 24, 120]], line_up=True)) == 7
+    assert len(read_table([HEADER, *SHOPS, ["Total", 24, 120]], every_row=True)) == 7
 
 
 def test_a_row_of_ones_under_single_ones_is_data():
@@ -79,3 +81,59 @@ def test_a_row_of_ones_under_single_ones_is_data():
 def test_a_constant_column_hides_no_average():
     rows = [[*row, 0.1] for row in [*SHOPS, ["Average", 4, 20]]]
     assert len(read_table([[*HEADER, "Rate"], *rows])) == len(SHOPS)
+
+
+EAST, WEST = SHOPS[:3], SHOPS[3:]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["East Total", 12, 55], *EAST, ["West Total", 12, 65], *WEST],
+        [["Total", 24, 120], ["East Total", 12, 55], *EAST, ["West Total", 12, 65], *WEST],
+        [*EAST, ["East Average", 4, 18.33], *WEST, ["West Average", 4, 21.67], ["Grand Average", 4, 20]],
+        [*EAST, ["East Total", 12, 55], ["East Average", 4, 18.3], *WEST, ["West Total", 12, 65]],
+        [*EAST, ["Subtotal", None, 55], *WEST, ["Subtotal", None, 65]],
+        [*EAST, [None, 12, 55], *WEST, [None, 12, 65]],
+        [*SHOPS[:1], ["Ost Ergebnis", 3, 10], *SHOPS[1:], ["West Ergebnis", 21, 110]],
+        [
+            *SHOPS[:2],
+            ["A Total", 7, 30],
+            *SHOPS[2:4],
+            ["B Total", 8, 40],
+            ["East Total", 15, 70],
+            *SHOPS[4:],
+            ["C Total", 9, 50],
+        ],
+        [*SHOPS, ["Total", 31, 170]],
+    ],
+)
+def test_summaries_above_and_inside_groups(rows):
+    assert shops_in(rows) == "abcdef"
+
+
+def test_subtotals_in_two_columns():
+    rows = [
+        *(["East", "Hull", 3], ["East", "Hull", 4], [None, "Hull Total", 7]),
+        *(["East", "York", 5], ["East", "York", 9], [None, "York Total", 14], ["East Total", None, 21]),
+        *(["West", "Bath", 2], ["West", "Bath", 6], [None, "Bath Total", 8], ["West Total", None, 8]),
+    ]
+    assert read_table([["Region", "Town", "Sales"], *rows]).columns[2].cells() == [3, 4, 5, 9, 2, 6]
+
+
+@pytest.mark.parametrize(
+    "last", [["Max", 30], ["Min", 10], ["Average", 20], ["Count", 6], ["g", 120], [6, 120]]
+)
+def test_one_number_that_equals_a_statistic_is_chance(last):
+    rows = [
+        [place if isinstance(last[0], int) else name, sales] for place, (name, _, sales) in enumerate(SHOPS)
+    ]
+    assert len(read_table([["Shop", "Sales"], *rows, last])) == 7
+
+
+def test_labels_such_as_average_and_total_lose_no_row_by_chance():
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        labels = random.choice(["Good", "Average", "Below Average", "Max", "Total", "Shell", None], 40)
+        table = {"Label": labels, "a": random.integers(1, 6, 40), "b": random.normal(50, 10, 40).round(1)}
+        assert len(read_table(table)) == 40
