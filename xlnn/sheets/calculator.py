@@ -129,7 +129,7 @@ class _Calculator:
                 if column.missing
                 else ""
             )
-            self.enter("Is blank", place, f'({key}=""){is_marked}>0', False)
+            self.enter("Is blank", place, f'1*({key}=""){is_marked}>0', False)
             if column.labels:
                 self._read_label(place, column, key)
             else:
