@@ -22,6 +22,7 @@ def xlnn(capsys):
     def run(*arguments):
         with (
             mock.patch.object(sys, "argv", ["xlnn", *map(str, arguments)]),
+            mock.patch.object(sys, "unraisablehook", sys.unraisablehook),
             pytest.raises(SystemExit) as stop,
         ):
             main()

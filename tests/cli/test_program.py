@@ -74,7 +74,7 @@ def test_a_closed_pipe_ends_quietly(data, network):
     with subprocess.Popen(
         [*XLNN, "predict", network, data], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as run:
-        assert run.stdout.readline().startswith(b"Area,")
+        assert b"Area," in run.stdout.readline()
         run.stdout.close()
         assert run.stderr.read() == b""
 
@@ -89,14 +89,41 @@ def test_a_full_disk_behind_standard_output_gives_one_message(data, network):
     assert b"cannot be written" in ran.stderr
 
 
-def test_any_text_gets_through_a_console_that_is_not_utf_8(data):
+@pytest.mark.parametrize("room", [2_000, 30_000])
+def test_a_disk_that_fills_under_a_workbook_gives_one_message(data, network, room):
+    resource = pytest.importorskip("resource")
+    write_csv(data, flats(3000 if room > 2_000 else 1))
+    ran = subprocess.run(
+        [*XLNN, "predict", network, data, "-o", "p.xlsx"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert (ran.returncode, ran.stderr.count(b"\n"), Path("p.xlsx").exists()) == (2, 1, False)
+    assert b"p.xlsx cannot be written" in ran.stderr
+
+
+def test_predictions_sent_to_a_file_start_with_one_byte_order_mark(data, network):
+    for mode in ("wb", "ab"):
+        with Path("p.csv").open(mode) as file:
+            subprocess.run([*XLNN, "predict", network, data], stdout=file, check=True)
+    text = Path("p.csv").read_text("utf-8")
+    assert text.startswith("\ufeffArea,")
+    assert (text.count("\ufeff"), text.count("predicted Rent")) == (1, 2)
+
+
+def test_redirected_text_is_utf_8_whatever_the_code_page(data):
     header, *rows = flats()
     write_csv(data, [[*header[:-1], "家賃"], *rows])
     environment = os.environ | {"PYTHONIOENCODING": "cp437"}
-    for arguments in (
-        ["train", data, "--hidden", "2", "--epochs", "2", "-o", "net.txt"],
-        ["predict", "net.txt", data],
-    ):
-        ran = subprocess.run([*XLNN, *arguments], capture_output=True, env=environment, check=True)
-    assert ran.stdout.startswith(b"Area,")
-    assert "predicted 家賃" in ran.stdout.decode("utf-8")
+    summary, predictions, refusal = (
+        subprocess.run([*XLNN, *arguments], capture_output=True, env=environment, encoding="utf-8")
+        for arguments in (
+            ["train", data, "--hidden", "2", "--epochs", "2", "-o", "net.txt"],
+            ["predict", "net.txt", data],
+            ["train", data, "--target", "価格"],
+        )
+    )
+    assert "家賃" in summary.stdout
+    assert "価格" in refusal.stderr
+    assert "predicted 家賃" in predictions.stdout
+    assert predictions.stdout.startswith("\ufeffArea," if sys.platform == "win32" else "Area,")

@@ -1,6 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help starts at once."""
 
-import io
+import errno
 import os
 import sys
 from typing import NoReturn
@@ -10,7 +10,7 @@ import click
 from xlnn import __version__
 from xlnn.cli.addin import addin
 from xlnn.cli.parameters import Program
-from xlnn.cli.terminal import say
+from xlnn.cli.terminal import say, use_utf_8
 from xlnn.cli.train import train, window
 from xlnn.cli.use import evaluate, export, predict
 from xlnn.errors import XlnnError
@@ -38,8 +38,7 @@ for _command in (train, predict, evaluate, export, window, addin):
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    use_utf_8()
     try:
         # On Windows, click would expand wildcards and variables in column names as well as in paths.
         xlnn.main(prog_name="xlnn", windows_expand_args=False)
@@ -49,9 +48,13 @@ def main() -> None:
         _fail("There is not enough memory for this job. Close other programs, or use fewer rows or columns.")
     except OSError as error:  # files have their own messages, so this is standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
+            sys.exit(1)  # a closed pipe, which click recognises only on other systems
         _fail(f"The result cannot be written: {error.strerror}. Send it somewhere else.")
 
 
 def _fail(message: str) -> NoReturn:
+    # On a full disk, openpyxl's half-written files fail again as they are freed, each with a traceback.
+    sys.unraisablehook = lambda _: None
     say(Message("xlnn: ", message), err=True)
     sys.exit(2)

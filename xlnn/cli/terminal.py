@@ -1,6 +1,9 @@
 """Sentences in the command line's terms. A pipe or a file gets each on one line, and no advice."""
 
+import io
+import os
 import shutil
+import stat
 import sys
 import textwrap
 
@@ -26,6 +29,24 @@ def say(text: str, *, err: bool = False) -> None:
             text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )
     click.echo(text, err=err)
+
+
+def use_utf_8() -> None:
+    """Files and pipes get UTF-8, where Windows would use a code page that lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def output_starts_a_file() -> bool:
+    """Whether standard output is an empty file. On Windows so is a pipe, which PowerShell's > makes."""
+    try:
+        status = os.fstat(sys.stdout.fileno())
+    except OSError:
+        return False
+    if stat.S_ISFIFO(status.st_mode):
+        return sys.platform == "win32"
+    return stat.S_ISREG(status.st_mode) and not status.st_size
 
 
 def advise(text: str) -> None:

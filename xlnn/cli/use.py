@@ -1,5 +1,6 @@
 """The commands that use a saved network."""
 
+import codecs
 import json
 import sys
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ import click
 
 from xlnn.cli import parameters
 from xlnn.cli.parameters import PATH, Command
-from xlnn.cli.terminal import advise, say
+from xlnn.cli.terminal import advise, output_starts_a_file, say
 from xlnn.errors import OptionError
 from xlnn.options import ReadOptions
 from xlnn.values import Value, as_text
@@ -69,6 +70,8 @@ def predict(
         predicted.save(destination)
         click.echo(f"Saved {output}")
     else:
+        if output_starts_a_file():
+            sys.stdout.buffer.write(codecs.BOM_UTF8)  # Excel needs it to read UTF-8
         predicted.write_csv(sys.stdout.buffer)
         sys.stdout.flush()
     for note in table.notes:

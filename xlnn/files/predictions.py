@@ -2,9 +2,12 @@
 
 import csv
 import datetime as dt
+import errno
 import itertools
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
@@ -63,7 +66,8 @@ class PredictedTable:
                 stream.write("\ufeff".encode())  # Excel needs the byte-order mark to read UTF-8
                 self.write_csv(stream, "\r\n")
             else:
-                self._write_workbook(stream)
+                with _lxml_errors_as_os_errors():
+                    self._write_workbook(stream)
 
     def write_csv(self, stream: BinaryIO, line_end: str = "\n") -> None:
         # csv quotes a field only for the characters of its own line end, so it must keep CR LF.
@@ -132,6 +136,18 @@ def _as_written(cell: Cell, text: str) -> Cell:
     number = _Number(cell)
     number.number_format = "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
     return number
+
+
+@contextmanager
+def _lxml_errors_as_os_errors() -> Iterator[None]:
+    """openpyxl writes through lxml where that is installed, which reports a full disk as IO_ENOSPC."""
+    try:
+        yield
+    except Exception as error:
+        if type(error).__name__ != "SerialisationError":
+            raise
+        number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
+        raise OSError(number, os.strerror(number)) from error
 
 
 def _as_date(serial: Cell) -> Cell:
