@@ -17,12 +17,41 @@ Private Declare PtrSafe Function FindWindowA Lib "user32" (ByVal className As St
 
 Private Bridge As New XlnnBridge
 
+Public Sub PressInWorkbook(ByVal button As String)
+    ' A file in Protected View does not count as a workbook.
+    If ActiveWorkbook Is Nothing Then
+        MsgBox "No workbook is open for editing. If yours is in Protected View, click Enable Editing " & _
+            "on the yellow bar. Otherwise open a workbook. Then try again.", vbExclamation, "xlnn"
+    Else
+        Press button
+    End If
+End Sub
+
 Public Sub Press(ByVal button As String)
     ' xlwings finds Excel through a workbook's window.
     If ActiveWorkbook Is Nothing Then Workbooks.Add
     XlnnDescribeFunctions
+    On Error GoTo NotStarted
     Bridge.RunPython "import xlnn.excel.ribbon as ribbon; ribbon.press('" & button & "')"
+    Exit Sub
+NotStarted:
+    MsgBox WhyNotStarted(Err.Number, Err.Description), vbExclamation, "xlnn"
 End Sub
+
+Private Function WhyNotStarted(ByVal number As Long, ByVal description As String) As String
+    Const PERMISSION_DENIED As Long = 70
+    WhyNotStarted = "Excel could not start Python: " & description & " (error " & number & ")."
+    #If Not Mac Then
+        If number = PERMISSION_DENIED Then
+            WhyNotStarted = "Windows does not let Excel start xlnn. The usual cause is this rule of " & _
+                "Microsoft Defender, which your IT department controls:" & vbLf & vbLf & _
+                "Block all Office applications from creating child processes" & vbLf & _
+                "(d4f940ab-401b-4efc-aadc-ad5f3c50688a)"
+        End If
+        WhyNotStarted = WhyNotStarted & vbLf & vbLf & "You can still train: save your table, and drop " & _
+            "its file onto the xlnn shortcut on your desktop. If you have no shortcut, run: xlnn window FILE"
+    #End If
+End Function
 
 Public Sub CleanUp()
     Bridge.CleanUp
@@ -56,6 +85,12 @@ Public Sub Describe(ByVal functionName As String, ByVal purpose As String, ByVal
 Refused:
     #End If
 End Sub
+
+Public Function StartsWith(ByVal definedName As Name, ByVal label As String) As Boolean
+    On Error GoTo NotCells
+    StartsWith = (CStr(definedName.RefersToRange.Cells(1, 1).Value2) = label)
+NotCells:
+End Function
 
 ' Python sends every number as a Double, and an error as a Long, such as 2042 for #N/A.
 Private Function WithErrors(ByVal result As Variant) As Variant

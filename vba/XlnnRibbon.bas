@@ -10,23 +10,23 @@ Public Sub XlnnLoad(Optional ByVal ribbon As IRibbonUI)
 End Sub
 
 Public Sub XlnnTrain(Optional ByVal control As IRibbonControl)
-    Link.Press "train"
+    Link.PressInWorkbook "train"
 End Sub
 
 Public Sub XlnnPredict(Optional ByVal control As IRibbonControl)
-    Link.Press "predict"
+    Link.PressInWorkbook "predict"
 End Sub
 
 Public Sub XlnnPredictValues(Optional ByVal control As IRibbonControl)
-    Link.Press "predict_values"
+    Link.PressInWorkbook "predict_values"
 End Sub
 
 Public Sub XlnnExport(Optional ByVal control As IRibbonControl)
-    Link.Press "export"
+    Link.PressInWorkbook "export"
 End Sub
 
 Public Sub XlnnImport(Optional ByVal control As IRibbonControl)
-    Link.Press "import"
+    Link.PressInWorkbook "import"
 End Sub
 
 Public Sub XlnnConcrete(Optional ByVal control As IRibbonControl)

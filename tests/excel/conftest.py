@@ -1,6 +1,7 @@
 import platformdirs
 import pytest
 import xlsxwriter
+from pyopenvba.apps.excel._calc import Calculator
 
 import tests.excel.com  # noqa: F401  (xlwings needs its engine before xlnn.excel is imported)
 from tests.excel.stand_in import Excel
@@ -13,6 +14,12 @@ def user_folders(tmp_path, monkeypatch):
         folder = tmp_path / f"user {kind}"
         folder.mkdir()
         monkeypatch.setattr(platformdirs, f"user_{kind}_path", lambda *_, folder=folder, **__: folder)
+
+
+@pytest.fixture
+def spills_on_demand(monkeypatch):
+    """Otherwise pyopenvba works out every LAMBDA again for each new sheet, which takes seconds."""
+    monkeypatch.setattr(Calculator, "settle_spills", lambda _: None)
 
 
 @pytest.fixture

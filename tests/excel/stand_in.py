@@ -14,11 +14,12 @@ from xml.etree import ElementTree
 import xlwings
 from pyopenvba import ExcelFile
 from pyopenvba.apps.excel import ExcelApplication, Range, Workbook, _engine_book, _names
+from pyopenvba.apps.excel._calc import Calculator
 from pyopenvba.formula._calc import registry
 from pyopenvba.formula._calc import values as calculated
 from pyopenvba.interpreter import _runtime
 from pyopenvba.interpreter import _values as vba
-from pyopenvba.interpreter._objects import VBAObject, member, method
+from pyopenvba.interpreter._objects import VBAObject, member, method, setter
 from pyopenvba.interpreter._preprocess import strip_directives
 
 from tests.excel.com import (
@@ -32,7 +33,8 @@ from tests.excel.com import (
     to_vba,
     windows,
 )
-from xlnn.excel.addin.build import ADDIN, build, ribbon_xml
+from xlnn.excel.addin.build import build, ribbon_xml
+from xlnn.excel.native import ADDIN
 from xlnn.excel.ranges import ERROR_NUMBERS, area_of, read_values
 from xlnn.files.paths import OutputFile
 
@@ -92,6 +94,8 @@ class Host(VBAObject):
 
     @method
     def Run(self, Command, Style, Wait):
+        if self.excel.start_error:
+            raise vba.error(*self.excel.start_error)
         self.excel.started.append(("shell", Command))
         if self.excel.runs_python:
             code, arguments = re.search(r'\\"\); (.*?)" +(--wb=.*) 2>', Command).groups()
@@ -133,7 +137,7 @@ class Excel:
         self.python, self.runs_python, self.has_addin, self.caller = PYTHON, True, True, vba.EMPTY
         self.has_lambda, self.is_german, self.books_from_1904, self.full_names = True, False, set(), {}
         self.is_busy, self.dialog_is_open, self.toolbar_is_enabled = False, False, True
-        self.python_starts = True
+        self.python_starts, self.start_error, self.is_interactive, self.timers = True, None, True, []
         self.refuses = lambda name, value: False
         self._connect()
 
@@ -198,6 +202,8 @@ class Excel:
                 return self.setups.setdefault(target, Recorded(self, "PageSetup"))
             case "Range", "Top" | "Height":  # pyopenvba will not guess the height of wrapped text
                 return 15.0 * (target.areas[0].rows if name == "Height" else target.areas[0].top - 1)
+            case "Application", "Run":
+                return self._run_macro
             case "Application", "Evaluate" if not self.has_lambda:
                 return lambda formula: -2146826259
             case "Names", "Add" if self.is_german:
@@ -222,6 +228,13 @@ class Excel:
             return False
         return True
 
+    def _run_macro(self, macro, *arguments):
+        book, _, procedure = macro.partition("!")
+        if not self.has_addin or book != f"'{ADDIN}'":
+            raise ComError(f"Cannot run the macro {macro}")
+        self.caller = vba.VBAErrorValue(2023)
+        return to_python(self, self.run(procedure, *map(to_vba, arguments)))
+
     def _connect(self):
         patch, application = self.monkeypatch, type(self.application)
         com = windows.COMRetryObjectWrapper(Com(self, self.application))
@@ -229,6 +242,7 @@ class Excel:
         patch.setattr(windows, "get_xl_app_from_hwnd", {WINDOW: com}.__getitem__)
         patch.setattr(windows, "win32api", SimpleNamespace(MessageBox=self._message_box))
         patch.setattr(windows, "N_COM_ATTEMPTS", min(windows.N_COM_ATTEMPTS, 3))
+        patch.setattr(self.memory.interpreter, "show_message", lambda text, *_: self.messages.append(text))
         patch.setattr(_runtime, "parse_module", _parsed)
         # Book.caller takes a Mac's way anywhere but on Windows.
         patch.setattr(xlwings.main, "sys", _OnWindows())
@@ -244,16 +258,39 @@ class Excel:
             Range, "bounded", lambda it: it.first if it.first.rows * it.first.columns < 9999 else cut(it)
         )
 
+        # In manual mode it would calculate a formula from precedents that are still stale.
+        def calculate_all(calculator, calculate=Calculator.calculate_all):
+            with patch.context() as briefly:
+                briefly.setattr(self.application, "calculation", -4105)
+                calculate(calculator)
+
+        patch.setattr(Calculator, "calculate_all", calculate_all)
+
         def macro_options(_, Macro, Description, Category, ArgumentDescriptions):
             self.described[Macro] = ArgumentDescriptions.items
 
+        def on_time(_, EarliestTime, Procedure, LatestTime=None, Schedule=True):
+            timer = EarliestTime.serial, Procedure
+            if Schedule is not False:
+                self.timers.append(timer)
+            elif timer in self.timers:
+                self.timers.remove(timer)
+            else:
+                raise vba.error(1004, "Method 'OnTime' failed")
+
+        def set_interactive(_, value):
+            self.is_interactive = value
+
         members = {
+            "OnTime": on_time,
+            "Interactive": lambda _: self.is_interactive,
             "Hwnd": lambda _: vba.VBAInt(WINDOW),
             "Caller": lambda _: self.caller,
             "CommandBars": lambda _, Index: Toolbar(self),
             "MacroOptions": macro_options,
         }
-        added = type("Added", (VBAObject,), {name: member(work, name=name) for name, work in members.items()})
+        members = {name: member(work, name=name) for name, work in members.items()}
+        added = type("Added", (VBAObject,), members | {"put": setter("Interactive")(set_interactive)})
         patch.setattr(application, "_vba_members", application._vba_members | added._vba_members)
         workbooks = self.application.workbooks_
         patch.setattr(workbooks, "vba_lookup", self._with_addin(workbooks.vba_lookup))
@@ -331,9 +368,9 @@ def _calculated(value):
 
 
 def _swap(formula, these, those):
-    """The formula with its separators exchanged, outside quotes."""
+    """The formula with its separators exchanged, outside quotes and arrays such as {1;2}."""
     table = str.maketrans(these, those)
-    return re.sub(r'("[^"]*")|[^"]+', lambda part: part[1] or part[0].translate(table), formula)
+    return re.sub(r'("[^"]*"|\{[^}]*\})|[^"{]+', lambda part: part[1] or part[0].translate(table), formula)
 
 
 def _from_german(formula):

@@ -12,7 +12,7 @@ from xlnn.sheets.block import block_cells
 
 
 @pytest.fixture
-def book(workbook):
+def book(workbook, spills_on_demand):
     return workbook(sales())
 
 
@@ -105,6 +105,31 @@ def test_while_excel_is_busy_the_recovery_file_is_named_and_finish_can_be_repeat
     excel.is_busy = False
     destination.deliver(model())
     assert (list(held(book)), len(list((tmp_path / "user data").rglob("*.xlsx")))) == (["net"], 1)
+
+
+def test_calls_do_not_grow_with_the_defined_names(excel, workbook):
+    counts = []
+    for count in (1, 500):
+        book = workbook(
+            sales(),
+            name=f"{count}.xlsx",
+            finish=lambda file, _, count=count: [
+                file.define_name(f"old_{n}", "=Data!$A$2") for n in range(count)
+            ],
+        )
+        excel.calls.clear()
+        for seed in (0, 1):
+            at_click(excel).deliver(model(seed=seed))
+        counts.append(excel.calls.total())
+        assert list(held(book)) == ["net", "net_previous"]
+    assert counts[0] == counts[1]
+
+
+def test_networks_are_found_also_where_the_addins_macros_cannot_run(excel, book):
+    excel.has_addin = False
+    for seed in (0, 1):
+        at_click(excel).deliver(model(seed=seed))
+    assert held(book) == {"net": weights(model(seed=1).trained), "net_previous": weights(model().trained)}
 
 
 def test_a_closed_workbook_is_found_again_once_reopened_and_no_other_is_written(

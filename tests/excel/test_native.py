@@ -15,8 +15,18 @@ PARTS = {name for name, *_ in (*mac_dict.properties, *mac_dict.elements)} | {"en
 KEYWORDS = {name for name, *_ in (*mac_dict.enums, *mac_dict.classes)}
 COMMANDS = {name: {parameter for parameter, _ in parameters} for name, _, parameters in mac_dict.commands}
 COMMANDS |= {"get": set(), "set": set(), "make": {"new", "at"}}
-WINDOWS_ONLY = {"set_array_formula", "set_comment"}
-NOT_PLAIN_CALLS = {"calling_app", "count_hidden_rows", "refusals", "set_number_format", "set_axis_format"}
+WINDOWS_ONLY = {"set_array_formula"}
+NOT_PLAIN_CALLS = {
+    "add_sheet",
+    "answers",
+    "run_in_addin",
+    "why_no_python_functions",
+    "calling_app",
+    "count_hidden_rows",
+    "refusals",
+    "set_number_format",
+    "set_axis_format",
+}
 
 
 class Reference:

@@ -28,11 +28,31 @@ def test_every_callback_runs_as_vba_and_reaches_its_python_function(excel, monke
         monkeypatch.setitem(
             ribbon.BUTTONS, button, lambda app, button=button: pressed.append((button, app.hwnd))
         )
+    excel.click("Help")  # with no workbook open, VBA adds one for xlwings to connect through
+    pressed.clear()
     for label in LABELS:
         excel.click(label)
     assert pressed == [(button, excel.app.hwnd) for button in LABELS.values()]
     assert set(LABELS.values()) == set(ribbon.BUTTONS)
-    assert len(excel.app.books) == 1  # with none open, VBA adds one for xlwings to connect through
+    assert len(excel.app.books) == 1
+
+
+@pytest.mark.parametrize("label", ["Train", "Predict", "Predict as values", "Export", "Import"])
+def test_in_protected_view_the_user_is_told_to_enable_editing(excel, label):
+    excel.click(label)  # Excel then has no active workbook
+    assert "Enable Editing" in excel.messages[0]
+    assert (len(excel.app.books), excel.started) == (0, [])
+
+
+def test_where_defender_blocks_python_its_rule_and_the_shortcut_are_named(excel, workbook):
+    workbook([["mine"]])
+    for excel.start_error in ((70, "Permission denied"), (53, "File not found")):
+        excel.click("Train")
+    blocked, other = excel.messages
+    assert "Block all Office applications from creating child processes" in blocked
+    assert "xlnn shortcut" in blocked
+    assert "File not found (error 53)" in other
+    assert "Defender" not in other
 
 
 def test_loading_the_ribbon_describes_each_argument(excel):
@@ -41,11 +61,12 @@ def test_loading_the_ribbon_describes_each_argument(excel):
     assert counts == {"'xlnn.xlam'!NNTRAIN": 3, "'xlnn.xlam'!NNEVALUATE": 2, "'xlnn.xlam'!NNPREDICT_PY": 3}
 
 
-def test_a_refusal_by_excel_is_a_message_not_a_traceback(excel):
-    excel.refuses = lambda name, _: name == "Names"
+def test_a_refusal_by_excel_is_a_message_not_a_traceback(excel, workbook):
+    workbook([["mine"]])
+    excel.refuses = lambda name, _: name == "ActiveWorkbook"
     excel.click("Predict")
     assert "Finish editing any cell" in excel.messages[0]
-    assert "Names failed" in log_path().read_text()
+    assert "ActiveWorkbook failed" in log_path().read_text()
 
 
 def test_standard_error_goes_to_the_log(excel, monkeypatch, capfd):

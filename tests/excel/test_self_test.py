@@ -1,15 +1,21 @@
+import sys
+import sysconfig
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from pyopenvba.apps.excel._calc import Calculator
 
+from xlnn.errors import XlnnError
 from xlnn.excel import self_test, store
+
+pytestmark = pytest.mark.usefixtures("spills_on_demand")
 
 
 @pytest.fixture(autouse=True)
-def spills_on_demand(monkeypatch):
-    """Otherwise pyopenvba works out every LAMBDA again for each new sheet, which takes seconds."""
-    monkeypatch.setattr(Calculator, "settle_spills", lambda _: None)
+def tk_starts(monkeypatch):
+    toolkit = SimpleNamespace(hidden_root=lambda: None)
+    monkeypatch.setitem(sys.modules, "xlnn.window.toolkit", toolkit)
+    return toolkit
 
 
 def outcomes(excel):
@@ -31,6 +37,7 @@ def test_everything_passes_in_a_new_workbook(excel, workbook):
 def test_a_damaged_formula_fails(excel, monkeypatch):
     damaged = [replace(each, formula=each.formula.replace("2*TANH", "2.001*TANH")) for each in store.LAMBDAS]
     monkeypatch.setattr(store, "LAMBDAS", damaged)
+    monkeypatch.setattr(store, "_verify_prediction", lambda *_: None)  # or storing would already fail
     results = outcomes(excel)
     assert failed(results) == ["NNPREDICT", "NNPROBA", "NNINTERVAL", "Predict fills an Excel Table"]
     assert "where Python has" in results["NNPROBA agrees with Python"][1]
@@ -45,11 +52,29 @@ def test_a_damaged_network_fails_also_in_an_excel_without_lambda(excel, monkeypa
     excel.has_lambda = False
     monkeypatch.setattr(self_test, "store", store_and_damage)
     results = outcomes(excel)
-    assert failed(results) == ["The calculator", "Predict fills an Excel Table", "NNPREDICT_PY", "NNEVALUATE"]
+    assert failed(results)[0].startswith("Two networks")  # reading them back finds the changed weight
+    assert failed(results)[1:] == [
+        "The calculator",
+        "Predict fills an Excel Table",
+        "NNPREDICT_PY",
+        "NNEVALUATE",
+    ]
     assert results["NNPROBA agrees with Python"] == ("skipped", "This Excel has no LAMBDA.")
 
 
 def test_one_failure_does_not_hide_the_other_results(excel):
-    excel.refuses = lambda name, _: name == "Comment"
+    excel.refuses = lambda name, _: name == "EnableEvents"
     results = outcomes(excel)
     assert [result for result, _ in results.values()] == ["passed"] * 3 + ["FAILED"] * 11
+
+
+def test_a_tk_that_cannot_start_fails_and_arm64_python_is_the_reason_to_skip(excel, tk_starts, monkeypatch):
+    def no_tcl():
+        raise XlnnError("Can't find a usable init.tcl")
+
+    tk_starts.hidden_root, excel.refuses = no_tcl, lambda name, _: name == "EnableEvents"
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: "win-arm64")
+    results = outcomes(excel)
+    assert results["Tk starts, for the training window"] == ("FAILED", "Can't find a usable init.tcl")
+    result, reason = results["NNTRAIN agrees with Python"]
+    assert (result, reason[:20]) == ("skipped", "This is ARM64 Python")

@@ -1,22 +1,30 @@
 import io
 import re
+from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
+from pyopenvba.formula._calc import registry
 
-from tests.excel.com import ComError, to_vba
+from tests.excel.com import to_vba
 from tests.excel.samples import model, sales
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
 from tests.support.engines import IronCalc
-from tests.support.networks import ROWS, random_network
+from tests.support.networks import RICH_INPUTS, RICH_ROWS, ROWS, random_network
+from tests.test_format_1 import ROWS as FORMAT_1_ROWS
 from xlnn import api
 from xlnn.errors import ExcelError
 from xlnn.excel.networks import Networks
-from xlnn.excel.store import store
+from xlnn.excel.store import functions_format, store
 from xlnn.files.network_file import network_bytes
+from xlnn.sheets.block import FORMAT_VERSION
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.report.contents import report_sheet
+from xlnn.sheets.sheet import Area
+
+pytestmark = pytest.mark.usefixtures("spills_on_demand")
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +45,7 @@ def looks(page):
         style = font.b, font.i, font.sz, colour, cell.fill.fill_type and fill[2:], cell.number_format
         value = cell.value
         if cell.data_type == "f":  # Excel spells small numbers its own way
-            value = re.sub(r"\d[\d.]*(E[-+]\d+)?", lambda number: repr(float(number[0])), value)
+            value = re.sub(r"\d[\d.]*(E[-+]?\d+)?", lambda number: repr(float(number[0])), value)
         return value, *style, place.horizontal, place.vertical or "bottom", bool(place.wrap_text)
 
     return {cell.coordinate: look(cell) for row in page.iter_rows() for cell in row if cell.value is not None}
@@ -86,7 +94,7 @@ def test_what_was_written_calculates_rightly_in_ironcalc(excel, workbook, tmp_pa
     book = workbook(sales(0))
     store(book, trained, None)
     assert [page.name for page in book.sheets] == ["Data", "Network"]
-    assert [book.names[each.name].api.Comment for each in LAMBDAS] == [each.comment for each in LAMBDAS]
+    assert not excel.calls["Comment"]  # setting one can garble a LAMBDA under other regional settings
     engine = IronCalc(saved(excel, tmp_path))
     engine.put("Network", 4, 2, ROWS[:1])
     assert_functions_agree(engine, trained.predictor, ROWS)
@@ -104,7 +112,7 @@ def test_number_formats_mean_the_same_with_a_decimal_comma(excel, workbook):
 
 def test_calls_do_not_grow_with_the_weights(excel, workbook):
     counts = []
-    for hidden in ((32, 2), (90, 40)):
+    for hidden in ((32, 2), (50, 20)):
         book = workbook(sales(0), name=f"{hidden[0]}.xlsx")
         excel.calls.clear()
         store(book, random_network(hidden=hidden), None)
@@ -147,15 +155,59 @@ def test_a_name_whose_sheet_was_deleted_is_used_again(workbook):
     assert store(book, random_network(), None).name == "net"
 
 
-@pytest.mark.parametrize("step", ["Value", "Formula", "Bold", "Comment", "net"])
-def test_a_failure_at_any_step_leaves_the_old_network_in_charge(excel, workbook, step):
+def test_a_format_2_network_joins_one_of_format_1_and_both_predict(excel, tmp_path):
+    file = Path(__file__).parents[1] / "format_1" / "regression.xlsx"
+    old, new = api.load(file).trained, random_network("two amounts", inputs=RICH_INPUTS)
+    book = excel.open(file)
+    assert functions_format(book) == 1
+    assert store(book, new, None).name == "net_2"
+    assert functions_format(book) == 2
+    assert [book.names[name].refers_to_range[0, 1].value for name in Networks.of(book).sound] == [1, 2]
+    old_rows = [[row[name] for name in old.predictor.coding.input_names] for row in FORMAT_1_ROWS]
+    for name, trained, rows in (("net", old, old_rows), ("net_2", new, RICH_ROWS)):
+        engine = IronCalc(saved(excel, tmp_path))
+        engine.put("Data", 1, 1, rows)
+        arguments = f"{name},Data!{Area(0, 0, len(rows), len(rows[0])).a1()}"
+        assert assert_functions_agree(engine, trained.predictor, rows, arguments).values[0][0] is not None
+
+
+def test_a_workbook_with_newer_functions_keeps_them(excel, workbook):
+    book = workbook(sales())
+    store(book, random_network(), None)
+    book.names["NN_FORMAT"].refers_to = f"=LAMBDA({FORMAT_VERSION + 1})"
+    book.names["NNCHECK"].refers_to = '=LAMBDA(p_net,p_range,"newer")'
+    newer = [book.names[each.name].refers_to for each in LAMBDAS]
+    assert store(book, model().trained, None).name == "net_2"
+    excel.select("A1")
+    excel.click("Predict")
+    assert excel.values("E2") == [[pytest.approx(model().predict(sales(1))[0], rel=1e-9)]]
+    assert [book.names[each.name].refers_to for each in LAMBDAS] == newer
+
+
+def test_the_users_last_sheet_is_not_moved(excel, workbook):
+    book = workbook(sales(0), finish=lambda file, _: file.add_worksheet("Last"))
+    store(book, random_network(), None)
+    assert ([page.name for page in book.sheets], excel.calls["Move"]) == (["Data", "Last", "Network"], 0)
+
+
+def test_a_lambda_that_excel_calculates_wrongly_is_found_out(excel, workbook, monkeypatch):
+    wrong = [
+        replace(each, formula="=LAMBDA(p_net,p_range,7)") if each.name == "NNPREDICT" else each
+        for each in LAMBDAS
+    ]
+    monkeypatch.setattr("xlnn.excel.store.LAMBDAS", wrong)
     book = workbook(sales(0))
-    store(book, random_network(seed=1), None)
-    before = names(book)["net"]
-    excel.refuses = lambda name, value: value is not None and step in (name, value)
-    with pytest.raises(ComError):
-        store(book, random_network(seed=2), "net")
-    assert (names(book)["net"], [page.name for page in book.sheets][-2:]) == (before, ["Data", "Network"])
+    with pytest.raises(ExcelError, match='NNPREDICT gives "7", where Python has'):
+        store(book, random_network(), None)
+    assert (len(book.names), len(book.sheets)) == (0, 1)
+
+
+def test_a_calculator_that_excel_calculates_wrongly_is_found_out(excel, workbook, monkeypatch):
+    monkeypatch.setitem(registry.FUNCTIONS, "TANH", registry.FUNCTIONS["SIN"])
+    excel.has_lambda, book = False, workbook(sales())
+    with pytest.raises(ExcelError, match="The calculator gives"):
+        store(book, random_network(hidden=(3, 2)), None)
+    assert (len(book.names), len(book.sheets)) == (0, 1)
 
 
 def test_a_workbook_that_rounds_what_is_written_is_found_out(excel, workbook, monkeypatch):

@@ -52,7 +52,6 @@ def looks_like_an_address(name):
 @pytest.mark.parametrize("function", LAMBDAS, ids=lambda function: function.name)
 def test_a_lambda_fits_name_manager_and_has_its_file_prefixes(function):
     assert len(function.formula) < 2000
-    assert 0 < len(function.comment) <= 255
     assert "_xl" not in function.formula
     stored = defined_names(network_bytes(random_network(inputs=INPUTS[:1])))[function.name]
     assert_within_limits(stored)

@@ -33,13 +33,14 @@ def uninstall() -> None:
 
 
 @addin.command()
-def doctor() -> None:
+@click.option("--without-excel", is_flag=True, help="Leave out the check that needs a running Excel.")
+def doctor(without_excel: bool) -> None:
     """Check each link between Excel and Python. Any that is broken comes with its remedy."""
     from xlnn.excel.addin.doctor import examine
     from xlnn.excel.addin.install import InstallPaths
 
     broken = False
-    for finding in examine(InstallPaths.here()):
+    for finding in examine(InstallPaths.here(), with_excel=not without_excel):
         click.echo(f"{'FAILED' if finding.problem else 'ok':8}{finding.link}")
         if finding.problem:
             broken = True

@@ -6,12 +6,14 @@ This is the only module that reaches under xlwings. Each Mac term is in xlwings'
 import atexit
 import re
 import sys
+import sysconfig
 from contextlib import suppress
 from typing import Any
 
 import xlwings
 
 ON_MAC = sys.platform == "darwin"
+ADDIN = "xlnn.xlam"
 
 _ATTEMPTS = 5000
 _US_ENGLISH, _PROPERTY_PUT = 1033, 4
@@ -37,6 +39,34 @@ def refusals() -> tuple[type[Exception], ...]:
 def calling_app() -> xlwings.App:
     """The Excel whose ribbon started this process. A Mac does not list the add-in among its workbooks."""
     return next(iter(xlwings.apps)) if ON_MAC else xlwings.Book.caller().app
+
+
+def answers(app: xlwings.App) -> bool:
+    """Whether Excel takes changes now. While a cell is edited, it may still say what its settings are."""
+    with suppress(AttributeError, *refusals()):
+        app.display_alerts = app.display_alerts
+        return True
+    return False
+
+
+def run_in_addin(app: xlwings.App, macro: str, *arguments: str) -> Any:
+    """The result of a macro in vba/XlnnServices.bas, or None where the add-in cannot run it."""
+    try:
+        return app.macro(f"'{ADDIN}'!{macro}")(*arguments)
+    except refusals():
+        return None
+
+
+def why_no_python_functions() -> str | None:
+    """Why NNTRAIN and its kin cannot work with this Python, if they cannot."""
+    if ON_MAC:
+        return "Only Excel for Windows can call Python from a cell."
+    if kind := {"win-arm64": "ARM64", "win32": "32-bit"}.get(sysconfig.get_platform()):
+        return (
+            f"This is {kind} Python, for which xlwings has no DLLs, so NNTRAIN, NNEVALUATE and NNPREDICT_PY "
+            "cannot work. The ribbon and NNPREDICT can. For all of them, use x64 Python or xlnn's zip."
+        )
+    return None
 
 
 def full_name(book: xlwings.Book) -> str:
@@ -102,7 +132,9 @@ def shown_texts(cells: xlwings.Range) -> Any:
     return cells.api.string_value.get() if ON_MAC else cells.api.Text
 
 
-def local_formula(cell: xlwings.Range) -> str:
+def translated(cell: xlwings.Range, formula: str) -> str:
+    """An English formula with the user's separators and function names. It is left in the cell."""
+    cell.formula2 = formula
     return str(cell.api.formula2_local.get() if ON_MAC else cell.api.Formula2Local)
 
 
@@ -126,10 +158,17 @@ def set_axis_format(axis: Any, code: str) -> None:
         _put_in_english(axis.api.TickLabels, "NumberFormat", code)
 
 
-def set_comment(name: xlwings.Name, comment: str) -> None:
-    """AppleScript has no term for a name's comment."""
-    if not ON_MAC:
-        name.api.Comment = comment
+def sheet_names(book: xlwings.Book) -> list[str]:
+    """The names of all sheets. xlwings leaves out those that hold only a chart."""
+    return list(book.api.sheets.name.get()) if ON_MAC else [sheet.Name for sheet in book.api.Sheets]
+
+
+def add_sheet(book: xlwings.Book) -> xlwings.Sheet:
+    """A new last sheet. On Windows, xlwings would add it before the user's last sheet and then move that."""
+    if ON_MAC:
+        return book.sheets.add(after=book.sheets[-1])
+    sheets = book.api.Sheets
+    return xlwings.Sheet(impl=_windows.Sheet(xl=sheets.Add(None, sheets(sheets.Count))))
 
 
 def calculate(sheet: xlwings.Sheet) -> None:

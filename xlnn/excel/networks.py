@@ -33,16 +33,16 @@ class Networks:
     @classmethod
     def of(cls, book: xlwings.Book) -> Self:
         networks = cls({}, {}, set())
-        for name in book.names:
-            if (cells := _block_named(name)) is None:
+        for name, may_be_block in defined_names(book).items():
+            if not may_be_block or (cells := _block_named(book, name)) is None:
                 continue
             area = area_of(cells.address)
             if cells_at(cells.sheet, area.cell(0)).formula == Line.FORMAT.label:
                 networks.stored_at.add((cells.sheet.name, area.cell(0)))
             try:
-                networks.sound[name.name] = read_network(cells.sheet, area)
+                networks.sound[name] = read_network(cells.sheet, area)
             except NetworkFileError as error:
-                networks.damaged[name.name] = error
+                networks.damaged[name] = error
         return networks
 
     @property
@@ -129,12 +129,20 @@ def network_in(rows: Sequence[Sequence[Value]], area: Area, sheet_name: str) -> 
     return read_block(placed, area.cell(0), f"{sheet_name}!")
 
 
-def _block_named(name: xlwings.Name) -> xlwings.Range | None:
+def defined_names(book: xlwings.Book) -> dict[str, bool]:
+    """Each defined name, and whether it may be a network's. The add-in lists any number in one call."""
+    listing = native.run_in_addin(book.app, "XlnnListNames", book.name, Line.FORMAT.label)
+    if not (listing and isinstance(listing, str)):
+        return {name.name: True for name in book.names}
+    return {line[1:]: line[0] == "1" for line in listing.splitlines() if line}
+
+
+def _block_named(book: xlwings.Book, name: str) -> xlwings.Range | None:
     # Only a name of the whole workbook, for one area or a spill of its own.
-    if "!" in name.name or not re.fullmatch(r"=[^\[]+![$A-Z0-9:]+#?", name.refers_to or ""):
+    if "!" in name or not re.fullmatch(r"=[^\[]+![$A-Z0-9:]+#?", book.names[name].refers_to or ""):
         return None
     try:
-        cells = name.refers_to_range
+        cells = book.names[name].refers_to_range
     except native.refusals():
         return None
     [[first]] = read_values(cells.sheet, area_of(cells.address).cell(0))

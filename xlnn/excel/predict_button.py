@@ -14,10 +14,12 @@ from xlnn.excel.link import ask, choose
 from xlnn.excel.networks import Networks, inputs_of
 from xlnn.excel.ranges import cells_at, read_formulas, read_values, write_cells
 from xlnn.excel.selection import Selection
-from xlnn.excel.store import define_functions
+from xlnn.excel.store import define_functions, functions_format
+from xlnn.excel.transaction import Transaction
 from xlnn.excel.writer import apply_style
 from xlnn.messages import counted, listed
 from xlnn.predictor import Predictor
+from xlnn.sheets.block import FORMAT_VERSION
 from xlnn.sheets.prediction_columns import prediction_headers, target_style
 from xlnn.sheets.sheet import Area, Content, Formula, Style
 from xlnn.sheets.styles import width_for
@@ -71,9 +73,13 @@ class PredictionWriter:
         spills = function == "NNPREDICT" and not in_table
         area, headers = self._place()
         self._check(area, has_new_headers=bool(headers), needs_every_row=not spills)
-        if function == "NNPREDICT" and function not in sheet.book.names:
-            define_functions(sheet.book)
-            sheet.activate()
+        if function == "NNPREDICT" and (
+            function not in sheet.book.names or functions_format(sheet.book) < FORMAT_VERSION
+        ):
+            transaction = Transaction()
+            with transaction.open(sheet.book):
+                define_functions(sheet.book, transaction)
+                sheet.activate()
         if headers:
             self._add_columns(area, headers)
         for place in range(area.columns):

@@ -1,6 +1,5 @@
 """The Self-test button: run each check in a new workbook of the user's own Excel, and list the results."""
 
-import importlib
 import math
 import platform
 import re
@@ -23,7 +22,7 @@ from xlnn.excel.networks import Networks, read_network
 from xlnn.excel.predict_button import predict_rows
 from xlnn.excel.ranges import cells_at, read_cells, read_values, write_cells
 from xlnn.excel.selection import Selection
-from xlnn.excel.store import Stored, store
+from xlnn.excel.store import Stored, calculator_rows, require_agreement, store
 from xlnn.excel.writer import write_sheet
 from xlnn.job.metrics import evaluate, score_table
 from xlnn.job.trained import Trained
@@ -33,7 +32,6 @@ from xlnn.predictor import Predictions
 from xlnn.sheets import styles
 from xlnn.sheets.block import block_cells
 from xlnn.sheets.sheet import Area, Formula, Sheet, Style
-from xlnn.tables.cells import Cell, shown
 from xlnn.training.control import Control
 from xlnn.values import NOT_AVAILABLE, ErrorValue, Value
 
@@ -53,9 +51,9 @@ def self_test(app: xlwings.App) -> None:
     page.name = "Self-test"
     checks = Checks(book)
     no_lambda = None if native.has_lambda(app) else "This Excel has no LAMBDA."
-    no_python = "Only Excel for Windows can call Python from a cell." if native.ON_MAC else None
+    no_python = native.why_no_python_functions()
     plan: list[tuple[str, Callable[[], None], str | None]] = [
-        ("Python has Tk, for the training window", checks.check_tk, None),
+        ("Tk starts, for the training window", checks.check_tk, None),
         ("Numbers, text, dates, blanks and errors read back as written", checks.check_cells, None),
         ("Number formats suit the regional settings", checks.check_number_format, None),
         ("Two networks train, and are stored as net and net_2", checks.check_training, None),
@@ -114,14 +112,16 @@ class Checks:
     stored: dict[str, Stored] = field(default_factory=dict)
 
     def check_tk(self) -> None:
-        importlib.import_module("tkinter")
+        from xlnn.window.toolkit import hidden_root
+
+        hidden_root()
 
     def check_cells(self) -> None:
         cells: list[Value] = [0.123456789, "007", "=1+1", "1-2", "'a", True, None, ErrorValue("#DIV/0!")]
         sheet = Sheet("Cells", [[*cells, to_excel(_DAY) + 0.0]])
         sheet.styles = [(Area(0, 0), Style(number_format="$#,##0.00")), (Area(0, len(cells)), styles.DATE)]
         page = self._add(sheet)
-        _compare(list(read_cells(page, Area(0, 0, 1, len(cells) + 1))), [[*cells, _DAY]], "Cells")
+        require_agreement(list(read_cells(page, Area(0, 0, 1, len(cells) + 1))), [[*cells, _DAY]], "Cells")
 
     def check_number_format(self) -> None:
         page = self._add(Sheet("Format", [[0.5]], [(Area(0, 0), Style(number_format="#,##0.000"))]))
@@ -136,7 +136,7 @@ class Checks:
             options = TrainOptions.parse({**_OPTIONS, "input": _INPUTS, "target": target})
             self.trained[name] = api.train_table(table, options, Control()).trained
             self.stored[name] = store(self.book, self.trained[name], replacing=None)
-        _compare([list(Networks.of(self.book).sound)], [list(self.trained)], "The names")
+        require_agreement([list(Networks.of(self.book).sound)], [list(self.trained)], "The names")
 
     def check_reports(self) -> None:
         if refused := self._network("net")[1].refused + self._network("net_2")[1].refused:
@@ -145,19 +145,21 @@ class Checks:
     def check_calculator(self) -> None:
         for name in ("net", "net_2"):
             page = self.book.sheets[self._network(name)[1].sheets[-1]]
-            labels = [label for [label] in read_values(page, Area(0, 0, rows=20))]
+            given, results = calculator_rows(page, self.trained[name].predictor)
             new_rows = read_values(self.book.sheets["New"], _NEW)[1:]
             for inputs, expected in zip(new_rows, self._expected(name), strict=True):
-                write_cells(page, Area(labels.index("Input"), 1), [inputs])
+                write_cells(page, given, [inputs])
                 native.calculate(page)
-                _compare(read_values(page, Area(labels.index("Prediction"), 1)), [expected], page.name)
+                require_agreement(read_values(page, results), [expected], page.name)
 
     def check_nnpredict(self) -> None:
         self._spill(f"NNPREDICT(net_2,{_ARGUMENTS})", self._expected("net_2"))
         page = self._spill("NNPREDICT(net,New!A2:C6)", self._expected("net"))
         write_cells(self.book.sheets["New"], Area(1, 0), [[7.25]])
         native.calculate(page)
-        _compare(read_values(page, Area(0, 0, _NEW.rows - 1)), self._expected("net"), "After a change")
+        require_agreement(
+            read_values(page, Area(0, 0, _NEW.rows - 1)), self._expected("net"), "After a change"
+        )
 
     def check_nnproba(self) -> None:
         self._spill(f"NNPROBA(net_2,{_ARGUMENTS})", _cells(self._predictions("net_2").outputs))
@@ -177,7 +179,9 @@ class Checks:
         only_net = Networks({"net": self._network("net")[0]}, {}, set())
         predict_rows(Selection(page, [_NEW]), only_net)
         native.calculate(page)
-        _compare(read_values(page, Area(1, _NEW.columns, _NEW.rows - 1)), self._expected("net"), page.name)
+        require_agreement(
+            read_values(page, Area(1, _NEW.columns, _NEW.rows - 1)), self._expected("net"), page.name
+        )
 
     def check_nnpredict_py(self) -> None:
         for name in ("net", "net_2"):
@@ -198,7 +202,7 @@ class Checks:
             cells_at(page, area), f'=NNTRAIN(Data!{_DATA.a1()},"Price",Options!{options.a1()})'
         )
         self.trained["NNTRAIN"] = read_network(page, area)
-        _compare(self._expected("NNTRAIN"), self._expected("net"), "Its network's predictions")
+        require_agreement(self._expected("NNTRAIN"), self._expected("net"), "Its network's predictions")
 
     def _network(self, name: str) -> tuple[Trained, Stored]:
         if name not in self.stored:
@@ -216,16 +220,20 @@ class Checks:
 
     def _spill(self, call: str, expected: Sequence[Sequence[Value]]) -> xlwings.Sheet:
         page = self._add(Sheet("", [[Formula(call, None, is_array=True)]]))
-        _compare(read_values(page, Area(0, 0, len(expected), len(expected[0]))), expected, f"={call}")
+        require_agreement(
+            read_values(page, Area(0, 0, len(expected), len(expected[0]))), expected, f"={call}"
+        )
         return page
 
     def _call_python(self, call: str, expected: Sequence[Sequence[Value]]) -> None:
         page, area = self._add(Sheet("")), Area(0, 0, len(expected), len(expected[0]))
         native.set_array_formula(cells_at(page, area), f"={call}")
-        _compare(read_values(page, area), expected, f"={call}")
+        require_agreement(read_values(page, area), expected, f"={call}")
 
     def _add(self, sheet: Sheet) -> xlwings.Sheet:
-        page = self.book.sheets.add(sheet.name or None, after=self.book.sheets[-1])
+        page = native.add_sheet(self.book)
+        if sheet.name:
+            page.name = sheet.name
         if sheet.rows:
             write_sheet(page, sheet)
         return page
@@ -260,14 +268,3 @@ def _dated(sheet: Sheet, rows: list[list[Value]]) -> Sheet:
 
 def _cells(numbers: Floats) -> list[list[Value]]:
     return [[NOT_AVAILABLE if np.isnan(number) else number for number in row] for row in numbers.tolist()]
-
-
-def _compare(found: Sequence[Sequence[Cell]], expected: Sequence[Sequence[Cell]], what: str) -> None:
-    for row, cells in enumerate(zip(found, expected, strict=True), 1):
-        for got, wanted in zip(*cells, strict=True):
-            if isinstance(got, float) and isinstance(wanted, float):
-                agrees = math.isclose(got, wanted, rel_tol=1e-9, abs_tol=1e-9)
-            else:
-                agrees = got == wanted
-            if not agrees:
-                raise ExcelError(f'{what}: row {row} has "{shown(got)}", where Python has "{shown(wanted)}".')

@@ -1,25 +1,31 @@
-"""Putting a network into a live workbook: new sheets first and names last, so a failure changes nothing."""
+"""Putting a network into a live workbook, and checking that Excel calculates it as Python does."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import xlwings
 
 from xlnn.errors import ExcelError
 from xlnn.excel import native
-from xlnn.excel.dates import in_1904
-from xlnn.excel.networks import PREVIOUS, Networks, renamed
+from xlnn.excel.arguments import Argument, rows_as_formulas_see
+from xlnn.excel.dates import as_formulas_give, in_1904
+from xlnn.excel.networks import PREVIOUS, Networks, defined_names, inputs_of, renamed
 from xlnn.excel.ranges import cells_at, read_values
+from xlnn.excel.transaction import Transaction
 from xlnn.excel.writer import finish_sheet, write_sheet
 from xlnn.job.trained import Trained
-from xlnn.sheets.block import block_cells
+from xlnn.predictor import Predictor
+from xlnn.sheets.block import FORMAT_VERSION, block_cells
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.report.contents import report_sheet
-from xlnn.sheets.sheet import Area, Sheet
+from xlnn.sheets.sheet import Area, Formula, Sheet
+from xlnn.tables.cells import Cell, shown
 from xlnn.values import Value, cell_precision, free_name
+
+_CALCULATOR_TOP_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -48,32 +54,34 @@ class Stored:
         return f"sheet{'s' * (len(self.sheets) > 1)} {' and '.join(self.sheets)}"
 
 
-def store(book: xlwings.Book, trained: Trained, replacing: str | None) -> Stored:
+def store(
+    book: xlwings.Book, trained: Trained, replacing: str | None, transaction: Transaction | None = None
+) -> Stored:
     """Add the network under the name of the one that it replaces, or else under a free name."""
     require_open_structure(book)
     name = replacing or _unused_name(book, trained.record.options.name)
+    previous = replacing and _previous_name(book, name)
     trained = renamed(trained, name)
     network, block = network_sheet(trained)
     sheets = [report_sheet(trained), network] if trained.assessment else [network]
     if native.counts_from_1904(book):
         sheets = list(map(in_1904, sheets))
-    has_lambda = native.has_lambda(book.app)
-    with _new_pages(book, sheets) as pages:
-        refused = []
+    transaction = transaction or Transaction()
+    with transaction.open(book):
+        has_lambda = native.has_lambda(book.app)
+        pages, refused = transaction.add_sheets([sheet.name for sheet in sheets]), []
         for page, sheet in zip(pages, sheets, strict=True):
             write_sheet(page, sheet)
             refused += finish_sheet(page, sheet)
-        _verify(pages[-1], block, block_cells(trained))
+        _verify_block(pages[-1], block, block_cells(trained))
         if has_lambda:
-            define_functions(book)
+            define_functions(book, transaction)
+        if previous:
+            transaction.name_cells(previous, book.names[name].refers_to_range)
+        transaction.name_cells(name, cells_at(pages[-1], block))
+        _verify_prediction(pages[-1], trained, has_lambda, transaction)
         pages[0].activate()
-        stored = Stored(
-            name, replacing and _previous_name(book, name), [p.name for p in pages], has_lambda, refused
-        )
-        if stored.previous:
-            book.names[stored.previous] = book.names[name].refers_to_range
-        book.names[name] = cells_at(pages[-1], block)
-    return stored
+        return Stored(name, previous, [page.name for page in pages], has_lambda, refused)
 
 
 def require_open_structure(book: xlwings.Book) -> None:
@@ -84,42 +92,68 @@ def require_open_structure(book: xlwings.Book) -> None:
         )
 
 
-def define_functions(book: xlwings.Book) -> None:
+def functions_format(book: xlwings.Book) -> int:
+    """The newest format of network that the workbook's LAMBDAs read. Those of format 1 do not say."""
+    found = "NN_FORMAT" in book.names and re.search(r"\d+", str(book.names["NN_FORMAT"].refers_to))
+    return int(found[0]) if found else 1
+
+
+def define_functions(book: xlwings.Book, transaction: Transaction) -> None:
+    """Define the LAMBDAs, unless the workbook has newer ones: those read our networks, but not the reverse.
+
+    They get no comments, as setting one can garble a name's formula under other regional settings.
+    """
+    if functions_format(book) <= FORMAT_VERSION:
+        transaction.define({function.name: function.formula for function in LAMBDAS})
+
+
+def calculator_rows(page: xlwings.Sheet, predictor: Predictor) -> tuple[Area, Area]:
+    """The cells of a Network sheet's calculator that take the inputs, and those that give the predictions."""
+    labels = [label for [label] in read_values(page, Area(0, 0, rows=_CALCULATOR_TOP_ROWS))]
+    return (
+        Area(labels.index("Input"), 1, columns=len(predictor.coding.inputs)),
+        Area(labels.index("Prediction"), 1, columns=len(predictor.coding.targets)),
+    )
+
+
+def require_agreement(found: Sequence[Sequence[Cell]], expected: Sequence[Sequence[Cell]], what: str) -> None:
+    for row, cells in enumerate(zip(found, expected, strict=True), 1):
+        for got, wanted in zip(*cells, strict=True):
+            if isinstance(got, float) and isinstance(wanted, float):
+                agrees = math.isclose(got, wanted, rel_tol=1e-9, abs_tol=1e-9)
+            else:
+                agrees = got == wanted
+            if not agrees:
+                place = f"{what}, in row {row}," if len(found) > 1 else what
+                raise ExcelError(f'{place} gives "{shown(got)}", where Python has "{shown(wanted)}".')
+
+
+def _verify_prediction(
+    page: xlwings.Sheet, trained: Trained, has_lambda: bool, transaction: Transaction
+) -> None:
+    """Have Excel predict the calculator's row, with the calculator and with NNPREDICT."""
+    predictor, from_1904 = trained.predictor, native.counts_from_1904(page.book)
+    inputs, results = calculator_rows(page, predictor)
+    table = rows_as_formulas_see(inputs_of(trained), Argument(cells_at(page, inputs), None), None, from_1904)
+    expected = as_formulas_give(predictor, predictor.predict(table, as_formulas=True), from_1904)
+    found = {"The calculator": read_values(page, results)}
+    if has_lambda:
+        call = f"NNPREDICT({trained.record.options.name},'{page.name}'!{inputs.a1()})"
+        with transaction.scratch_sheet() as scratch:
+            write_sheet(scratch, Sheet("", [[Formula(call, None, is_array=True)]]))
+            found["NNPREDICT"] = read_values(scratch, Area(0, 0, columns=results.columns))
     try:
-        for function in LAMBDAS:
-            book.names.add(function.name, function.formula)
-    except native.refusals():
-        # Called from outside, Excel can want a name's formula with the user's own separators and function
-        # names. A cell always takes English, and gives the translation.
-        with _new_pages(book, [Sheet("xlnn")]) as [scratch]:
-            for function in LAMBDAS:
-                scratch["A1"].formula2 = function.formula
-                book.names.add(function.name, native.local_formula(scratch["A1"]))
-            scratch.delete()
-    for function in LAMBDAS:
-        native.set_comment(book.names[function.name], function.comment)
+        for what, cells in found.items():
+            require_agreement(cells, expected, what)
+    except ExcelError as error:
+        raise ExcelError(
+            "This Excel does not calculate the network rightly, so the workbook was left as it was. ",
+            error.message,
+            " Click Self-test to see what else differs.",
+        ) from None
 
 
-@contextmanager
-def _new_pages(book: xlwings.Book, sheets: Sequence[Sheet]) -> Iterator[list[xlwings.Sheet]]:
-    """Empty sheets at the end of the workbook, removed again on failure. They share one free number."""
-    taken = {page.name.lower() for page in book.sheets}
-    ending = free_name("", " {}".format, lambda end: any(f"{s.name}{end}".lower() in taken for s in sheets))
-    pages: list[xlwings.Sheet] = []
-    book.activate()
-    try:
-        for sheet in sheets:
-            pages.append(book.sheets.add(after=book.sheets[-1]))
-            pages[-1].name = sheet.name + ending
-        yield pages
-    except BaseException:
-        for page in pages:
-            with suppress(*native.refusals()):
-                page.delete()
-        raise
-
-
-def _verify(page: xlwings.Sheet, block: Area, expected: list[list[Value]]) -> None:
+def _verify_block(page: xlwings.Sheet, block: Area, expected: list[list[Value]]) -> None:
     for row, (found, wanted) in enumerate(zip(read_values(page, block), expected, strict=True)):
         for column, value in enumerate(found):
             if (cell_precision(value) if isinstance(value, float) else value) != wanted[column]:
@@ -131,12 +165,15 @@ def _verify(page: xlwings.Sheet, block: Area, expected: list[list[Value]]) -> No
 
 def _unused_name(book: xlwings.Book, wanted: str) -> str:
     """A name that no Table or defined name has. One whose cells were deleted may be used again."""
-    names = [name.name.rpartition("!")[2] for name in book.names if not _is_dead(name)]
-    taken = {
-        name.lower() for name in [*names, *(table.name for page in book.sheets for table in page.tables)]
-    }
+    names = {name.lower() for name in defined_names(book)}
+    hiding = {name.rpartition("!")[2] for name in names if "!" in name}  # a sheet's own would hide ours
+    hiding |= {table.name.lower() for page in book.sheets for table in page.tables}
+
+    def is_taken(name: str) -> bool:
+        return name.lower() in hiding or (name.lower() in names and not _is_dead(book.names[name].refers_to))
+
     stem = re.sub(r"_\d$", "", wanted)
-    return free_name(wanted, lambda number: f"{stem}_{number}", lambda name: name.lower() in taken)
+    return free_name(wanted, lambda number: f"{stem}_{number}", is_taken)
 
 
 def _previous_name(book: xlwings.Book, name: str) -> str:
@@ -144,6 +181,5 @@ def _previous_name(book: xlwings.Book, name: str) -> str:
     return wanted if wanted.lower() in map(str.lower, Networks.of(book).sound) else _unused_name(book, wanted)
 
 
-def _is_dead(name: xlwings.Name) -> bool:
-    formula = name.refers_to or ""
-    return "!" not in name.name and "#REF!" in formula and "(" not in formula
+def _is_dead(formula: str | None) -> bool:
+    return formula is not None and "#REF!" in formula and "(" not in formula

@@ -15,6 +15,7 @@ from xlnn.excel.link import errors_shown, log_failure, log_path, talking_to_exce
 from xlnn.excel.networks import Networks, changes, inputs_of, targets_of
 from xlnn.excel.selection import Selection
 from xlnn.excel.store import require_open_structure, store
+from xlnn.excel.transaction import Transaction
 from xlnn.files.network_file import RecoveryFiles
 from xlnn.job.trained import Trained
 from xlnn.options import TrainOptions
@@ -60,6 +61,7 @@ class LiveWorkbook:
         self._table = table
         self._networks = Networks.of(self._book)
         self._recovery = RecoveryFiles(self._name)
+        self._transaction = Transaction()
         self.title = f"{self._name}, {selection.place}"
         self.source = Path(self._full_name)
 
@@ -78,7 +80,9 @@ class LiveWorkbook:
         try:
             with talking_to_excel():
                 book = self._find_book()
-                return store(book, model.trained, self._to_replace(book, model.trained)).describe()
+                self._transaction.roll_back(book.app)
+                replacing = self._to_replace(book, model.trained)
+                return store(book, model.trained, replacing, self._transaction).describe()
         except XlnnError as error:
             raise ExcelError(error.message, " ", recovery) from error
         except Exception as error:  # whatever went wrong, the user must hear where the network is

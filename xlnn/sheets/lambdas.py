@@ -17,13 +17,12 @@ from xlnn.sheets.terms import plain_text
 from xlnn.values import LOOK_ALIKES
 
 _NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAP|REDUCE|SEQUENCE|TAKE|VSTACK|XMATCH"
-_DEFINITION = re.compile(r"((?:^//.*\n)+)(\w+) = (LAMBDA\((?:.|\n)*?\));$", re.MULTILINE)
+_DEFINITION = re.compile(r"^(\w+) = (LAMBDA\((?:.|\n)*?\));$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Lambda:
     name: str
-    comment: str
     formula: str
     """With its `=`, as typed into Name Manager in English."""
 
@@ -82,8 +81,8 @@ def _read_lambdas() -> tuple[Lambda, ...]:
     placeholders = _placeholders()
     source = resources.files("xlnn.sheets").joinpath("functions.lambda").read_text("utf-8")
     return tuple(
-        Lambda(name, " ".join(comment.replace("//", "").split()), "=" + _compact(body.format(**placeholders)))
-        for comment, name, body in _DEFINITION.findall(source)
+        Lambda(name, "=" + _compact(body.format(**placeholders)))
+        for name, body in _DEFINITION.findall(source)
     )
 
 

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from tests.excel.com import to_vba
 from tests.excel.stand_in import COMMAND_PROCESSOR, PYTHON, built_modules
 from xlnn.errors import ExcelError
 from xlnn.excel.addin import build
@@ -75,7 +76,7 @@ def test_on_a_mac_the_interpreter_is_quoted_and_the_workbook_is_not_named(excel,
     assert not any("marker" in text for _, text in excel.started)
 
 
-def test_formulas_and_shapes_can_reach_only_the_three_functions_and_the_buttons():
+def test_formulas_and_shapes_can_reach_only_the_functions_and_the_buttons():
     """They can call any procedure of a plain module, private or not, but none of a class."""
     plain = [source for source in built_modules(PYTHON).values() if "VB_Base" not in source]
     procedures = re.findall(r"(?m)^(?:\w+ )?(Function|Sub) (\w+)\((.*)\)", "".join(plain))
@@ -83,9 +84,17 @@ def test_formulas_and_shapes_can_reach_only_the_three_functions_and_the_buttons(
         "NNTRAIN",
         "NNEVALUATE",
         "NNPREDICT_PY",
+        "XlnnListNames",
     }
     for kind, _, parameters in procedures:
         assert kind == "Function" or re.fullmatch(r"(Optional ByVal \w+ As IRibbon\w+)?", parameters)
+
+
+def test_a_formula_is_not_told_a_workbooks_names(excel, workbook):
+    book = workbook([["mine"]], finish=lambda file, _: file.define_name("Salary", "=Data!$A$1"))
+    assert excel.app.macro("'xlnn.xlam'!XlnnListNames")(book.name, "mine") == "1Salary\n"
+    excel.caller = to_vba(book.sheets[0]["A2"].api)
+    assert excel.run("XlnnListNames", book.name, "mine") == ""
 
 
 def test_the_class_has_nothing_public_that_vba_forbids_in_one():

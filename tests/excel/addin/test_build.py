@@ -71,6 +71,7 @@ def test_sources_for_importing_by_hand(tmp_path):
         "XlnnBridge.cls",
         "XlnnLink.cls",
         "XlnnRibbon.bas",
+        "XlnnServices.bas",
         "XlnnFunctions.bas",
         "customUI.xml",
     }

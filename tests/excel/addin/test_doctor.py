@@ -1,4 +1,5 @@
 import sys
+import sysconfig
 
 import pytest
 from click.testing import CliRunner
@@ -9,7 +10,7 @@ from xlnn.excel.addin import doctor
 from xlnn.excel.addin.build import xlwings_version
 from xlnn.excel.addin.install import InstallPaths, install
 
-import_problem = doctor._import_problem
+run_problem = doctor._run_problem
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def installed(home, excel, monkeypatch):
         for bits in (32, 64):
             (python.parents[1] / f"xlwings{bits}-{xlwings_version()}.dll").touch()
         monkeypatch.setattr(sys, "executable", str(python))
-        monkeypatch.setattr(doctor, "_import_problem", lambda module, remedy: None)
+        monkeypatch.setattr(doctor, "_run_problem", lambda code, remedy: None)
         install(InstallPaths.here())
         return InstallPaths.here()
 
@@ -60,5 +61,27 @@ def test_each_broken_link_is_named(installed, excel, monkeypatch):
 
 
 def test_imports_are_tried_in_a_fresh_python():
-    assert import_problem("json", "Remedy.") is None
-    assert import_problem("xlnn.absent", "Remedy.").endswith("No module named 'xlnn.absent'). Remedy.")
+    assert run_problem("import json", "Remedy.") is None
+    assert run_problem("import xlnn.absent", "Remedy.").endswith(
+        "failed with: ModuleNotFoundError: No module named 'xlnn.absent' Remedy."
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 can be left without a screen")
+def test_a_tk_that_imports_but_cannot_start_is_found_out(home, monkeypatch):
+    pytest.importorskip("tkinter")
+    home("Darwin")
+    install(InstallPaths.here())
+    monkeypatch.delenv("DISPLAY", raising=False)
+    findings = doctor.examine(InstallPaths.here(), with_excel=False)
+    [(link, problem)] = [(each.link, each.problem) for each in findings if each.problem]
+    assert link.startswith("Tk starts")
+    assert "no display name" in problem
+
+
+@pytest.mark.parametrize(("platform", "kind"), [("win-arm64", "ARM64"), ("win32", "32-bit")])
+def test_a_python_for_which_xlwings_has_no_dlls_gets_that_reason(installed, monkeypatch, platform, kind):
+    installed("Windows")
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: platform)
+    [problem] = problems()
+    assert problem.startswith(f"This is {kind} Python")

@@ -17,9 +17,9 @@ from string import Template
 from pyopenvba import ExcelFile, VBAModuleKind
 
 from xlnn.errors import ExcelError
+from xlnn.excel.native import ADDIN
 from xlnn.files.paths import OutputFile
 
-ADDIN = "xlnn.xlam"
 RIBBON = "customUI.xml"
 
 _RIBBON_PART = f"customUI/{RIBBON}"

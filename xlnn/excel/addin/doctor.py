@@ -1,5 +1,6 @@
 """Checking each link from a click on the ribbon to Python and back."""
 
+import re
 import subprocess
 import sys
 import zipfile
@@ -12,11 +13,12 @@ from pyopenvba import ExcelFile
 from pyopenvba.exceptions import PyOpenVBAError
 
 from xlnn.errors import ExcelError
-from xlnn.excel.addin.build import ADDIN, applescript, modules, xlwings_version
+from xlnn.excel import native
+from xlnn.excel.addin.build import applescript, modules, xlwings_version
 from xlnn.excel.addin.install import InstallPaths
 from xlnn.excel.link import talking_to_excel
 
-_INSTALL = "Quit Excel and run: xlnn addin install"
+_INSTALL = "Quit Excel, and run the zip's Install.cmd or else: xlnn addin install"
 _REINSTALL_XLWINGS = "Run: python -m pip install --force-reinstall xlwings=={}"
 
 
@@ -27,21 +29,23 @@ class Finding:
     """What is wrong and how to mend it, or None if the link works."""
 
 
-def examine(paths: InstallPaths) -> Iterator[Finding]:
+def examine(paths: InstallPaths, with_excel: bool = True) -> Iterator[Finding]:
     checks: dict[str, Callable[[], str | None]] = {
         "The add-in is installed for this Python, xlnn and xlwings": lambda: _addin_problem(paths.addin),
-        "Python finds xlnn from any folder": lambda: _import_problem(
-            "xlnn.excel.ribbon", "Install xlnn into this Python with pip."
+        "Python finds xlnn from any folder": lambda: _run_problem(
+            "import xlnn.excel.ribbon", "Install xlnn into this Python again."
         ),
-        "Python has Tk, for the training window": lambda: _import_problem(
-            "tkinter", "Install Python from python.org, or add Tk (with Homebrew: brew install python-tk)."
+        "Tk starts, for the training window": lambda: _run_problem(
+            "import xlnn.window.app, xlnn.window.toolkit as toolkit; toolkit.hidden_root()",
+            "Install Python from python.org, or add Tk (with Homebrew: brew install python-tk).",
         ),
     }
     if script := paths.applescript:
         checks["The AppleScript that starts Python is installed"] = lambda: _script_problem(script)
     else:
         checks["xlwings' DLLs, for worksheet functions, are beside Python"] = _dll_problem
-    checks["Excel answers and has loaded the add-in"] = _excel_problem
+    if with_excel:
+        checks["Excel answers and has loaded the add-in"] = _excel_problem
     return (Finding(link, check()) for link, check in checks.items())
 
 
@@ -64,14 +68,15 @@ def _code(source: str) -> str:
     return source.partition("\r\n'")[2]
 
 
-def _import_problem(module: str, remedy: str) -> str | None:
+def _run_problem(code: str, remedy: str) -> str | None:
     # Excel does not inherit a terminal's PYTHONPATH, so -E leaves it out here too.
-    command = [sys.executable, "-E", "-P", "-c", f"import {module}"]
+    command = [sys.executable, "-E", "-P", "-c", code]
     run = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if run.returncode == 0:
         return None
-    reason = run.stderr.strip().rpartition("\n")[2]
-    return f"{sys.executable} cannot import {module} ({reason}). {remedy}"
+    # The error follows the traceback's indented lines. Tcl's can have several lines.
+    reason = re.split(r'(?m)^  File ".*\n(?:    .*\n)*', run.stderr)[-1]
+    return f"{sys.executable} failed with: {' '.join(reason.split())} {remedy}"
 
 
 def _script_problem(path: Path) -> str | None:
@@ -81,6 +86,8 @@ def _script_problem(path: Path) -> str | None:
 
 
 def _dll_problem() -> str | None:
+    if reason := native.why_no_python_functions():
+        return reason
     folders = Path(sys.executable).parents[:2]
     for bits in (64, 32):
         name = f"xlwings{bits}-{xlwings_version()}.dll"
@@ -100,7 +107,7 @@ def _excel_problem() -> str | None:
         with talking_to_excel():
             if not xlwings.apps.active:
                 return "Excel is not running. Start it, open a workbook, and run xlnn addin doctor again."
-            xlwings.apps.active.books[ADDIN]
+            xlwings.apps.active.books[native.ADDIN]
     except KeyError:
         return (
             "Excel has not loaded it. Restart Excel and allow its macros. On Windows, also look under "

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from xlnn.errors import ExcelError, OutputError
-from xlnn.excel.addin.build import ADDIN, APPLESCRIPT, applescript, build
+from xlnn.excel.addin.build import APPLESCRIPT, applescript, build
+from xlnn.excel.native import ADDIN
 from xlnn.files.paths import OutputFile
 
 

@@ -1,0 +1,140 @@
+"""Changing a live workbook whole or not at all, while Excel is held still."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import xlwings
+
+from xlnn.errors import ExcelError
+from xlnn.excel import native
+from xlnn.excel.link import log_failure
+from xlnn.values import free_name
+
+PATIENCE_SECONDS = 30.0
+
+# The user cannot type, no macro of the workbook reacts, and nothing is drawn or calculated half written.
+_HELD = {
+    "interactive": False,
+    "enable_events": False,
+    "screen_updating": False,
+    "display_alerts": False,
+    "calculation": "manual",
+}
+
+
+class Transaction:
+    """Makes the changes that a failure would have to undo, and remembers how to undo each.
+
+    If Excel stays too busy for that, the steps are kept, and `roll_back` can be called again.
+    """
+
+    def __init__(self) -> None:
+        self._undo: list[Callable[[], object]] = []
+
+    @contextmanager
+    def open(self, book: xlwings.Book) -> Iterator[None]:
+        app = book.app
+        self._book = book
+        try:
+            self._hold(app)
+            releases = len(self._undo)
+            book.activate()
+            self._undo.append(book.sheets.active.activate)
+            yield
+            del self._undo[releases:]
+        finally:
+            self.roll_back(app)
+
+    def roll_back(self, app: xlwings.App) -> None:
+        """Undo the steps that are still remembered, the latest first, waiting for Excel if it is busy."""
+        while self._undo:
+            place, step = len(self._undo) - 1, self._undo[-1]
+            if not _succeeds(step):
+                _wait_for(app)
+                _succeeds(step)  # one that Excel refuses for good must not stop the others
+            del self._undo[place]
+
+    def add_sheets(self, names: Sequence[str]) -> list[xlwings.Sheet]:
+        """Empty sheets at the end of the workbook. Where a name is taken, they all get one free number."""
+        taken = {name.lower() for name in native.sheet_names(self._book)}
+        ending = free_name(
+            "", " {}".format, lambda end: any(f"{name}{end}".lower() in taken for name in names)
+        )
+        pages = []
+        for name in names:
+            pages.append(native.add_sheet(self._book))
+            self._undo.append(pages[-1].delete)
+            pages[-1].name = name + ending
+        return pages
+
+    @contextmanager
+    def scratch_sheet(self) -> Iterator[xlwings.Sheet]:
+        [page] = self.add_sheets(["xlnn"])
+        yield page
+        page.delete()
+        self._undo.pop()
+
+    def name_cells(self, name: str, cells: xlwings.Range) -> None:
+        self._remember([name])
+        cells.name = name
+
+    def define(self, formulas: Mapping[str, str]) -> None:
+        """Give these defined names these formulas, which are in English."""
+        self._remember(list(formulas))
+        self._add_names(formulas)
+
+    def _hold(self, app: xlwings.App) -> None:
+        native.run_in_addin(app, "XlnnScheduleRelease")
+        self._undo.append(partial(native.run_in_addin, app, "XlnnCancelRelease"))
+        for setting, value in _HELD.items():
+            if not (native.ON_MAC and setting == "interactive"):  # AppleScript has no term for it
+                self._undo.append(partial(setattr, app, setting, getattr(app, setting)))
+                setattr(app, setting, value)
+
+    def _remember(self, names: Sequence[str]) -> None:
+        defined = self._book.names
+        before = {name: str(defined[name].refers_to) for name in names if name in defined}
+
+        def restore() -> None:
+            changed = {name: old for name, old in before.items() if defined[name].refers_to != old}
+            self._add_names(changed)
+            for name in names:
+                if name not in before and name in defined:
+                    defined[name].delete()
+
+        self._undo.append(restore)
+
+    def _add_names(self, formulas: Mapping[str, str]) -> None:
+        with suppress(*native.refusals()):
+            for name, formula in formulas.items():
+                self._book.names.add(name, formula)
+            return
+        # Called from outside, Excel can want a name's formula with the user's own separators and function
+        # names. A cell always takes English, and gives the translation.
+        with self.scratch_sheet() as page:
+            for name, formula in formulas.items():
+                self._book.names.add(name, native.translated(page["A1"], formula))
+
+
+def _succeeds(step: Callable[[], object]) -> bool:
+    # pywin32 raises AttributeError for a workbook that has been closed.
+    refusals: tuple[type[Exception], ...] = (AttributeError, *native.refusals())
+    try:
+        step()
+    except refusals:
+        log_failure("Excel refused to undo a step")
+        return False
+    return True
+
+
+def _wait_for(app: xlwings.App) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not native.answers(app):
+        if time.monotonic() > deadline:
+            raise ExcelError(
+                "Excel became busy while xlnn was writing, and may show unfinished sheets. Finish editing "
+                "any cell, close any dialog, and try again."
+            )
+        time.sleep(0.2)
