@@ -18,6 +18,10 @@ def ask_yes_no(question: str, parent: tk.Misc | None = None) -> bool:
     return messagebox.askyesno(TITLE, question, default=messagebox.NO, parent=parent or _in_front())
 
 
+def show_error(message: str) -> None:
+    messagebox.showerror(TITLE, message, parent=_in_front())
+
+
 def ask_file_to_open(title: str, kinds: FileKinds) -> Path | None:
     chosen = filedialog.askopenfilename(title=title, filetypes=kinds, parent=_in_front())
     return Path(chosen) if chosen else None
