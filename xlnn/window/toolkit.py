@@ -25,7 +25,7 @@ def hidden_root() -> tk.Tk:
         root = tk.Tk(className="xlnn")
     except tk.TclError as error:
         raise XlnnError(
-            f"No window can be opened here ({error}). BackgroundRun xlnn on a desktop, or use xlnn train."
+            f"No window can be opened here ({error}). Run xlnn on a desktop, or use xlnn train."
         ) from None
     root.withdraw()
     apply_theme(root)
