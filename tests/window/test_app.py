@@ -64,7 +64,7 @@ def test_without_a_screen_the_command_says_what_to_do(data):
     command = [sys.executable, "-m", "xlnn", "window", str(data)]
     result = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert result.returncode == 2
-    assert result.stderr.endswith("BackgroundRun xlnn on a desktop, or use xlnn train.\n")
+    assert result.stderr.endswith("Run xlnn on a desktop, or use xlnn train.\n")
 
 
 def test_a_folder_that_has_gone_leaves_one_recovery_file(sales, tmp_path, monkeypatch):
