@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.engines import stored_rows
 from tests.support.flats import flats, write_csv
-from xlnn import load
+from xlnn import load, train
 from xlnn.job.metrics import short_number
 
 
@@ -128,3 +128,21 @@ def test_a_workbook_with_the_users_own_sheets_is_never_replaced(xlnn, data, netw
 def test_force_replaces_a_workbook_that_xlnn_wrote(xlnn, data, network):
     for command in 2 * (["export", network], ["predict", network, data]):
         assert xlnn(*command, "-o", "out.xlsx", "--force").code == 0
+
+
+def test_predict_answers_a_total_and_keeps_a_repeated_name(xlnn, data):
+    rows = [
+        ["Kind", "Size", "y"],
+        *([["Max", "Total", "Other"][row % 3], row, row * 2.5] for row in range(12)),
+    ]
+    train(rows, hidden=0, holdout=0).save("net.txt")
+    new = [
+        ["Kind", "Note", "Size", "Note"],
+        *(["Other", "a", size, "b"] for size in range(6)),
+        [],
+        ["Total", "", 15, ""],
+    ]
+    ran = xlnn("predict", "net.txt", write_csv(data, new))
+    assert ran.out.startswith("Kind,Note,Size,Note,predicted y,")
+    assert float(column(ran.out, "predicted y")[-1]) == pytest.approx(37.5, rel=0.05)
+    assert len(load("net.txt").predict(data)) == 7

@@ -30,6 +30,11 @@ def inputs_of(data, **options):
         ("Invoice", COUNT + 1000, "an ID"),
         ("ID", [*COUNT[1:], "15A"], "an ID"),
         ("Who", [f"C-{number}" for number in SCATTERED], "an ID"),
+        (
+            "Pet",
+            [f"{chr(97 + row % 26)}{'xy'[row // 26]}ll" for row in range(ROWS)],
+            "text that differs in nearly every row",
+        ),
         ("Remark", [f"called back on day {row % 30}" for row in range(ROWS)], "free text"),
         ("predicted y", NOISE[1], "earlier predictions"),
         ("predicted y low (2)", NOISE[1], "earlier predictions"),
@@ -49,6 +54,8 @@ def test_left_out_said_and_brought_back(name, cells, reason):
         ("Year", COUNT + 1980),
         ("Week", COUNT),
         ("x1", COUNT),
+        ("Floors", COUNT),
+        ("Tenure", COUNT - 1),
         ("Units sold", COUNT),
         ("Number of layers", COUNT),
         ("Deflection (mm)", COUNT),
@@ -152,3 +159,40 @@ def test_a_summary_beside_the_table_is_neither_the_target_nor_an_input():
 def test_a_target_beyond_an_empty_column_may_be_known_for_the_first_rows_only():
     assert dataset_of(beside_the_table(["z", *NOISE[0, :15] ** 2])).targets[0].name == "z"
     assert len(dataset_of(beside_the_table(["z", 1.5, 2, 4]), target="z")) == 3
+
+
+def test_an_input_that_counts_the_rows_is_named():
+    [note] = dataset_of({"Floors": COUNT, **BASE}).notes
+    assert note.startswith("Used Floors, which counts up by one.")
+    assert not dataset_of({"Week": COUNT, **BASE}).notes
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"),
+    [
+        ("Height", "5'{}"),
+        ("Gap", "{}-50 mm"),
+        ("Born", "{} Thermidor"),
+        ("Due date", "wk{}"),
+        ("Day", "the {}th of Frost"),
+    ],
+)
+def test_unreadable_text_is_no_id_and_is_not_offered_as_labels(name, spelling):
+    cells = [spelling.format(row) + "~" * (name == "Born") for row in range(ROWS)]
+    [note] = dataset_of({name: cells, **BASE}).notes
+    assert note.startswith(f"Left out {name}: text that xlnn cannot read as numbers or dates.")
+    assert not note.options
+
+
+class TestARepeatedName:
+    TABLE = (("Note", "x", "Note", "y"), *((f"n{row % 2}", row % 7, "b", row * 0.5) for row in range(12)))
+
+    @pytest.mark.parametrize("options", [{"input": "x"}, {"ignore": "Note"}])
+    def test_does_no_harm_unused(self, options):
+        assert inputs_of(self.TABLE, **options) == ["x"]
+
+    @pytest.mark.parametrize("options", [{}, {"input": "Note"}, {"input": "x", "target": "note"}])
+    def test_is_refused_once_it_is_used(self, options):
+        assert refusal(self.TABLE, **options).startswith(
+            'Row 1, column 3 repeats the name "Note" of Row 1, column 1.'
+        )

@@ -94,3 +94,11 @@ def test_a_saved_network_keeps_its_units(tmp_path):
     assert model.evaluate(table)["rows"] == 24
     with pytest.raises(DataError, match=r"needs a number in Rs\. for Price"):
         model.evaluate(table | {"Price": ["RM 5"] * 24})
+
+
+def test_the_units_are_said():
+    table = {
+        "Length": [f"{number}m" for number in NUMBERS],
+        "Price": [f"Rs. {number}0" for number in NUMBERS],
+    }
+    assert dataset_of(table).notes == ("Read Length (in m) and Price (in Rs.) as numbers.",)

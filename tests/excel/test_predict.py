@@ -199,3 +199,39 @@ def test_each_thing_amiss_is_explained(excel, ready, workbook):
     assert "lacks Day, which net needs" in renamed
     assert damaged.startswith("Network!B") and 'holds "oops"' in damaged
     assert "no network yet" in none
+
+
+def test_a_row_that_looks_like_a_total_is_predicted(excel, ready):
+    rows = [["Shop", "x", "y"], *([["Total", "Other"][row > 1], row, row * 2.5] for row in range(9))]
+    trained = api.train(rows, hidden=0, holdout=0)
+    new = [rows[0][:2], *(["Other", x] for x in range(6)), ["Total", 15]]
+    ready(new, trained.trained)
+    excel.click("Predict as values")
+    assert excel.values("C2:C8") == expected(new, trained)
+
+
+def test_formulas_under_a_header_of_two_rows(excel, ready, tmp_path):
+    rows = [
+        ["In", None, "Out", None],
+        ["Temp", "Flow", "Temp", "y"],
+        *([n, n % 3, n % 4, n * 2.5] for n in range(9)),
+    ]
+    trained = api.train(rows, ignore="In Flow", hidden=0, holdout=0)
+    sheet = ready(rows, trained.trained)
+    excel.click("Predict")
+    assert sheet["E3"].formula2 == '=NNPREDICT(net,A3:C11,{"In Temp","","Out Temp"})'
+    excel.memory.save(tmp_path / "saved.xlsx")
+    engine = IronCalc(tmp_path / "saved.xlsx")
+    engine.calculate()
+    assert_cells_agree(engine.get("Data", 3, 5, rows=9), trained.predict(rows)[:, None].tolist())
+
+
+def test_merged_inputs_get_values_as_formulas_would_find_blanks(excel, ready, monkeypatch):
+    rows = sales(5)
+    rows[2][0] = rows[1][0]
+    ready(rows, finish=lambda file, sheet: sheet.merge_range("A2:A3", rows[1][0], file.add_format()))
+    questions = []
+    monkeypatch.setattr(predict_button, "ask", lambda _, question: not questions.append(question))
+    excel.click("Predict")
+    assert "Data!A3" in questions[0]
+    assert excel.values("E2:E6") == expected(rows)

@@ -15,6 +15,7 @@ from xlnn.columns.parsing import LARGEST_NUMBER, ColumnParser
 from xlnn.columns.units import UNIT_IN_NAME
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, listed, quoted
+from xlnn.options import TrainOptions
 from xlnn.tables.cells import Column
 from xlnn.tables.date_text import period_parts, read_clock
 from xlnn.tables.meaning import CellType, proven_conventions
@@ -24,7 +25,7 @@ from xlnn.values import match_key
 
 _OPEN_ENDED = re.compile(r"[0-9]+ ?(?:\+|(?:or |and )?(?:more|over|less|fewer))|[<>≤≥]=? ?[0-9]+")
 _BAND = re.compile(r"[0-9]+-")
-_REGION = re.compile(r"(?!NO$|OK$)[A-Z]{2}|EMEA|APAC|APJ|ASIA|LATAM")
+_LIKE_NA = re.compile(r"(?!(?:[ynjtfmp]|no|ok|ng|ja|si|up)$)[a-z]{1,2}|emea|apac|apj|asia|latam")
 _ENGLISH_MONTH = re.compile(r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-\d\d", re.IGNORECASE)
 _FEW = 10
 _MOST_SPELLINGS = 50
@@ -94,17 +95,19 @@ def labelled_series(parser: ColumnParser) -> Series:
     return replace(as_category(series), missing=series.missing)
 
 
-def target_parser(table: Table, column: Column) -> ColumnParser:
+def target_parser(table: Table, column: Column, options: TrainOptions) -> ColumnParser:
     """A parser for which NA and its like are no class, but an unknown answer.
 
-    They stay a class beside a single other one, and NA stays North America beside EU or APAC.
+    They stay a class beside a single other one, or if the target is named as a category. Beside codes
+    such as EU or APAC, NA is one more.
     """
     parser = ColumnParser(table, column)
-    classes = {match_key(word): word.strip() for word in parser.texts(CellType.WORD)}
-    if not classes or len(classes) + parser.count(CellType.NUMBER, CellType.LOGICAL) < 2:
+    classes = set(map(match_key, parser.texts(CellType.WORD)))
+    is_named = any(table.column(name).number == column.number for name in options.category)
+    if is_named or not classes or len(classes) + parser.count(CellType.NUMBER, CellType.LOGICAL) < 2:
         return parser
-    has_regions = any(map(_REGION.fullmatch, classes.values()))
-    words = [word for word in parser.texts(CellType.MISSING) if not (has_regions and word.strip() == "NA")]
+    has_codes = any(map(_LIKE_NA.fullmatch, classes))
+    words = [word for word in parser.texts(CellType.MISSING) if not (has_codes and word.strip() == "NA")]
     return ColumnParser(table, column, words) if words else parser
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from xlnn.arrays import Floats, Mask
 from xlnn.columns.labels import label_in
-from xlnn.columns.units import UNIT_IN_NAME as UNIT_IN_NAME
 from xlnn.columns.units import unit_of
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option

@@ -9,7 +9,9 @@ import numpy as np
 from xlnn.columns import rules
 from xlnn.columns.coding import Coding, InputColumn
 from xlnn.columns.dataset import Dataset, Series
+from xlnn.columns.kinds import refuse_stray_words
 from xlnn.columns.labels import with_spellings
+from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.roles import (
     ColumnProfile,
     Role,
@@ -20,7 +22,7 @@ from xlnn.columns.roles import (
 )
 from xlnn.columns.targets import decide_task, target_notes
 from xlnn.columns.transform import read_dataset
-from xlnn.columns.unsuitable import Exclusion
+from xlnn.columns.unsuitable import Exclusion, looks_like_a_row_number
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, counted, listed, quoted
 from xlnn.options import NONE, TrainOptions
@@ -40,6 +42,9 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     input_names = [name for name, profile in profiles.items() if profile.role is Role.INPUT]
     for name in (*input_names, *target_names):
         _check_name(table, name)
+    refuse_stray_words(
+        [ColumnParser.named(table, name) for name in (*input_names, *target_names) if profiles[name].problem]
+    )
     targets = [_series(profiles[name]) for name in target_names]
     inputs = tuple(with_spellings(_series(profiles[name]), table.column(name)) for name in input_names)
     if not inputs:
@@ -94,6 +99,7 @@ def _series(profile: ColumnProfile) -> Series:
 
 
 def _check_name(table: Table, name: str) -> None:
+    table.check_named_once(table.column(name))
     if len(name) > LONGEST_NAME:
         raise DataError(
             f"{table.header_address(table.column(name))} holds a name of "
@@ -145,12 +151,27 @@ def _column_notes(table: Table, profiles: Sequence[ColumnProfile]) -> list[str]:
             if reason in (Exclusion.EMPTY, Exclusion.GROUPS, Exclusion.IGNORED, Exclusion.NOT_CHOSEN)
             else Message(" ", Option("input"), " brings a column back.")
         )
+        if reason is Exclusion.UNREADABLE:  # as an input, each value would be a label
+            remedy = " To use such a column, write it as plain numbers, or as dates like 2026-12-31."
         notes.append(Message(f"Left out {listed(names)}: {reason}.", remedy))
     return notes
 
 
 def _value_notes(dataset: Dataset) -> list[str]:
     notes = []
+    if measured := [
+        f"{each.name} (in {each.unit})" for each in (*dataset.inputs, *dataset.targets) if each.unit
+    ]:
+        notes.append(f"Read {listed(measured, most=50)} as numbers.")
+    if counters := [series.name for series in dataset.inputs if looks_like_a_row_number(series)]:
+        notes.append(
+            Message(
+                f"Used {listed(counters)}, which counts up by one. ",
+                "If it only numbers the rows, leave it out with ",
+                Option("ignore"),
+                ".",
+            )
+        )
     if constant := [series.name for series in dataset.inputs if series.is_constant]:
         notes.append(f"Kept with zero weight, as constant: {listed(constant)}.")
     for columns, sentence in (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.kinds import kind_of, labelled_series, series_of
+from xlnn.columns.kinds import kind_of, labelled_series, series_of, target_parser
 from xlnn.columns.labels import as_category
 from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.rules import with_targets_only
@@ -57,7 +57,7 @@ def survey(table: Table, options: TrainOptions) -> tuple[ColumnProfile, ...]:
 
 
 def rows_with_targets(table: Table, options: TrainOptions) -> Table:
-    parsers = [ColumnParser(table, column) for column in target_columns(table, options)]
+    parsers = [target_parser(table, column, options) for column in target_columns(table, options)]
     blanks = [
         each.where(CellType.BLANK) if kind_of(each) is Kind.CATEGORY else each.missing() for each in parsers
     ]
@@ -71,11 +71,15 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Colu
         {table.column(name).name for name in names}
         for names in (options.input, options.ignore, options.category, filter(None, [options.holdout_column]))
     )
+    ignored |= {each.name for name in ignored for each in table.namesakes(table.column(name))}
     _check_one_role(targets, chosen, ignored, groups)
     predictions, side_notes = prediction_columns(table), side_columns(whole)
     profiles = []
     for column in (column for column in table.columns if column.name):
-        name, profile = column.name, _examine(ColumnParser(table, column), column.name in labelled)
+        parser = (
+            target_parser(table, column, options) if column.name in targets else ColumnParser(table, column)
+        )
+        name, profile = column.name, _examine(parser, column.name in labelled)
         if name not in targets:
             profile = _judged(profile, whole, options)
         if name in targets:
@@ -111,7 +115,12 @@ def target_columns(table: Table, options: TrainOptions) -> list[Column]:
     """The targets in the order given, or else the last column that could be one."""
     if options.target:
         return list(dict.fromkeys(map(table.column, options.target)))
-    spoken_for = {table.column(name).name for name in (*options.ignore, options.holdout_column) if name}
+    spoken_for = {
+        each.name
+        for name in (*options.ignore, options.holdout_column)
+        if name
+        for each in table.namesakes(table.column(name))
+    }
     spoken_for |= {"", *prediction_columns(table), *side_columns(table)}
     for column in reversed(table.columns):
         if column.name not in spoken_for:

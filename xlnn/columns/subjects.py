@@ -46,7 +46,7 @@ _CODE_NAME = re.compile(
     r"|branch|company|department|dept|district|firm|outlet|postcode|product|region|shop|site|sku|store"
     r"|supplier|vendor|warehouse|zip|zipcode"
 )
-_TIME_NAME = re.compile(r".*\b(?:date|day|month|period|quarter|time|week|wave|year|yr)s?\b.*")
+TIME_NAME = re.compile(r".*\b(?:date|day|month|period|quarter|time|week|wave|year|yr)s?\b.*")
 _EMAIL = re.compile(r"[^\s@]@[^\s@]+\.\w\w")
 
 
@@ -78,7 +78,7 @@ def is_treatment(series: Series) -> bool:
 def holds_id_numbers(series: Series, is_first: bool) -> bool:
     """Whether a column of numbers names things, as Store or Patient ID does, and measures nothing."""
     words = words_in(series.name)
-    if series.kind is not Kind.NUMBER or _TIME_NAME.fullmatch(words):
+    if series.kind is not Kind.NUMBER or TIME_NAME.fullmatch(words):
         return False
     is_named = _PERSON_ID.fullmatch(words) or _CODE_NAME.fullmatch(words)
     may_be_named = _PERSON_NAME.fullmatch(words) or _RECORD_NAME.fullmatch(words)

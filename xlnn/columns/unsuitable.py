@@ -1,6 +1,7 @@
 """Columns that are left out by default: row numbers, IDs, free text, side notes and earlier predictions."""
 
 import re
+from collections.abc import Callable
 from enum import StrEnum
 from itertools import pairwise
 
@@ -9,11 +10,19 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
-from xlnn.columns.parsing import UNIT_IN_NAME, ColumnParser
-from xlnn.columns.subjects import MANY_LABELS, holds_emails, holds_sentences, is_subject, words_in
+from xlnn.columns.parsing import ColumnParser
+from xlnn.columns.subjects import (
+    MANY_LABELS,
+    TIME_NAME,
+    holds_emails,
+    holds_sentences,
+    is_subject,
+    names_subjects,
+    words_in,
+)
 from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
-from xlnn.values import match_key
+from xlnn.values import as_text, match_key
 
 
 class Exclusion(StrEnum):
@@ -26,6 +35,8 @@ class Exclusion(StrEnum):
     PREDICTIONS = "earlier predictions"
     SIDE_NOTE = "a note beside the table"
     ROW_NUMBER = "a row number"
+    UNREADABLE = "text that xlnn cannot read as numbers or dates"
+    UNIQUE_TEXT = "text that differs in nearly every row"
     IDENTIFIER = "an ID"
     FREE_TEXT = "free text"
     EMAIL = "e-mail addresses"
@@ -41,16 +52,17 @@ _ID_NAME = re.compile(
     rf"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:{_THING}) ?(?:id|no|nr|num|number|#|key|code|index)"
     r"|#|no|nr|idx|index|key|row|row ?names?|obs|observation|s ?no|s n|sr no|sl no|unnamed \d+|sku"
 )
-# What people count off from 0 or 1 and still mean as an input.
-_MEASURE_NAME = re.compile(
-    r"[a-hj-mo-z] ?\d*|(?:number|no|num) of .*"
-    r"|.*\b(?:(?:second|minute|hour|day|week|month|quarter|year|period|step|cycle|level)s?"
-    r"|age|time|dose|depth|distance|size|length|width|height|weight|volume|speed|load|force|pressure|voltage"
-    r"|temp|temperature|rank|count|quantity|qty|units|amount|price|cost|spend|experience)\b.*"
+_COUNTER_NAME = re.compile(
+    r"[in]|n[º°o]|nro|núm(?:ero)?|num[eé]ro|lp|sn|sr|sl|seq(?:uence)?(?: no)?|pos|counter|lfd(?: nr)?"
+    r"|(?:laufende )?nummer|zeile|ligne|fila|rn|rownum|rowid|level 0|п п|序号|编号|番号|連番|번호"
+    r"|"  # a name with no word in it, such as №
 )
+# Such as SO-1001, 7F3A, Patient 12 or a UUID. Other text with digits may be amounts, such as 5'11 or 3 Mar.
+_CODE = re.compile(r"\w+|[^\W\d][-\w/.#]*|[^\W\d]+ #?\d+|[-0-9a-f{}]{32,38}", re.IGNORECASE)
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
+_FEWEST_ROWS_TO_COUNT = 30
 _LONGEST_SIDE_NOTE = 20
 
 
@@ -104,10 +116,14 @@ def why_unsuitable(series: Series, whole: Table) -> Exclusion | None:
         )
     if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(numbers):
         return Exclusion.IDENTIFIER
-    if _MEASURE_NAME.fullmatch(words) or UNIT_IN_NAME.search(series.name):
-        return None
-    is_long_enough = len(numbers) >= (8 if column is whole.columns[0] else 30)
-    return Exclusion.ROW_NUMBER if is_long_enough and _counts_rows(numbers) else None
+    is_counter = _COUNTER_NAME.fullmatch(words) and column is whole.columns[0]
+    return Exclusion.ROW_NUMBER if is_counter and _counts_rows(numbers) else None
+
+
+def looks_like_a_row_number(series: Series) -> bool:
+    """Whether an input runs from 1 to N, as Floors or Tenure may, and is not named like a time."""
+    is_long = series.kind is Kind.NUMBER and len(series.numbers) >= _FEWEST_ROWS_TO_COUNT
+    return is_long and _counts_rows(series.numbers) and not TIME_NAME.fullmatch(words_in(series.name))
 
 
 def is_named_like_an_id(name: str) -> bool:
@@ -115,8 +131,11 @@ def is_named_like_an_id(name: str) -> bool:
 
 
 def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
+    words = words_in(series.name)
+    is_named = is_named_like_an_id(series.name) or names_subjects(series) or re.fullmatch(_THING, words)
+    is_time = not is_named and TIME_NAME.fullmatch(words) and _most(series, _has_digits)
     if is_subject(series):
-        return Exclusion.SUBJECT
+        return Exclusion.UNREADABLE if is_time else Exclusion.SUBJECT
     if holds_emails(series):
         return Exclusion.EMAIL
     counts = label_counts(series)
@@ -126,11 +145,22 @@ def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
     seldom_repeats = len(counts) > MANY_LABELS and (
         2 * singles > rows or (is_wordy and 3 * len(counts) > rows)
     )
-    return (
-        (Exclusion.FREE_TEXT if is_wordy else Exclusion.IDENTIFIER)
-        if never_repeats or seldom_repeats
-        else None
-    )
+    if not (never_repeats or seldom_repeats):
+        return None
+    if is_time or is_wordy:
+        return Exclusion.UNREADABLE if is_time else Exclusion.FREE_TEXT
+    if not (is_named or _most(series, _has_digits)):
+        return Exclusion.UNIQUE_TEXT
+    return Exclusion.IDENTIFIER if is_named or _most(series, _CODE.fullmatch) else Exclusion.UNREADABLE
+
+
+def _most(series: Series, test: Callable[[str], object]) -> bool:
+    sample = series.labels[:: 1 + len(series.labels) // 100]
+    return 2 * sum(bool(test(as_text(label))) for label in sample) > len(sample)
+
+
+def _has_digits(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _counts_rows(numbers: Floats) -> bool:

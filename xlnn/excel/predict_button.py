@@ -36,7 +36,7 @@ def predict(app: xlwings.App, as_values: bool = False) -> None:
 
 def predict_rows(selection: Selection, networks: Networks, as_values: bool = False) -> None:
     app, region = selection.sheet.book.app, _region_around(selection)
-    table = _selected_rows(region.read(), selection)
+    table = _selected_rows(region.read(every_row=True), selection)
     if not (name := _choose_network(networks, table)):
         return
     writer = PredictionWriter(region, table, name, networks.sound[name].predictor)
@@ -59,11 +59,12 @@ class PredictionWriter:
     predictor: Predictor
 
     def user_prefers_values(self) -> bool:
-        """Offer values where a cell holds text such as $1,200, which Python reads and formulas cannot."""
+        """Offer values where a cell is merged or holds text such as $1,200, which only Python reads."""
         addresses = converted_cells(self.table, self.predictor.coding)
+        what = "the merged cells or text" if self.table.merges else "the text"
         return bool(addresses) and ask(
             self.region.sheet.book.app,
-            f"xlnn can read the text in {listed(addresses)}, but formulas cannot and would give #N/A. "
+            f"xlnn can read {what} in {listed(addresses)}, but formulas cannot. "
             "Write the predictions as values instead?",
         )
 
@@ -167,8 +168,17 @@ class PredictionWriter:
     def _call(self, function: str, rows: Area) -> str:
         left, right = self._input_columns
         inputs = replace(rows, column=left - 1, columns=right - left + 1)
-        headers = replace(inputs, row=self.table.header_number - 1, rows=1)
-        return f"{function}({self.name},{inputs.a1()},{headers.a1(absolute=True)})"
+        return f"{function}({self.name},{inputs.a1()},{self._headers})"
+
+    @cached_property
+    def _headers(self) -> str:
+        """The header's cells. Where they lack a name, as Temp under Inlet does, the names are spelled out."""
+        (left, right), names = self._input_columns, self.predictor.coding.input_names
+        columns = [self.table.column(name) for name in names]
+        if all(column.heading == column.name for column in columns):
+            return Area(self.table.header_number - 1, left - 1, 1, right - left + 1).a1(absolute=True)
+        quoted = {column.number: name.replace('"', '""') for column, name in zip(columns, names, strict=True)}
+        return "{" + ",".join(f'"{quoted.get(number, "")}"' for number in range(left, right + 1)) + "}"
 
     @cached_property
     def _input_columns(self) -> tuple[int, int]:
