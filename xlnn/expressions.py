@@ -37,7 +37,7 @@ class Term(NDArrayOperatorsMixin):
 
     source: str
     is_lone: bool = False
-    """Whether it is one value in a formula that may have separators, so that MAX and MIN can be used."""
+    """Whether it is one value in a formula that may have separators, so that MAX, MIN and MOD can serve."""
     precedence: int = _WHOLE
 
     def __format__(self, spec: str) -> str:
@@ -50,6 +50,8 @@ class Term(NDArrayOperatorsMixin):
             return first.within(_FUNCTIONS[name])
         if name in ("maximum", "minimum") and is_lone:
             return Term(f"{name[:3].upper()}({first},{last})", is_lone)
+        if name == "remainder" and first.is_lone:
+            return Term(f"MOD({first},{last})", is_lone)
         if name in _SPELLED_OUT:
             term: Term = _SPELLED_OUT[name](*terms)
             return term

@@ -8,8 +8,8 @@ import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 
 from tests.support.agreement import assert_cells_agree, python_predictions, roughly
-from tests.support.engines import GERMAN, R1C1, TAB_TEXT, libreoffice, stored_rows
-from tests.support.networks import INPUTS, RICH_INPUTS, RICH_ROWS, ROWS, TARGETS, random_network
+from tests.support.engines import GERMAN, R1C1, TAB_TEXT, Formulon, libreoffice, stored_rows
+from tests.support.networks import INPUTS, RICH_INPUTS, RICH_ROWS, ROWS, TABLES, TARGETS, random_network
 from xlnn.columns.dataset import Kind, Task
 from xlnn.files.network_file import network_bytes
 from xlnn.files.r1c1_text import write_text
@@ -101,9 +101,27 @@ def test_the_workbook_agrees_with_python_and_refuses_and_flags_the_same_rows(tmp
             assert count == len(flagged)
 
 
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize("table", TABLES)
+def test_it_agrees_where_text_and_truth_values_compare_as_in_excel(tmp_path, table, as_text):
+    inputs, rows = TABLES[table]
+    trained = random_network("bounded amounts", inputs=inputs)
+    sheet, _ = network_sheet(trained, as_text)
+    (tmp_path / "net.xlsx").write_bytes(write_sheets([sheet]))
+    engine = Formulon(tmp_path / "net.xlsx")
+    for row in filter(has_trained_spellings, rows) if as_text else rows:
+        engine.put("Network", 4, 2, [row])
+        engine.calculate()
+        assert_agree([(trained, row)], engine.get("Network", 1, 1, 10, 3))
+
+
+def has_trained_spellings(row):
+    """Pasted text cannot have SUBSTITUTE, and so knows only the spellings that training saw."""
+    return not re.search(r'[\u00a0\n]|"a"', "".join(map(str, row)))
+
+
 def test_the_text_agrees_with_python_when_pasted_away_from_a1(tmp_path, cases):
-    """It cannot have SUBSTITUTE, and so knows only the spellings that training saw."""
-    cases = [(each, row) for each, row in cases if not re.search(r'[\u00a0\n]|"a"', "".join(map(str, row)))]
+    cases = [case for case in cases if has_trained_spellings(case[1])]
     assert_agree(cases, pasted(cases, tmp_path, [R1C1]))
 
 

@@ -9,10 +9,11 @@ import pytest
 from openpyxl.formula import Tokenizer
 from openpyxl.utils import FORMULAE as CLASSIC_FUNCTIONS
 
-from tests.support.networks import INPUTS, TARGETS, random_network
+from tests.support.networks import INPUTS, RICH_INPUTS, TARGETS, random_network
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind
 from xlnn.files.network_file import network_bytes
+from xlnn.sheets import predict_sheet
 from xlnn.sheets.lambdas import LAMBDAS
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -78,18 +79,54 @@ def test_the_lambdas_are_the_same_for_every_network():
     assert {"NNPREDICT", "NNPROBA", "NNINTERVAL", "NNCHECK"} <= set(one)
 
 
+# Each is in the function lists of Excel 2016, LibreOffice Calc and Google Sheets.
+EVERYWHERE = {
+    *(
+        "ABS",
+        "AND",
+        "CHAR",
+        "CHOOSE",
+        "COLUMN",
+        "COS",
+        "COUNTA",
+        "DAY",
+        "EXACT",
+        "EXP",
+        "IF",
+        "IFERROR",
+        "INDEX",
+    ),
+    *(
+        "INT",
+        "ISERROR",
+        "ISLOGICAL",
+        "ISNUMBER",
+        "ISTEXT",
+        "LOWER",
+        "MATCH",
+        "MAX",
+        "MIN",
+        "MMULT",
+        "MOD",
+        "MONTH",
+    ),
+    *("NA", "ROW", "SIGN", "SIN", "SQRT", "SUBSTITUTE", "SUM", "TANH", "TRANSPOSE", "TRIM", "YEAR"),
+}
+
+
 @pytest.mark.parametrize(
-    ("targets", "inputs"), [*((targets, INPUTS) for targets in TARGETS), ("one amount", WIDE)]
+    ("targets", "inputs"),
+    [*((targets, inputs) for targets in TARGETS for inputs in (INPUTS, RICH_INPUTS)), ("one amount", WIDE)],
 )
-def test_the_calculator_is_classic_and_calls_of_lambdas_are_marked_as_arrays(targets, inputs):
-    content = network_bytes(random_network(targets, (3, 2), inputs))
-    calls = [
-        cell
-        for cell in part(content, "worksheets/sheet2").iter(f"{MAIN}c")
-        if cell.find(f"{MAIN}f") is not None
-    ]
-    assert calls
-    assert all(cell.get("cm") == "1" and cell.find(f"{MAIN}f").get("t") == "array" for cell in calls)
+def test_no_cell_needs_a_newer_function_and_array_formulas_are_marked(monkeypatch, targets, inputs):
+    monkeypatch.setattr(predict_sheet, "READY_ROWS", 5)
+    content = network_bytes(random_network(targets, (3, 2, 2), inputs))
+    results = list(part(content, "worksheets/sheet2").iter(f"{MAIN}f"))
+    assert results
+    for formula in results:
+        assert formula.get("t") == "array"
+        assert functions(formula.text) <= EVERYWHERE <= CLASSIC_FUNCTIONS
+        assert_within_limits(re.sub(r"(?<![$\w])([A-Z]+)\d+", r"\g<1>1048576", formula.text))
     formulas = list(part(content, "worksheets/sheet3").iter(f"{MAIN}f"))
     assert len(formulas) > len(inputs)
     for formula in formulas:

@@ -60,6 +60,8 @@ _COUNTER_NAME = re.compile(
 # Such as SO-1001, 7F3A, Patient 12 or a UUID. Other text with digits may be amounts, such as 5'11 or 3 Mar.
 _CODE = re.compile(r"\w+|[^\W\d][-\w/.#]*|[^\W\d]+ #?\d+|[-0-9a-f{}]{32,38}", re.IGNORECASE)
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
+# The last two stand on Predict sheets of format 1, which people paste as values.
+_AFTER_PREDICTION = re.compile(r"note|working \d+|its probability|(?:.+ )?90% (?:low|high)", re.DOTALL)
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
 _FEWEST_ROWS_TO_COUNT = 30
@@ -74,7 +76,11 @@ def prediction_columns(table: Table) -> set[str]:
         header = _PREDICTION.fullmatch(key)
         # "predicted demand" may be somebody's forecast, unless its target or its note is there too.
         is_ours = bool(header and (header["target"] in (None, *keys) or "note" in keys[place:]))
-        follows_prediction = is_ours or column.has_nn_formula or (follows_prediction and key == "note")
+        follows_prediction = (
+            is_ours
+            or column.has_nn_formula
+            or (follows_prediction and _AFTER_PREDICTION.fullmatch(key) is not None)
+        )
         if follows_prediction:
             found.add(column.name)
     return found

@@ -11,6 +11,7 @@ from typing import Any
 
 import xlsxwriter
 from xlsxwriter.utility import quote_sheetname
+from xlsxwriter.worksheet import Worksheet
 
 from xlnn.sheets.sheet import Area, Chart, Choices, Content, Formula, Plot, Sheet, Style
 from xlnn.values import ErrorValue
@@ -27,12 +28,18 @@ _A4 = 9
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
+class _Worksheet(Worksheet):  # type: ignore[misc]
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        """No cell calls a function that needs a prefix, and looking for one doubles the time to save."""
+        return formula.removeprefix("=")
+
+
 def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None) -> bytes:
     """An .xlsx file of these sheets. `names` gives each defined name's formula as a file stores it."""
     stream = io.BytesIO()
     book = xlsxwriter.Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True})
     for sheet in sheets:
-        page = book.add_worksheet(sheet.name)
+        page = book.add_worksheet(sheet.name, worksheet_class=_Worksheet)
         _write_cells(book, page, sheet)
         _lay_out(page, sheet)
         for choices in sheet.choices:

@@ -1,37 +1,43 @@
-"""The Predict sheet: a few made-up rows with the worksheet functions filled in."""
+"""The Predict sheet: a few made-up rows, and formulas ready for a thousand of the user's own."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import starmap, zip_longest
+from typing import NamedTuple
 
 from xlnn.columns.coding import InputColumn
-from xlnn.columns.dataset import Task
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.block import predicting_part
+from xlnn.sheets.calculator import WARNING_CELL
 from xlnn.sheets.network_sheet import NETWORK_SHEET
-from xlnn.sheets.prediction_columns import input_style, series_of, target_style
+from xlnn.sheets.prediction_columns import (
+    free_header,
+    input_style,
+    prediction_cells,
+    prediction_headers,
+    prediction_styles,
+    series_of,
+    working_headers,
+)
+from xlnn.sheets.row_formulas import RowFormulas
 from xlnn.sheets.sheet import Area, Choices, Formula, Sheet, Style
-from xlnn.values import Value, as_text
+from xlnn.values import Value, match_key
+
+READY_ROWS = 1000
 
 _VARIED_INPUTS = 4
-ENDS = ("90% low", "90% high")
-_NOTE_WIDTH = 36
+_MOST_CLASSES = 8
+"""With more, only the predicted class's probability is shown, as each one works the network out again."""
+_NOTE_WIDTH = 44
 _RIGHT = Style(align="right")
-_HINTS = (
-    "Type or paste your own rows over the yellow cells, and fill the formulas down.",
-    "The first row is typical; each of the others changes one input.",
-    "These functions need Microsoft 365, Excel 2024 or Excel on the web.",
-    "In any other spreadsheet, use the calculator on the Network sheet.",
-)
 
 
-@dataclass(frozen=True)
-class _Result:
-    """A column of formulas. `source` has {} for the function's arguments."""
-
+class _Result(NamedTuple):
     header: str
     source: str
-    values: list[Value]
-    style: Style | None = None
+    """For the first row."""
+    values: Sequence[Value] | None
+    style: Style | None
 
 
 def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
@@ -41,36 +47,51 @@ def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
     numbers = [
         [_other(column) if column is changed else column.typical for changed in varied] for column in inputs
     ]
-    results = _results(predictor, predictor.predict_inputs(list(map(series_of, inputs, numbers))))
-    headers = [column.name for column in inputs] + [result.header for result in results]
+    entries = Area(1, 0, 1, len(inputs))
+    formulas = RowFormulas(predictor, NETWORK_SHEET, block, entries)
+    predictions = predictor.predict_inputs(list(map(series_of, inputs, numbers)))
+    results = _results(formulas, predictions, entries.cell(len(inputs)))
+    headers = [*predictor.coding.input_names, *(result.header for result in results)]
+    headers.append(free_header("ID", set(map(match_key, headers))))
     sheet.append([headers], styles.HEADER)
-    entries = Area(1, 0, len(varied), len(inputs))
-    _add_entries(sheet, predictor, numbers, block)
-    sheet.styles.append((entries, styles.ENTRY))
-    arguments = [f"{name},{replace(entries, row=row, rows=1)}" for row in range(1, len(varied) + 1)]
+    for place, column in enumerate(inputs):
+        sheet.put(1, place, [[replace(column, typical=number).typical_value] for number in numbers[place]])
+        cells = Area(1, place, READY_ROWS)
+        if style := input_style(column):
+            sheet.styles.append((cells, style))
+        if labels := formulas.block.labels(predictor.coding, place):
+            sheet.choices.append(Choices(cells, labels, NETWORK_SHEET))
     for place, result in enumerate(results, len(inputs)):
-        pairs = zip(arguments, result.values, strict=True)
-        cells = [[Formula(result.source.format(text), value, is_array=True)] for text, value in pairs]
-        sheet.put(1, place, cells, result.style)
+        values = ["" if value is None else value for value in result.values or ()]
+        values += [""] * (READY_ROWS - len(values))
+        sheet.fill_down(
+            1,
+            place,
+            Formula(result.source, None, is_array=True),
+            values,
+            result.style if result.values else styles.REMARK,
+        )
+    note = len(inputs) + sum(result.values is not None for result in results) - 1
+    examples = replace(entries, rows=len(varied))
     sheet.styles += [
-        (replace(entries, column=len(inputs), columns=len(predictor.coding.targets)), styles.RESULT),
-        (Area(0, 0, len(varied) + 1, len(headers) - 1), _RIGHT),
+        (examples, styles.ENTRY),
+        (replace(examples, column=len(headers) - 1, columns=1), styles.ENTRY),
+        (Area(1, len(inputs), READY_ROWS, len(predictor.coding.targets)), styles.LABEL),
+        (Area(0, len(inputs), 1, note + 1 - len(inputs)), styles.RESULT),
+        (Area(0, 0, len(varied) + 1, note), _RIGHT),
+        (Area(1, len(inputs), READY_ROWS, note - len(inputs)), _RIGHT),
     ]
-    sheet.widths = styles.fitted_widths([row[:-1] for row in sheet.rows])
-    sheet.widths.append((Area(0, len(headers) - 1), _NOTE_WIDTH))
+    sheet.widths = styles.fitted_widths(sheet.rows[: len(varied) + 1])
+    sheet.widths.append((Area(0, note), _NOTE_WIDTH))
     # Beside the table, as pasted rows would run into anything under it.
-    sheet.put(1, len(headers) + 1, [[hint] for hint in _HINTS], styles.REMARK)
+    hints = [
+        f"Type or paste up to {READY_ROWS:,} rows from A2. For more, fill the last row's formulas down.",
+        f"The first row is typical, and each other changes one input. {headers[-1]} is yours to fill.",
+        "These formulas need no add-in and no LAMBDA. The short way, in Microsoft 365, is:",
+        f"=NNPREDICT({name}, {entries.a1()})",
+    ]
+    sheet.put(1, len(headers) + 1, [[hint] for hint in hints], styles.REMARK)
     return sheet
-
-
-def _add_entries(sheet: Sheet, predictor: Predictor, numbers: list[list[float]], block: Area) -> None:
-    inputs, cells_of = predictor.coding.inputs, replace(predicting_part(predictor), corner=block)
-    labels = [cells_of.labels(predictor.coding, place) for place in range(len(inputs))]
-    for place, (column, source) in enumerate(zip(inputs, labels, strict=True)):
-        cells = [[replace(column, typical=number).typical_value] for number in numbers[place]]
-        area = sheet.put(1, place, cells, input_style(column))
-        if source:
-            sheet.choices.append(Choices(area, source, NETWORK_SHEET))
 
 
 def _other(column: InputColumn) -> float:
@@ -78,39 +99,23 @@ def _other(column: InputColumn) -> float:
     return column.high if column.high - column.typical >= column.typical - column.low else column.low
 
 
-def _results(predictor: Predictor, predictions: Predictions) -> list[_Result]:
-    targets, outputs = predictor.coding.targets, predictions.outputs
-    results = [
-        _Result(
-            f"predicted {target.name}",
-            _part("NNPREDICT", place, len(targets)),
-            [values[place] for values in predictions.values],
-            target_style(predictor, place),
-        )
-        for place, target in enumerate(targets)
-    ]
-    if predictor.coding.task is Task.MANY_CLASSES:
-        results.append(
-            _Result("its probability", "MAX(NNPROBA({}))", outputs.max(axis=1).tolist(), styles.PROBABILITY)
-        )
-    for place, target in enumerate(targets):
-        if predictor.coding.task is Task.TWO_CLASSES:
-            header, source = (
-                f"P({target.name}={as_text(target.labels[-1])})",
-                _part("NNPROBA", place, len(targets)),
-            )
-            results.append(_Result(header, source, outputs[:, place].tolist(), styles.PROBABILITY))
-        elif predictions.intervals is not None:
-            for end, header in enumerate(ENDS, 2 * place):
-                header = header if len(targets) == 1 else f"{target.name} {header}"
-                source, ends = (
-                    _part("NNINTERVAL", end, 2 * len(targets)),
-                    predictions.intervals[:, end].tolist(),
-                )
-                results.append(replace(results[place], header=header, source=source, values=ends))
-    return [*results, _Result("note", "NNCHECK({})", list(predictions.notes), styles.WARNING)]
-
-
-def _part(function: str, place: int, count: int) -> str:
-    """One value of a function that gives `count` of them, so that filling down never meets a spill."""
-    return f"{function}({{}})" if count == 1 else f"INDEX({function}({{}}),1,{place + 1})"
+def _results(formulas: RowFormulas, predictions: Predictions, first: Area) -> list[_Result]:
+    predictor = formulas.predictor
+    coding, intervals = predictor.coding, bool(predictor.intervals)
+    headers = prediction_headers(predictor, coding.input_names, intervals)
+    values: list[Sequence[Value]] = list(
+        zip(*prediction_cells(predictor, predictions, intervals), strict=True)
+    )
+    looks = [*prediction_styles(predictor, intervals)[:-1], styles.WARNING]
+    every_class = len(coding.targets[0].labels) <= _MOST_CLASSES
+    if not every_class:
+        headers[1:-1], looks[1:-1] = [f"P({coding.targets[0].name}=predicted)"], [styles.PROBABILITY]
+        values[1:-1] = [predictions.outputs.max(axis=1).tolist()]
+    sources, warning = (
+        formulas.results(first, first.cell(len(headers)), True, every_class),
+        formulas.reference(WARNING_CELL),
+    )
+    note = len(headers) - 1
+    sources[note] = f'IF(({warning}<>"")*COUNTA({formulas.cells}),{warning},{sources[note]})'
+    headers += working_headers(len(sources) - len(headers))
+    return list(starmap(_Result, zip_longest(headers, sources, values, looks)))

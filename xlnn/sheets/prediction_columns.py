@@ -26,6 +26,11 @@ def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), interval
     return free
 
 
+def working_headers(count: int) -> list[str]:
+    """For the cells that hold parts of long formulas."""
+    return [f"working {number}" for number in range(1, count + 1)]
+
+
 def free_header(header: str, keys: set[str]) -> str:
     return free_name(header, lambda number: f"{header} ({number})", lambda name: match_key(name) in keys)
 

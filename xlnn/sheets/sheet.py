@@ -1,7 +1,7 @@
 """A sheet described apart from any writer. Rows and columns count from 0."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from xlsxwriter.utility import xl_rowcol_to_cell
@@ -43,6 +43,7 @@ class Area:
 
 
 _MARK = "\0"
+LONGEST_FORMULA = 8192
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,19 @@ class Formula:
     source: str
     result: Value
     is_array: bool = False
-    """Whether it needs Excel's dynamic array evaluation, as a call of a LAMBDA does."""
+    """Whether it must be worked out as an array formula, as a call of a LAMBDA must."""
+    down: int = 0
+    """By how many rows it has been filled down from where `source` was written for."""
 
     def text(self, address: Callable[[Area], str]) -> str:
         """The formula with its `=`, each reference spelled by `address`."""
         parts = self.source.split(_MARK)
-        parts[1::2] = [address(Area(*map(int, part.split(",")))) for part in parts[1::2]]
+        spelled = {part: address(self._area(*map(int, part.split(",")))) for part in set(parts[1::2])}
+        parts[1::2] = map(spelled.__getitem__, parts[1::2])
         return "=" + "".join(parts)
+
+    def _area(self, row: int, column: int, rows: int, columns: int) -> Area:
+        return Area(row + self.down, column, rows, columns)
 
 
 Content = Value | Formula
@@ -159,6 +166,13 @@ class Sheet:
         if style:
             self.styles.append((area, style))
         return area
+
+    def fill_down(
+        self, row: int, column: int, formula: Formula, results: Sequence[Value], style: Style | None = None
+    ) -> Area:
+        """Place a formula, and copies under it, one for each result."""
+        copies = ([replace(formula, result=result, down=down)] for down, result in enumerate(results))
+        return self.put(row, column, copies, style)
 
     def append(self, block: Iterable[Sequence[Content]], style: Style | None = None) -> Area:
         """Place a block of cells under everything else."""

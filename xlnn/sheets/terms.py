@@ -8,7 +8,7 @@ from xlnn.columns.dataset import Kind
 from xlnn.columns.features import DAYS_TO_1900
 from xlnn.expressions import Operand, Term, clipped
 from xlnn.sheets.block import Extra
-from xlnn.values import LOOK_ALIKES, as_text
+from xlnn.values import LOOK_ALIKES
 
 
 def plain_text(cells: Term, look_alikes: str) -> Term:
@@ -47,7 +47,8 @@ def _stored_letters(coding: Coding) -> set[str]:
         letter
         for column in coding.inputs
         for text in (*column.labels, *column.missing, *dict(column.spellings))
-        for letter in as_text(text)
+        if isinstance(text, str)
+        for letter in text
     }
 
 

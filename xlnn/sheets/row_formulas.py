@@ -1,0 +1,408 @@
+"""A row's predictions as array formulas that need no LAMBDA, printed for one network.
+
+They use only functions that Excel 2016, LibreOffice and Google Sheets all have. Without LET, a part is
+written out wherever it is used, so each is printed only if the network needs it, and as seldom as can be.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from openpyxl.utils import quote_sheetname
+
+from xlnn.columns.checks import TAKEN_AS_TYPICAL, WORDS, Flaw, is_outside, is_too_large
+from xlnn.columns.coding import CATEGORY, LOOKUP, WAS_BLANK, InputColumn
+from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import DAYS_TO_1900, FEATURES, VALUE, Feature
+from xlnn.expressions import Operand, Term, clipped
+from xlnn.network import Intervals, hidden
+from xlnn.predictor import Predictor
+from xlnn.sheets.block import YES, Extra, Line, predicting_part
+from xlnn.sheets.sheet import LONGEST_FORMULA, Area, Formula
+from xlnn.sheets.terms import key_of, look_alikes_for, look_alikes_in, shown_amount
+
+_MOST_ASKED_CELLS = 30
+_LONGEST_RANGE = "AAA1000000:AAA1000000"
+
+
+class RowFormulas:
+    """Sources for `Formula`s that read the block at `corner` on `sheet`, and inputs from a row of cells.
+
+    `places` gives each input's place in the row, if they are not all of it and in order.
+    """
+
+    def __init__(
+        self, predictor: Predictor, sheet: str, corner: Area, row: Area, places: Sequence[int] = ()
+    ) -> None:
+        self.predictor, self.coding = predictor, predictor.coding
+        self.inputs = [row.cell(place) for place in places or range(row.columns)]
+        self.cells = _as_one(row, [cell.column - row.column for cell in self.inputs])
+        self.block = replace(predicting_part(predictor), corner=corner.cell(0))
+        self.sheet = sheet if sheet == "Network" else quote_sheetname(sheet)
+        self.kinds = {column.kind for column in self.coding.inputs}
+        self.look_alikes, self.stored_look_alikes = look_alikes_for(self.coding), look_alikes_in(self.coding)
+        # These are read one by one, and all the others together.
+        self.special = [place for place, column in enumerate(self.coding.inputs) if _is_special(column)]
+        self._working: Area | None = None
+        self._parts: dict[str, Area] = {}
+
+    def results(
+        self, first: Area, working: Area, intervals: bool = True, every_class: bool = True
+    ) -> list[str]:
+        """A source for each of `prediction_headers`, whose cells in this row start at `first`.
+
+        If a formula would be too long for Excel, parts of them all go in further cells, from `working` on.
+        Their sources come last. Without `every_class`, only the predicted one of many has its probability.
+        """
+        self._working, self._parts = None, {}
+        sources = self._results(first, intervals, every_class)
+        if (
+            max(len(Formula(each, None).text(lambda area: _LONGEST_RANGE)) for each in sources)
+            > LONGEST_FORMULA
+        ):
+            self._working = working
+            sources = self._results(first, intervals, every_class)
+        return [*sources, *map(self._unless_empty, self._parts)]
+
+    def _results(self, first: Area, intervals: bool, every_class: bool) -> list[str]:
+        targets = range(len(self.coding.targets))
+        if self.coding.task is Task.TWO_CLASSES:
+            shares = [first.cell(len(targets) + 2 * place + 1) for place in targets]
+            sources = [_after(share, self._class_from(share, place)) for place, share in enumerate(shares)]
+            for place, share in enumerate(shares):
+                positive = self.predictor.network.output.apply(self._sum(place))
+                sources += [_after(share, f"1-{share}"), self._guarded(positive)]
+        elif self.coding.task is Task.MANY_CLASSES:
+            sums, classes = self._sums(), range(self.predictor.network.sizes[-1])
+            largest = self._part(f"MAX({sums})")
+            sources = [
+                self._guarded(
+                    f"INDEX({self._line(Line.OUTPUT)},1,{self._part(f'MATCH({largest},{sums},0)')})"
+                )
+            ]
+            powers = [self._sums(less=place) for place in classes] if every_class else [sums - largest]
+            # EXP overflows for a hopeless class.
+            sources += [_after(first, f"IFERROR(1/SUM(EXP({each})),0)") for each in powers]
+        else:
+            sources = [self._guarded(self._amount(place)) for place in targets]
+            if intervals and (known := self.predictor.intervals):
+                sources += [
+                    _after(first.cell(place), self._end(known, first.cell(place), place, times))
+                    for place in targets
+                    for times in ("below", "above")
+                ]
+        return [*sources, self._note(first)]
+
+    def _part(self, source: str) -> Term:
+        """One value, written out or else left to a working cell."""
+        if self._working:
+            source = f"{self._parts.setdefault(source, self._working.cell(len(self._parts)))}"
+        return Term(source, is_lone=True)
+
+    def _unless_empty(self, source: str) -> str:
+        return f'IF(COUNTA({self.cells})=0,"",{source})'
+
+    def reference(self, area: Area) -> Term:
+        """Cells of the block's sheet."""
+        return Term(f"{self.sheet}!{area.a1(absolute=True)}", is_lone=area.rows * area.columns == 1)
+
+    def _line(self, line: Line | Extra, places: int | range | None = None) -> Term:
+        """All of a line's values, or some."""
+        if isinstance(places, range):
+            return self.reference(self.block.line(line, places.start, len(places)))
+        return self.reference(self.block.line(line, places or 0, None if places is None else 1))
+
+    def _is(self, line: Line | Extra, word: str, places: int | range | None = None) -> Operand:
+        return self._line(line, places) == Term(f'"{word}"')
+
+    def _places(self, line: Line, places: range | None = None) -> Term:
+        """1, 2, 3 and so on, along a line."""
+        return Term(f"(COLUMN({self._line(line, places)})-COLUMN({self.reference(self.block.corner)}))")
+
+    # Reading the cells
+
+    def _is_blank(self, cells: str) -> str:
+        """For each input, 1 for a blank and else 0."""
+        key = key_of(Term(cells), self.look_alikes)
+        if Extra.MISSING not in self.block.extra_rows:
+            return f'1*({key}="")'
+        marks = self.block.line(Extra.MISSING, 0, len(self.coding.inputs))
+        marks = replace(marks, rows=marks.rows + 1)  # the empty row under them matches an empty cell
+        lines = self.reference(marks)
+        return f'SIGN(MMULT(TRANSPOSE(ROW({lines})^0),1*({key}=LOWER({lines}&""))))'
+
+    def _texts(self, part: int, count: int = 1, rows: int = 0) -> Term:
+        first = self.block.extra_rows[Extra.TEXT].start
+        return self.reference(self.block.area(first, part, count, rows or self.block.distinct_texts))
+
+    def _matches(self, cells: str, texts: Term) -> str:
+        return f"EXACT({key_of(Term(cells), self.look_alikes)},{key_of(texts, self.stored_look_alikes)})"
+
+    def _read_as(self, cells: str, kinds: Sequence[str] = (CATEGORY, LOOKUP)) -> str:
+        """For each input, the number that its label is read as, or 0. Only those of `kinds` need be right."""
+        parts, inputs = [], self._places(Line.INPUT)
+        if flags := [place for place, each in enumerate(self.coding.coded) if each.kind == CATEGORY in kinds]:
+            span = range(flags[0], flags[-1] + 1)
+            labels, sources = (
+                self._line(line, span).within("TRANSPOSE") for line in (Line.LABEL, Line.SOURCE)
+            )
+            places = self._places(Line.LABEL, span) * self._is(Line.CODED_KIND, CATEGORY, span)
+            parts.append(f"MMULT({places},{self._matches(cells, labels)}*({inputs}={sources}))")
+        listed = (each for each in self.coding.inputs if each.lookups or (each.labels and each.spellings))
+        if self.block.distinct_texts and any(each.coded[0].kind in kinds for each in listed):
+            matches = f"{self._matches(cells, self._texts(1))}*({inputs}={self._texts(0)})"
+            parts.append(f"MMULT(TRANSPOSE({self._texts(2)}),{matches})")
+        return "+".join(parts)
+
+    def _from_1900(self) -> Operand:
+        cells = Term(self.cells)
+        return cells + self._is(Line.KIND, Kind.DATE) * DAYS_TO_1900 if Kind.DATE in self.kinds else cells + 0
+
+    def _numbers(self) -> str:
+        """Each input's number, which is the typical one for a blank, and 0 for a category."""
+        has_codes = any(isinstance(mark, float) for column in self.coding.inputs for mark in column.missing)
+        is_blank = self._is_blank(self.cells) if has_codes else f'({self.cells}="")'
+        numbers = f"IF(ISTEXT({self.cells})+{is_blank},{self._line(Line.TYPICAL)},{self._from_1900()})"
+        return (
+            f"IF({self._is(Line.KIND, Kind.CATEGORY)},0,{numbers})"
+            if Kind.CATEGORY in self.kinds
+            else numbers
+        )
+
+    def _own_number(self, place: int) -> Term:
+        """The same for one input, which may have spellings."""
+        column, cell, typical = (
+            self.coding.inputs[place],
+            f"{self.inputs[place]}",
+            self._line(Line.TYPICAL, place),
+        )
+        is_number, other = f"ISNUMBER({cell})", f"{typical}"
+        if any(isinstance(mark, float) for mark in column.missing):
+            is_number += f'*AND({cell}&""<>{self._line(Extra.MISSING, place)}&"")'
+        if column.spellings:
+            matches = f"{self._matches(cell, self._texts(1))}*({self._texts(0)}={place + 1})"
+            other += f"+SUM({matches}*({self._texts(2)}-{typical}))"
+        shift = f"+{DAYS_TO_1900}" if column.kind is Kind.DATE else ""
+        return self._part(f"IF({is_number},{cell}{shift},{other})")
+
+    def _joined_number(self, place: int) -> Operand:
+        join, own = self.coding.inputs[place].join, self._own_number(place)
+        return own * self._line(Extra.TIMES, place) + self._own_number(join.place) if join else own
+
+    # The network
+
+    def _widened(self, values: str) -> str:
+        """From a value for each input to one for each coded input."""
+        if all(column.width == 1 for column in self.coding.inputs):
+            return f"({values})"
+        return f"MMULT({values},1*(TRANSPOSE({self._places(Line.INPUT)})={self._line(Line.SOURCE)}))"
+
+    def _features(self, place: int) -> str:
+        """A special column's features, right at the places of its coded inputs."""
+        column, start, cases = self.coding.inputs[place], self.coding.spans[place].start, []
+        for kind in dict.fromkeys(each.kind for each in column.features):
+            places = [at for at, each in enumerate(column.features, start) if each.kind == kind]
+            a, b = (
+                self._line(line, places[0] if len(places) == 1 else None)
+                if line in self.block.extra_rows
+                else 0
+                for line in (Extra.A, Extra.B)
+            )
+            feature = FEATURES[kind](self._joined_number(place), a, b)
+            cases.append((self._is(Line.CODED_KIND, kind), f"{feature}"))
+        return _first_of(cases)
+
+    def _coded(self, kind: str) -> str:
+        """The coded inputs of one kind, right at their own places."""
+        if kind == VALUE:
+            return self._widened(self._numbers())
+        if kind == WAS_BLANK:
+            return self._widened(self._is_blank(self.cells))
+        number, fallback = self._widened(self._read_as(self.cells, [kind])), self._line(Line.FALLBACK)
+        if kind == CATEGORY:  # an unknown label reads as 0, which makes the error
+            return f"IFERROR(1*({self._places(Line.SOURCE)}/{number}=1),{fallback})"
+        rows = sum(len(column.labels) for column in self.coding.inputs if column.lookups)
+        codes = self._texts(3, max(len(column.lookups) for column in self.coding.inputs), rows)
+        ranks = f"TRANSPOSE(COLUMN({codes})-COLUMN({self._texts(2, 1, 1)}))"
+        table = f"MMULT(1*{codes},1*({ranks}={self._line(Extra.A)}))"
+        ones = f"TRANSPOSE(ROW({codes})^0)"
+        return f"{fallback}+MMULT({ones},({self._texts(2, 1, rows)}={number})*({table}-{fallback}))"
+
+    def _scaled(self) -> Operand:
+        """The input layer, as a row."""
+        plain = (column for place, column in enumerate(self.coding.inputs) if place not in self.special)
+        kinds = {each.kind for column in plain for each in column.coded}
+        kinds |= {WAS_BLANK for column in self.coding.inputs if column.had_blanks}
+        cases = [
+            (self._is(Line.CODED_KIND, kind), self._coded(kind))
+            for kind in (WAS_BLANK, CATEGORY, LOOKUP)
+            if kind in kinds
+        ]
+        cases += [
+            (self._line(Line.SOURCE) == place + 1, self._features(place))
+            for place in self.special
+            if self.coding.inputs[place].features
+        ]
+        coded = _first_of([*cases, (None, self._coded(VALUE))] if VALUE in kinds else cases)
+        return (Term(f"({coded})") - self._line(Line.CENTRE)) / self._line(Line.SCALE)
+
+    def _last_layer(self) -> Term:
+        """The layer before the outputs, as a column."""
+        values = self._scaled().within("TRANSPOSE")
+        for layer in range(len(self.block.layer_rows) - 1):
+            weights, biases = (
+                self.reference(self.block.weights(layer)),
+                self.reference(self.block.biases(layer)),
+            )
+            values = hidden(_sums(weights, values, biases, self.predictor.network.sizes[layer]))
+        last: Term = values
+        return last
+
+    def _sums(self, less: int | None = None) -> Term:
+        """The output layer's sums as a column, perhaps less that of one output."""
+        weights, biases = self.block.weights(-1), self.block.biases(-1)
+        matrix, row = self.reference(weights), self.reference(biases)
+        if less is not None:
+            matrix, row = matrix - self.reference(weights.line(less)), row - self.reference(biases.cell(less))
+        return _sums(matrix, self._last_layer(), row, weights.columns)
+
+    def _sum(self, output: int) -> Operand:
+        weights = self.block.weights(-1)
+        total = self._part(f"SUM(MMULT({self.reference(weights.line(output))},{self._last_layer()}))")
+        return total / weights.columns + self.reference(self.block.biases(-1).cell(output))
+
+    def _class_from(self, share: Area, place: int) -> str:
+        positive, negative = self._line(Line.POSITIVE, place), self._line(Line.NEGATIVE, place)
+        return f"IF({share}>={self._line(Line.THRESHOLD)},{positive},{negative})"
+
+    def _shown(self, amount: Operand, place: int) -> Term:
+        return shown_amount(amount, self.coding.targets[place], lambda line: self._line(line, place))
+
+    def _amount(self, place: int) -> Term:
+        centre, scale = self._line(Line.OUTPUT_CENTRE, place), self._line(Line.OUTPUT_SCALE, place)
+        return self._shown(centre + scale * self.predictor.network.output.apply(self._sum(place)), place)
+
+    def _end(self, intervals: Intervals, prediction: Area, place: int, times: str) -> Term:
+        def part(name: str) -> Term:
+            return self.reference(self.block.interval(name, place))
+
+        centre, scale = self._line(Line.OUTPUT_CENTRE, place), self._line(Line.OUTPUT_SCALE, place)
+        amount = Term(f"{prediction}", is_lone=True)
+        amount = amount + DAYS_TO_1900 if self.coding.targets[place].kind is Kind.DATE else amount
+        spread = (amount - centre) / scale * part("by_prediction") + part("base")
+        for name, inputs in (("by_input", self._scaled()), ("by_distance", np.abs(self._scaled()))):
+            if getattr(intervals, name)[:, place].any():
+                spread = spread + self._part(f"SUM({inputs * part(name)})")
+        offset = clipped(spread, part("least"), part("most")) * part(times)
+        return self._shown(self.predictor.network.output.interval_end(amount, centre, offset), place)
+
+    # Checking the cells
+
+    def _is_logical(self) -> str:
+        """LibreOffice takes TRUE in a range for the number 1, so a short row's cells are asked in turn."""
+        if not 1 < len(self.inputs) <= _MOST_ASKED_CELLS:
+            return f"ISLOGICAL({self.cells})"
+        each = ",".join(f"ISLOGICAL({cell})" for cell in self.inputs)
+        return f"CHOOSE({_constants(range(1, len(self.inputs) + 1))},{each})"
+
+    def _findings(self, say: Callable[[Flaw], str], if_number: str) -> str:
+        """For each input, what `say` gives for its flaw, or `if_number` for a usable number."""
+        cells, unusable, fine = self.cells, say(Flaw.UNUSABLE), say(Flaw.NONE)
+        no_errors = f"IFERROR({cells},0)"  # or one error would spread through MMULT to every input
+        is_date = self._is(Line.KIND, Kind.DATE) if Kind.DATE in self.kinds else False
+        is_bad = f"{self._is_logical()}+({is_too_large(self._from_1900(), is_date)})"
+        if Kind.LOGICAL in self.kinds:
+            is_bad = f"IF({self._is(Line.KIND, Kind.LOGICAL)},({cells}+0<>0)*({cells}+0<>1),{is_bad})"
+        cases: list[tuple[Operand, str]] = [
+            (f"ISERROR({cells})", unusable),
+            (self._is_blank(no_errors), f"IF({self._is(Line.HAD_BLANKS, YES)},{fine},{say(Flaw.BLANK)})"),
+        ]
+        unread = [(None, say(Flaw.UNKNOWN_CATEGORY))]
+        if Extra.HAS_OTHER in self.block.extra_rows:
+            unread.insert(0, (self._is(Extra.HAS_OTHER, YES), say(Flaw.OTHER)))
+        if Kind.CATEGORY in self.kinds:
+            label = _first_of([(self._read_as(no_errors), fine), *unread])
+            cases.append((self._is(Line.KIND, Kind.CATEGORY), label))
+        is_unread = "1"
+        if any(column.spellings and not column.labels for column in self.coding.inputs):
+            matches = (
+                f"{self._matches(no_errors, self._texts(1))}*({self._places(Line.INPUT)}={self._texts(0)})"
+            )
+            is_unread = f"MMULT(TRANSPOSE({self._texts(2)}),{matches})=0"
+        return _first_of([*cases, (f"IF(ISTEXT({cells}),{is_unread},{is_bad})", unusable), (None, if_number)])
+
+    def _guarded(self, result: str | Term) -> str:
+        strict = f'1*({self._line(Line.UNKNOWN)}<>"typical")'
+        refuses = self._findings(
+            lambda flaw: "1" if flaw is Flaw.UNUSABLE else strict if flaw >= Flaw.BLANK else "0", "0"
+        )
+        return self._unless_empty(f"IF({self._part(f'SUM({refuses})')}>0,NA(),{result})")
+
+    def _note(self, first: Area) -> str:
+        """The first of NNCHECK's findings. To join them all would need TEXTJOIN."""
+
+        def say(flaw: Flaw) -> str:
+            if flaw is Flaw.NONE:
+                return "NA()"
+            words = f'"{WORDS[flaw]}"'
+            if flaw is Flaw.UNUSABLE:
+                return f"{words}&{self._line(Line.KIND)}"
+            if flaw >= Flaw.BLANK:
+                return f'{words}&IF({self._is(Line.UNKNOWN, "typical")},"{TAKEN_AS_TYPICAL}","")'
+            return f"IF(ISERROR({first}),NA(),{words})"
+
+        outside = is_outside(self._from_1900(), self._line(Line.LOW), self._line(Line.HIGH))
+        beyond = []
+        for place in self.special:
+            own, low, high = (
+                self._own_number(place),
+                self._line(Line.LOW, place),
+                self._line(Line.HIGH, place),
+            )
+            is_it, horizon = self._places(Line.INPUT) == place + 1, self.coding.inputs[place].horizon
+            if horizon is not None:
+                is_beyond = self._joined_number(place) > self._line(Extra.HORIZON, place)
+                beyond.append((f"IF({is_it},{is_beyond})", say(Flaw.BEYOND_HORIZON)))
+                own = clipped(own, None, high)
+            outside = f"IF({is_it},{is_outside(own, low, high)},{outside})"
+        if_number = _first_of([*beyond, (outside, say(Flaw.OUTSIDE)), (None, say(Flaw.NONE))])
+        findings = f"{self._line(Line.INPUT)}&{self._findings(say, if_number)}"
+        if len(self.inputs) > 1:  # MATCH is an error for a lone value
+            findings = f"INDEX({findings},1,{self._part(f'MATCH(1,1*ISTEXT({findings}),0)')})"
+        return self._unless_empty(f'IFERROR({findings},"")')
+
+
+def _as_one(row: Area, places: list[int]) -> str:
+    """The cells at these places of a row, as one range or array."""
+    if places == list(range(places[0], places[0] + len(places))):
+        return f"{Area(row.row, row.column + places[0], 1, len(places))}"
+    return f'LOOKUP({_constants(places)},COLUMN({row})-COLUMN({row.cell(0)}),IF({row}="","",{row}))'
+
+
+def _constants(numbers: Iterable[int]) -> str:
+    return "{" + ",".join(map(str, numbers)) + "}"
+
+
+def _is_special(column: InputColumn) -> bool:
+    is_plain = (
+        column.features == (Feature(),) and not (column.spellings or column.join) and column.horizon is None
+    )
+    return not (column.labels or is_plain)
+
+
+def _sums(weights: Term, before: Term, biases: Term, count: int) -> Term:
+    sums: Term = Term(f"MMULT({weights},{before})") / count + biases.within("TRANSPOSE")
+    return sums
+
+
+def _first_of(cases: Sequence[tuple[Operand, str]]) -> str:
+    """Nested IFs. The last case needs no test."""
+    *tested, (_, formula) = cases
+    for test, value in reversed(tested):
+        formula = f"IF({test},{value},{formula})"
+    return formula
+
+
+def _after(cell: Area, source: str | Term) -> str:
+    """A formula that is empty, or an error, whenever that cell is."""
+    return f'IF({cell}="","",{source})'
