@@ -13,7 +13,6 @@ from tests.support.networks import INPUTS, RICH_INPUTS, TARGETS, random_network
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind
 from xlnn.files.network_file import network_bytes
-from xlnn.sheets import predict_sheet
 from xlnn.sheets.lambdas import LAMBDAS
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -118,8 +117,7 @@ EVERYWHERE = {
     ("targets", "inputs"),
     [*((targets, inputs) for targets in TARGETS for inputs in (INPUTS, RICH_INPUTS)), ("one amount", WIDE)],
 )
-def test_no_cell_needs_a_newer_function_and_array_formulas_are_marked(monkeypatch, targets, inputs):
-    monkeypatch.setattr(predict_sheet, "READY_ROWS", 5)
+def test_no_cell_needs_a_newer_function_and_array_formulas_are_marked(targets, inputs):
     content = network_bytes(random_network(targets, (3, 2, 2), inputs))
     results = list(part(content, "worksheets/sheet2").iter(f"{MAIN}f"))
     assert results

@@ -18,16 +18,14 @@ from xlnn.sheets.block import WEIGHTS_CHANGED
 GRADES = (Task.MANY_CLASSES, Output.SOFTMAX, [TargetColumn("Grade", Kind.CATEGORY, tuple("ABCDEFGHIJ"))])
 
 
-@pytest.fixture
-def few_rows(monkeypatch):
-    monkeypatch.setattr(predict_sheet, "READY_ROWS", 8)
-
-
 def opened(**options):
     return openpyxl.load_workbook(io.BytesIO(network_bytes(random_network(**options))))
 
 
-def test_nothing_stands_in_the_way_of_pasted_rows_and_the_header_stays_in_view():
+def test_nothing_stands_in_the_way_of_pasted_rows_and_the_header_stays_in_view(
+    monkeypatch, short_predict_sheet
+):
+    monkeypatch.setattr(predict_sheet, "READY_ROWS", short_predict_sheet)
     page = opened()["Predict"]
     assert [cell.value for cell in page[1]][: len(INPUTS)] == [column.name for column in INPUTS]
     assert page.freeze_panes == "A2"
@@ -40,7 +38,7 @@ def test_nothing_stands_in_the_way_of_pasted_rows_and_the_header_stays_in_view()
 
 @pytest.mark.parametrize(("sheet", "above"), [("Predict", 1), ("Network", 3)])
 @pytest.mark.parametrize("inputs", [INPUTS, RICH_INPUTS])
-def test_each_category_offers_its_own_labels_and_refuses_nothing(few_rows, sheet, above, inputs):
+def test_each_category_offers_its_own_labels_and_refuses_nothing(sheet, above, inputs):
     book, offered = opened(inputs=inputs), {}
     for rule in book[sheet].data_validations.dataValidation:
         [cells] = rule.sqref.ranges
@@ -50,7 +48,7 @@ def test_each_category_offers_its_own_labels_and_refuses_nothing(few_rows, sheet
     assert offered == {column.name: column.labels for column in inputs if column.labels}
 
 
-def test_labels_that_look_like_numbers_can_be_typed(few_rows):
+def test_labels_that_look_like_numbers_can_be_typed():
     labels = {"Code": ("007", "1-2"), "Town": ("Ayr", "Rye")}
     book = opened(
         inputs=[InputColumn(name, Kind.CATEGORY, 0, 0, 1, False, two) for name, two in labels.items()]
@@ -60,7 +58,7 @@ def test_labels_that_look_like_numbers_can_be_typed(few_rows):
 
 
 @pytest.mark.needs("soffice")
-def test_a_new_workbook_has_no_error_and_stores_what_its_formulas_give(few_rows, tmp_path):
+def test_a_new_workbook_has_no_error_and_stores_what_its_formulas_give(tmp_path):
     paths = [tmp_path / f"{number}.xlsx" for number in range(len(TARGETS) + 1)]
     for path, targets in zip(paths, [*TARGETS, GRADES], strict=True):
         path.write_bytes(network_bytes(random_network(targets, (3, 2))))
@@ -90,7 +88,7 @@ def shop(tmp_path_factory):
     rows = [
         [
             spellings[row % 8],
-            "n/a" if row % 9 == 0 else row % 13 / 2,
+            "n/a" if row % 9 == 0 else row % 13 + row / 99,
             row % 8 // 2 * 10.0 + row % 13 + row / 99,
         ]
         for row in range(96)
