@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Task
-from xlnn.columns.prepare import prepare, prepare_to_resume
+from xlnn.columns.prepare import prepare, prepare_to_resume, prepare_to_score
 from xlnn.columns.targets import check_two_class_options
-from xlnn.columns.transform import read_dataset
 from xlnn.errors import OptionError
 from xlnn.files.network_file import load_network, save_network
 from xlnn.files.paths import OutputFile
@@ -100,7 +99,7 @@ class Model:
     def evaluate(self, data: object, **where: Any) -> dict[str, Any]:
         """Scores on rows with known answers, as `xlnn evaluate --json` prints them."""
         table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
-        dataset = read_dataset(table, self.trained.predictor.coding)
+        dataset = prepare_to_score(table, self.trained.predictor.coding, self.trained.record.options)
         evaluation = evaluate(self.trained.predictor, dataset)
         if recognised := recognise(self.trained.record.row_digest, dataset):
             _, held_out, added = recognised

@@ -10,9 +10,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from xlnn.values import as_text
+from xlnn.values import as_text, cell_precision
 
 MOST_HIDDEN_LAYERS = 3
+NONE = "none"
+"""For an option that names a column or sets bounds: do without, whatever the table suggests."""
 FULL_BATCH: Literal["full"] = "full"
 
 
@@ -95,6 +97,29 @@ def batch_size(given: Any) -> int | Literal["full"]:
     if str(given).strip().lower() == FULL_BATCH:
         return FULL_BATCH
     return Whole('a number of rows, or "full"', low=1)(given)
+
+
+def bounds(given: Any) -> str:
+    """As text such as "0,100", or "0," for no highest value."""
+    ends = limits_in(",".join(map(as_text, given)) if _is_many(given) else as_text(given))
+    return (
+        NONE
+        if all(map(math.isinf, ends))
+        else ",".join("" if math.isinf(end) else as_text(end) for end in ends)
+    )
+
+
+def limits_in(text: str) -> tuple[float, float]:
+    if text.strip().lower() == NONE:
+        return -math.inf, math.inf
+    try:
+        low, high = (part.strip() for part in re.split("[,;]", text))
+        ends = _number(low or "-inf"), _number(high or "inf")
+    except ValueError:
+        ends = math.nan, math.nan
+    if not ends[0] < ends[1]:
+        raise ValueError('the lowest and highest value, such as "0,100" or "0,", or "none"')
+    return cell_precision(ends[0]), cell_precision(ends[1])
 
 
 def defined_name(given: Any) -> str:

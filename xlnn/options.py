@@ -30,8 +30,6 @@ RECIPES = {
     "classic": RecipeTraits(needs_clean_numbers=True, duplicates="ignore"),
     "n42": RecipeTraits(predicts_amounts=False),
 }
-NONE = "none"
-"""For an option that names a column or sets limits: do without, whatever the table suggests."""
 _TUNABLE = ("auto", "classic")
 _ABOVE_ZERO = sys.float_info.min
 _SHARE = types.Number("a share from 0 to below 1", high=1)
@@ -150,6 +148,17 @@ class TrainOptions(OptionSet):
     positive: str | None = _columns(
         None, types.text, "Of two classes, the one to detect. Default: 1, TRUE, yes or the rarer.", "LABEL"
     )
+    bounds: str | None = _columns(
+        None,
+        types.bounds,
+        "What predictions stay within: 0,100 or 0, or none. Default: as is evident.",
+        "LOW,HIGH",
+    )
+    outliers: str = _columns(
+        "omit",
+        types.Choice(("omit", "keep")),
+        "Whether typing mistakes and codes such as -999 are set aside. Default: omit.",
+    )
 
     duplicates: str | None = _testing(
         None,
@@ -242,7 +251,7 @@ class TrainOptions(OptionSet):
     @property
     def holdout_column(self) -> str | None:
         """The column that `holdout_by` names, if it names one."""
-        return None if (self.holdout_by or NONE).strip().lower() == NONE else self.holdout_by
+        return None if (self.holdout_by or types.NONE).strip().lower() == types.NONE else self.holdout_by
 
     def __post_init__(self) -> None:
         specs = self.specs()

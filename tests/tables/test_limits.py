@@ -73,7 +73,8 @@ def test_a_workbook_that_unpacks_too_far(tmp_path):
 
 
 def test_coded_inputs():
-    labels = [f"k{row // 2}" for row in range(20_002)]
-    message = refusal({"code": labels, "y": np.arange(20_002.0)})
-    assert "10,001 coded inputs" in message
-    assert "code has 10,001 labels" in message
+    rows = np.arange(250)
+    columns = {f"code {place}": [f"k{row}" for row in (rows + place) % 50] for place in range(201)}
+    message = refusal({**columns, "y": rows + 0.5}, category=list(columns))
+    assert "10,050 coded inputs" in message
+    assert "code 0 has 50 labels" in message

@@ -17,6 +17,8 @@ EVERY_OPTION = {
     "category": "Floor",
     "task": "classification",
     "positive": "here",
+    "bounds": "0,",
+    "outliers": "keep",
     "duplicates": "ignore",
     "holdout": 0.3,
     "holdout_by": "Town",

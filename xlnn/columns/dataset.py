@@ -1,6 +1,7 @@
 """A table once its cells are understood and its columns have roles."""
 
 import hashlib
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.values import Label, match_key
+
+UNBOUNDED = (-math.inf, math.inf)
 
 _YEAR_NAME = re.compile(
     r"year|\byr|\bfy|season|cohort|vintage|period|date|time|jahr|jaar|ann[éeo]|a[ñn]o|år", re.I
@@ -50,6 +53,12 @@ class Series:
     """Text that counts as one of `numbers`, such as another spelling of a label."""
     unit: str = ""
     """Such as km, if the cells were text like 63 km."""
+    rare: frozenset[str] = frozenset()
+    """The `match_key` of each label that gets no effect of its own."""
+    has_other: bool = False
+    """Whether rare and new labels count as "other". If not, rare ones are stored and new ones refused."""
+    bounds: tuple[float, float] = UNBOUNDED
+    """What a target's predictions are kept within."""
 
     @property
     def observed(self) -> Floats:
@@ -95,6 +104,8 @@ class Dataset:
     holdout_by: Series | None = None
     notes: tuple[str, ...] = ()
     """Sentences on what was done to the data. They name no single row's values, as the Report shows them."""
+    subjects: Series | None = None
+    """Whose row each is, even if the rows are not held out by that."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -111,6 +122,7 @@ class Dataset:
             targets=tuple(series.take(rows) for series in self.targets),
             row_numbers=self.row_numbers[rows],
             holdout_by=self.holdout_by.take(rows) if self.holdout_by else None,
+            subjects=self.subjects.take(rows) if self.subjects else None,
         )
 
     def noting(self, *notes: str) -> Self:

@@ -7,11 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from xlnn.columns import rules
-from xlnn.columns.coding import Coding, InputColumn
-from xlnn.columns.dataset import Dataset, Series
+from xlnn.columns.bounds import with_bounds
+from xlnn.columns.coding import Coding
+from xlnn.columns.dataset import Dataset, Series, Task
 from xlnn.columns.kinds import refuse_stray_words
 from xlnn.columns.labels import with_spellings
+from xlnn.columns.outliers import without_missing_codes, without_slips
 from xlnn.columns.parsing import ColumnParser
+from xlnn.columns.rare_labels import label_notes, uses_lookup, with_rare_labels
 from xlnn.columns.roles import (
     ColumnProfile,
     Role,
@@ -25,7 +28,8 @@ from xlnn.columns.transform import read_dataset
 from xlnn.columns.unsuitable import Exclusion, looks_like_a_row_number
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, counted, listed, quoted
-from xlnn.options import NONE, TrainOptions
+from xlnn.option_types import NONE
+from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
 
@@ -52,23 +56,67 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     if options.traits.needs_clean_numbers:
         rules.check_cells(whole, [*input_names, *target_names])
         rules.check_inputs(inputs)
-    _check_coded_size(inputs)
-    task, settled = decide_task(targets, options)
-    groups = _column_to_hold_out(table, profiles, options)
-    notes = (*table.notes, *_column_notes(table, list(profiles.values())), *_subject_note(groups, options))
-    dataset = Dataset(inputs, settled, task, table.row_numbers, groups, notes)
-    dataset = rules.settle_duplicates(dataset, options)
-    return dataset.noting(*_value_notes(dataset), *target_notes(dataset.targets, options))
+    notes = (*table.notes, *_column_notes(table, list(profiles.values())))
+    dataset = Dataset(inputs, tuple(targets), Task.REGRESSION, table.row_numbers, notes=notes)
+    dataset = _with_groups(dataset, table, profiles, options)
+    if _omits_outliers(options):
+        are_amounts = options.task != "classification" and options.traits.predicts_amounts
+        dataset = without_missing_codes(dataset, in_targets=are_amounts)
+    task, settled = decide_task(dataset.targets, options)
+    brought_back = [each.name for each in inputs if each.labels and profiles[each.name].unsuitable]
+    dataset = _cleaned(replace(dataset, targets=settled, task=task), table, options, brought_back)
+    _check_coded_size(dataset)
+    dataset = with_bounds(dataset, options)
+    return dataset.noting(
+        *_value_notes(dataset), *label_notes(dataset), *target_notes(dataset.targets, options)
+    )
 
 
 def prepare_to_resume(table: Table, coding: Coding, options: TrainOptions) -> Dataset:
-    """The rows for a saved network to go on learning from, held out by the same rules as at first."""
+    """The rows for a saved network to go on learning from, by the same rules as at first."""
     dataset = read_dataset(table, coding, resume=options)
     used = table.take(np.searchsorted(table.row_numbers, dataset.row_numbers))
     roles = replace(options, input=tuple(coding.input_names), ignore=(), category=())
     profiles = {profile.name: profile for profile in survey_rows(used, table, roles)}
+    dataset = _with_groups(dataset, table, profiles, options)
+    if _omits_outliers(options):
+        dataset = without_missing_codes(dataset, in_inputs=False)
+    dataset = _cleaned(dataset, table, options)
+    return with_bounds(dataset, options, [(target.low, target.high) for target in coding.targets])
+
+
+def prepare_to_score(table: Table, coding: Coding, options: TrainOptions) -> Dataset:
+    """The rows with known answers. A code for missing is no answer."""
+    dataset = read_dataset(table, coding)
+    return without_missing_codes(dataset, in_inputs=False) if _omits_outliers(options) else dataset
+
+
+def _omits_outliers(options: TrainOptions) -> bool:
+    return options.outliers == "omit" and not options.traits.needs_clean_numbers
+
+
+def _with_groups(
+    dataset: Dataset, table: Table, profiles: Mapping[str, ColumnProfile], options: TrainOptions
+) -> Dataset:
     groups = _column_to_hold_out(table, profiles, options)
-    return replace(dataset, holdout_by=groups).noting(*_subject_note(groups, options))
+    dataset = replace(dataset, holdout_by=groups, subjects=subject_among(profiles.values()))
+    return dataset.noting(*_subject_note(groups, options))
+
+
+def _cleaned(
+    dataset: Dataset, table: Table, options: TrainOptions, brought_back: Sequence[str] = ()
+) -> Dataset:
+    """Without typing mistakes and unwanted duplicates, and with its rare labels marked."""
+    if _omits_outliers(options):
+        dataset = without_slips(dataset, table)
+    dataset = rules.settle_duplicates(dataset, options)
+    inputs = (with_rare_labels(each, dataset.subjects, each.name in brought_back) for each in dataset.inputs)
+    if brought_back:
+        dataset = dataset.noting(
+            f"As asked, every label of {listed(brought_back)} is stored with an effect of its own. Whoever "
+            "gets the workbook can read them."
+        )
+    return replace(dataset, inputs=tuple(inputs))
 
 
 def _column_to_hold_out(
@@ -107,11 +155,14 @@ def _check_name(table: Table, name: str) -> None:
         )
 
 
-def _check_coded_size(inputs: Sequence[Series]) -> None:
-    rows = len(inputs[0].numbers)
-    width = sum(InputColumn.fit(series).width for series in inputs)
+def _check_coded_size(dataset: Dataset) -> None:
+    def flags(series: Series) -> int:
+        return 1 if uses_lookup(series, dataset) else len(series.labels) - len(series.rare) * series.has_other
+
+    rows, inputs = len(dataset), dataset.inputs
+    width = sum(max(1, flags(series)) + bool(series.blanks) for series in inputs)
     if width > MOST_CODED_INPUTS or rows * width > MOST_CODED_CELLS:
-        widest = max(inputs, key=lambda series: len(series.labels))
+        widest = max(inputs, key=flags)
         raise DataError(
             f"With one input for each label, {rows:,} rows have {width:,} coded inputs. The limits are "
             f"{MOST_CODED_INPUTS:,} coded inputs and {MOST_CODED_CELLS:,} coded cells. {widest.name} has "
@@ -187,6 +238,8 @@ def _likely_slip(series: Series) -> str | None:
     """Only the user can tell whether "paid." is "paid"."""
     first_with: dict[str, str] = {}
     for label in map(as_text, series.labels):
+        if series.has_other and match_key(label) in series.rare:
+            continue  # the Report must not name it
         first = first_with.setdefault(match_key(label).rstrip(".,;:"), label)
         if first != label:
             return (

@@ -8,6 +8,7 @@ from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of, target_parser
 from xlnn.columns.labels import as_category
 from xlnn.columns.parsing import ColumnParser
+from xlnn.columns.rare_labels import has_only_rare_labels
 from xlnn.columns.rules import with_targets_only
 from xlnn.columns.subjects import holds_id_numbers, is_subject, main_subject
 from xlnn.columns.unsuitable import (
@@ -97,7 +98,8 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Colu
         elif not chosen and name not in labelled:
             profile = _left_out(profile, profile.unsuitable)
         profiles.append(profile)
-    return _with_some_input(profiles)
+    subjects, asked_for = subject_among(profiles), chosen | labelled
+    return _with_some_input([_judged_by_rarity(each, subjects, each.name in asked_for) for each in profiles])
 
 
 def subject_among(profiles: Iterable[ColumnProfile]) -> Series | None:
@@ -151,6 +153,14 @@ def _judged(profile: ColumnProfile, whole: Table, options: TrainOptions) -> Colu
         if not unsuitable or is_subject(labels):
             series, unsuitable = labels, why_unsuitable(labels, whole)
     return replace(profile, kind=series.kind, series=series, unsuitable=unsuitable)
+
+
+def _judged_by_rarity(profile: ColumnProfile, subjects: Series | None, is_asked_for: bool) -> ColumnProfile:
+    is_suitable = profile.role is Role.INPUT and not profile.unsuitable
+    if not (is_suitable and profile.series and has_only_rare_labels(profile.series, subjects)):
+        return profile
+    profile = replace(profile, unsuitable=Exclusion.RARE_LABELS)
+    return profile if is_asked_for else _left_out(profile, profile.unsuitable)
 
 
 def _has_lettered_ids(parser: ColumnParser) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from xlnn.arrays import Indices
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
 from xlnn.values import Label, as_text
@@ -137,3 +138,10 @@ def main_subject(subjects: Sequence[Series]) -> Series | None:
         return not names_subjects(series), is_part_of_name, len(series.labels)
 
     return min(subjects, key=rank, default=None)
+
+
+def groups_of(column: Series) -> Indices:
+    """(rows,). A number from 0 for each of the column's values. Each blank is a group of its own."""
+    blank = np.isnan(column.numbers)
+    keys = np.where(blank, np.nanmax(column.numbers, initial=0) + np.cumsum(blank), column.numbers)
+    return np.unique(keys, return_inverse=True)[1]

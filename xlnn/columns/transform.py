@@ -133,8 +133,7 @@ def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOpt
         _in_saved_classes(table, *pair) for pair in zip(dataset.targets, coding.targets, strict=True)
     )
     inputs = tuple(replace(series, unusable=None) for series in dataset.inputs)
-    dataset = replace(dataset, inputs=inputs, targets=targets)
-    return rules.settle_duplicates(dataset, options)
+    return replace(dataset, inputs=inputs, targets=targets)
 
 
 def _in_saved_classes(table: Table, series: Series, trained: TargetColumn) -> Series:

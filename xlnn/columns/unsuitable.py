@@ -40,6 +40,7 @@ class Exclusion(StrEnum):
     IDENTIFIER = "an ID"
     FREE_TEXT = "free text"
     EMAIL = "e-mail addresses"
+    RARE_LABELS = "labels that too few rows share"
     SUBJECT = "a subject with several rows"
 
 

@@ -67,7 +67,7 @@ def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) ->
 
     def mean_losses(columns: Indices) -> list[float]:
         outputs = variations.outputs(columns, coded[np.ix_(shuffled, columns)])
-        return list(map(mean_loss, outcomes_of(predictor, answers, outputs), commons))
+        return list(map(mean_loss, outcomes_of(predictor, answers, coding.bounded(outputs)), commons))
 
     unshuffled = mean_losses(np.empty(0, np.intp))
     rises: Floats = np.array([mean_losses(columns) for columns in map(np.array, coding.spans)]) - unshuffled
@@ -89,7 +89,7 @@ def partial_dependence(
         column.encode(Series(column.name, column.kind, values, column.labels), coded)
         if len(values) > 1:
             averages = [
-                variations.outputs(np.array(coding.spans[place]), line)[:, shown].mean(axis=0)
+                coding.bounded(variations.outputs(np.array(coding.spans[place]), line))[:, shown].mean(axis=0)
                 for line in coded
             ]
             curves.append(PartialDependence(column, values, np.array(averages)))

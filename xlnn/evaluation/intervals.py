@@ -8,11 +8,10 @@ from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset
 from xlnn.evaluation.assessment import Assessment, HeldOut
 from xlnn.evaluation.copies import count_distinct, renumber
-from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.splits import at_most
 from xlnn.evaluation.trial import coded_inputs
 from xlnn.evaluation.uncertainty import margin
-from xlnn.network import Intervals, Output
+from xlnn.network import Intervals
 from xlnn.predictor import Predictor
 
 FEWEST_CALIBRATION_ROWS = 30
@@ -23,7 +22,12 @@ _MOST_CELLS = 2_000_000
 _INPUT_TERMS = 12
 _CONSTANT = 1e-6
 _FOLDS = 5
-_NARROWEST = 0.2  # of the mean spread
+_PARTS = 5
+_RIDGE, _REWEIGHTINGS, _LEAST_WEIGHED = 10.0, 3, 0.25
+_HEADROOM = 1.5
+_PAST_BOUND = 1.25
+_NARROWEST = 0.05  # of the mean spread
+_FEWEST_ROWS_FOR_TERM = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +41,34 @@ class _Spread:
 
     def of(self, features: Floats) -> Floats:
         return (features @ self.weights + self.base).clip(self.least, self.most)
+
+
+@dataclass(frozen=True, eq=False)
+class _Errors:
+    values: Floats
+    predicted: Floats
+    at_bound: Indices
+    """-1 where the answer is the target's lowest possible, 1 where it is the highest, and else 0."""
+
+    def multiples(self, spreads: Floats) -> tuple[float, float]:
+        """The multiples of the spread that leave 5% of rows on each side, and few more in any fifth."""
+        ratios = self.values / spreads
+        below, above = np.quantile(ratios, [_TAIL, 1 - _TAIL], method="weibull")
+        for rows in np.array_split(np.argsort(self.predicted, kind="stable"), _PARTS):
+            tail = _TAIL + 2 * np.sqrt(_TAIL / len(rows))  # what luck explains
+            ends = [below, above, *np.quantile(ratios[rows], [tail, 1 - tail])]
+            for side in (-1, 1):  # an end that falls just short of a common bound would miss all of its rows
+                if np.mean(piled := self.at_bound[rows] == side) > tail:
+                    ends.append(_PAST_BOUND * side * np.abs(ratios[rows][piled]).max())
+            below, above = min(ends), max(ends)
+        return below, above
+
+    def penalties(self, spreads: Floats) -> Floats:
+        """Each row's interval score: the width, and a charge for missing."""
+        low, high = (multiple * spreads for multiple in self.multiples(spreads))
+        missed_by = np.maximum(low - self.values, 0) + np.maximum(self.values - high, 0)
+        penalties: Floats = high - low + missed_by / _TAIL
+        return penalties
 
 
 def calibrate(predictor: Predictor, dataset: Dataset, assessment: Assessment) -> Intervals | None:
@@ -58,31 +90,33 @@ def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested
     scaled = (predicted - network.outputs.centre[place]) / network.outputs.scale[place]
     features = np.column_stack([scaled, inputs, np.abs(inputs)])
 
-    errors = np.subtract(tested.outcomes.actual[sample], predicted, dtype=float)
+    actual, column = tested.outcomes.actual[sample], predictor.coding.targets[place]
+    at_bound = (actual >= column.high).astype(int) - (actual <= column.low)
+    errors = _Errors(np.subtract(actual, predicted, dtype=float), predicted.astype(float), at_bound)
     spread, below, above = _best_spread(features, errors, renumber(tested.groups[sample]))
     scalars = (spread.weights[0], spread.base, spread.least, spread.most, below, above)
     return [*np.split(spread.weights[1:], 2), *map(np.array, scalars)]
 
 
-def _best_spread(features: Floats, errors: Floats, groups: Indices) -> tuple[_Spread, float, float]:
+def _best_spread(features: Floats, errors: _Errors, groups: Indices) -> tuple[_Spread, float, float]:
     """One width for all rows, or one that follows the prediction, or the inputs too: the simplest that fits.
 
     Each row's spread is estimated without that row's group, so the multiples hold for fresh rows.
     """
     best = _Spread(np.zeros(features.shape[1]), 1.0, 1.0, 1.0)
-    multiples, penalties = _multiples(errors, np.ones(len(errors)))
-    if len(errors) < _FEWEST_ROWS_TO_VARY or count_distinct(groups) < _FOLDS:
-        return best, *multiples
+    chosen = np.ones(len(groups))
+    if len(groups) < _FEWEST_ROWS_TO_VARY or count_distinct(groups) < _FOLDS:
+        return best, *errors.multiples(chosen)
     folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
+    sizes = _fit_spread(features, errors.values, 0).of(features)  # so that small rows count as large ones do
     for terms in (0, _INPUT_TERMS):
-        spreads = np.empty(len(errors))
+        spreads = np.empty(len(groups))
         for out in (folds == fold for fold in range(_FOLDS)):
-            spreads[out] = _fit_spread(features[~out], errors[~out], terms).of(features[out])
-        candidate, its_penalties = _multiples(errors, spreads)
-        gains = penalties - its_penalties
+            spreads[out] = _fit_spread(features[~out], errors.values[~out], terms).of(features[out])
+        gains = (errors.penalties(chosen) - errors.penalties(spreads)) / sizes
         if gains.mean() > margin(gains, groups) / 2:
-            best, multiples, penalties = _fit_spread(features, errors, terms), candidate, its_penalties
-    return best, *multiples
+            best, chosen = _fit_spread(features, errors.values, terms), spreads
+    return best, *errors.multiples(chosen)
 
 
 def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:
@@ -93,16 +127,18 @@ def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:
     if not typical:
         return _Spread(weights, 1.0, 1.0, 1.0)
     links = np.abs((sizes - typical) @ features) / np.maximum(features.std(axis=0), _CONSTANT)
-    used = np.append(0, 1 + np.argsort(-links[1:], kind="stable")[:terms])
-    line = fit_linear(features[:, used], sizes[:, None], Output.LINEAR)
-    weights[used] = line.layers[0].weights[:, 0] / len(used) / line.inputs.scale
-    base = typical - float(features.mean(axis=0) @ weights)
-    low, high = np.quantile(features @ weights + base, [0.02, 1])
-    return _Spread(weights, base, max(low, _NARROWEST * typical), max(high, typical))
-
-
-def _multiples(errors: Floats, spreads: Floats) -> tuple[tuple[float, float], Floats]:
-    """The multiples of the spread that leave 5% of fresh rows on each side, and each row's interval score."""
-    below, above = np.quantile(errors / spreads, [_TAIL, 1 - _TAIL], method="weibull")
-    missed_by = np.maximum(below * spreads - errors, 0) + np.maximum(errors - above * spreads, 0)
-    return (below, above), (above - below) * spreads + missed_by / _TAIL
+    # The flag of a rare label would give away how far its few rows lie from the rest.
+    is_shared = (features != np.median(features, axis=0)).sum(axis=0) >= _FEWEST_ROWS_FOR_TERM
+    others = 1 + np.argsort(-links[1:], kind="stable")
+    used = np.append(0, others[is_shared[others]][:terms])
+    design = np.column_stack([features[:, used], np.ones(len(sizes))])
+    scales = np.append(np.maximum(features[:, used].std(axis=0), _CONSTANT), 1)
+    penalty = np.diag(np.append(np.full(len(used), _RIDGE), 0))
+    design, expected = design / scales, np.full(len(sizes), typical)
+    for _ in range(_REWEIGHTINGS):  # or the largest errors would decide the spread of the smallest
+        weighted = design / (np.maximum(expected / typical, _LEAST_WEIGHED) ** 2)[:, None]
+        line = np.linalg.solve(weighted.T @ design + penalty, weighted.T @ sizes)
+        expected = design @ line
+    weights[used] = (line / scales)[:-1]
+    low, high = np.quantile(expected, [0.02, 1])
+    return _Spread(weights, float(line[-1]), max(low, _NARROWEST * typical), _HEADROOM * max(high, typical))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlnn.arrays import Indices, Mask
-from xlnn.columns.dataset import Dataset, Series, hash_rows
+from xlnn.columns.dataset import Dataset, hash_rows
+from xlnn.columns.subjects import groups_of
 from xlnn.evaluation.copies import count_distinct, find_copies, renumber
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -89,12 +90,6 @@ class Splitter:
         by_target = shuffled[np.argsort(targets, kind="stable")]
         # Multiples of the golden ratio spread any run of neighbours evenly between 0 and 1.
         return by_target[np.argsort((random.random() + _GOLDEN_RATIO * np.arange(len(by_target))) % 1)]
-
-
-def groups_of(column: Series) -> Indices:
-    """(rows,). A number from 0 for each of the column's values. Each blank is a group of its own."""
-    blank = np.isnan(column.numbers)
-    return renumber(np.where(blank, np.nanmax(column.numbers, initial=0) + np.cumsum(blank), column.numbers))
 
 
 def _joined(groups: Indices, copies: Indices) -> Indices:

@@ -55,9 +55,9 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
     return Trial(
         rows=split.test,
         answers=coded_targets(coding, dataset, split.test),
-        network=predictor.network.forward(inputs),
+        network=coding.bounded(predictor.network.forward(inputs)),
         simple=np.tile(mean, (len(inputs), 1)),
-        linear=linear.forward(inputs),
+        linear=coding.bounded(linear.forward(inputs)),
         linear_sample=len(sample) if len(sample) < len(split.train) else None,
         permutation_losses=permutation_losses(predictor, dataset, split.test),
     )
@@ -78,7 +78,8 @@ def pooled(trials: Sequence[Trial]) -> Trial:
 
 def error_ratio(predictor: Predictor, dataset: Dataset, trial: Trial) -> float:
     """A network's RMSE on a trial's rows over the trial's own, for the target where that is largest."""
-    outputs = predictor.network.forward(coded_inputs(predictor.coding, dataset, trial.rows))
+    coding = predictor.coding
+    outputs = coding.bounded(predictor.network.forward(coded_inputs(coding, dataset, trial.rows)))
     ours, tested, simple = (
         np.array(list(map(mean_loss, outcomes_of(predictor, trial.answers, each))))
         for each in (outputs, trial.network, trial.simple)

@@ -13,7 +13,7 @@ import platformdirs
 import xlwings
 
 from xlnn import __version__, api
-from xlnn.columns.transform import read_dataset
+from xlnn.columns.prepare import prepare_to_score
 from xlnn.errors import NetworkFileError, OutputError, XlnnError
 from xlnn.excel.arguments import Argument, AsArgument, parse_options, rows_as_formulas_see
 from xlnn.excel.dates import as_formulas_give
@@ -59,8 +59,9 @@ def nntrain(
 @_worksheet_function
 def nnevaluate(cell: Argument, net: Argument, data: Argument) -> Answer:
     def scores() -> list[list[Value]]:
-        predictor = net.network().predictor
-        return score_table(evaluate(predictor, read_dataset(data.table(), predictor.coding)))
+        trained = net.network()
+        dataset = prepare_to_score(data.table(), trained.predictor.coding, trained.record.options)
+        return score_table(evaluate(trained.predictor, dataset))
 
     return _answer(cell, scores)
 

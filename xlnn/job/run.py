@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from xlnn.arrays import Indices
-from xlnn.columns.coding import Coding, InputColumn
 from xlnn.columns.dataset import Dataset, Task
+from xlnn.columns.subjects import groups_of
 from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
 from xlnn.evaluation.leaks import find_leaks
@@ -22,6 +22,7 @@ from xlnn.evaluation.trial import (
     run_trial,
 )
 from xlnn.job import sentences
+from xlnn.job.encoding import Encoding, without_bias
 from xlnn.job.scheme import UNKNOWN, Scheme, choose_scheme, row_digest
 from xlnn.job.trained import Record, Score, Trained
 from xlnn.options import TrainOptions
@@ -107,20 +108,26 @@ class _Job:
 
     def _fit(self, split: Split, plan: Recipe | None = None) -> _Fitted:
         options = self.options
-        coding = self.resume.predictor.coding if self.resume else _coding(self.splitter.dataset, split.train)
-        start = self.resume.predictor.network if self.resume else None
-        fit = recipes.fit(self._problem(coding, split), options, self.control, start=start, plan=plan)
+        dataset, saved = self.splitter.dataset, self.resume.predictor if self.resume else None
+        people = groups_of(dataset.subjects) if dataset.subjects else np.arange(len(dataset))
+        encoding = Encoding.of(dataset, split.train, people[split.train], saved)
+        coding, start = encoding.coding, saved.network if saved else None
+        problem = self._problem(encoding, split)
+        fit = recipes.fit(problem, options, self.control, start=start, plan=plan)
+        network = encoding.completed(fit.network)
+        if options.traits.searches:
+            network = without_bias(network, coding, problem)
         threshold = cell_precision(options.threshold or Predictor.threshold)
-        return _Fitted(split, fit, Predictor(coding, fit.network, options.unknown == "typical", threshold))
+        return _Fitted(split, fit, Predictor(coding, network, options.unknown == "typical", threshold))
 
-    def _problem(self, coding: Coding, split: Split) -> Problem:
-        dataset, options = self.splitter.dataset, self.options
+    def _problem(self, encoding: Encoding, split: Split) -> Problem:
+        dataset, options, coding = self.splitter.dataset, self.options, encoding.coding
         chooses_nothing = not options.traits.searches or (options.hidden is not None and options.epochs)
         watched = None
         if chooses_nothing and len(split.test):
             watched = coded_inputs(coding, dataset, split.test), coded_targets(coding, dataset, split.test)
         return Problem(
-            inputs=coded_inputs(coding, dataset, split.train),
+            inputs=encoding.inputs,
             targets=coded_targets(coding, dataset, split.train),
             output=OUTPUT_FOR[coding.task],
             groups=self.splitter.validation_groups(split.train),
@@ -156,12 +163,6 @@ class _Job:
         notes = (*splitter.dataset.notes, *(sentences.copies_note(splitter) if trials else ()))
         history = (*self.resume.history, *history) if self.resume else history
         return Trained(predictor, record, history, notes, warnings, assessment)
-
-
-def _coding(dataset: Dataset, rows: Indices) -> Coding:
-    """Fitted a column at a time, so that the table is never copied whole."""
-    inputs = tuple(InputColumn.fit(series.take(rows)) for series in dataset.inputs)
-    return replace(Coding.fit(replace(dataset, inputs=())), inputs=inputs)
 
 
 def _scores(assessment: Assessment) -> tuple[Score, ...]:

@@ -28,6 +28,7 @@ _MOST_HELD_OUT_ROWS = 20_000
 _RARE_CLASS_ROWS = 100
 _MOST_ROWS_FOR_RARE_CLASS = 5_000
 _MOST_ROWS_FOR_FOLDS = 30_000
+_MOST_ROWS_FOR_LONG_TAIL = 10_000
 _MANY_CASES = 500
 """With fewer groups, or rows of rare classes, a fifth of them gives rough scores."""
 _FEWEST_GROUPS_FOR_HOLDOUT = 25
@@ -113,11 +114,20 @@ def _wants_folds(splitter: Splitter, options: TrainOptions) -> bool:
         return True
     if len(dataset) < _MOST_ROWS_FOR_FOLDS and min(groups, *map(_rare_rows, dataset.targets)) < _MANY_CASES:
         return True
+    if dataset.task is Task.REGRESSION and len(dataset) < _MOST_ROWS_FOR_LONG_TAIL:
+        return different < _FEWEST_ROWS_FOR_HOLDOUT * max(map(_tail_weight, dataset.targets))
     if dataset.task is not Task.TWO_CLASSES or different >= _MOST_ROWS_FOR_RARE_CLASS:
         return False
     return any(
         np.sum(target.numbers == place) < _RARE_CLASS_ROWS for target in dataset.targets for place in (0, 1)
     )
+
+
+def _tail_weight(target: Series) -> float:
+    """How many times as many rows a mean square needs as with a bell curve, whose kurtosis is 3."""
+    values = target.observed
+    squares = ((values - values.mean()) / (values.std() or 1)) ** 2
+    return float(squares.var() / 2)
 
 
 def _rare_rows(target: Series) -> float:

@@ -13,7 +13,8 @@ from xlnn.columns.unsuitable import Exclusion
 from xlnn.errors import OptionError
 from xlnn.job.trained import Trained
 from xlnn.messages import ROLE_OPTIONS, Option, counted, listed
-from xlnn.options import NONE, TrainOptions
+from xlnn.option_types import NONE
+from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.values import as_text
 

@@ -11,7 +11,8 @@ from typing import Any
 from xlnn import option_types
 from xlnn.job.trained import Trained
 from xlnn.messages import ROLE_OPTIONS, Message, Option
-from xlnn.options import NONE, TrainOptions
+from xlnn.option_types import NONE
+from xlnn.options import TrainOptions
 from xlnn.tables.table import Table
 from xlnn.training import recipes
 from xlnn.window.column_list import ColumnList
