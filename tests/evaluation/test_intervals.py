@@ -16,7 +16,8 @@ def on_fresh_rows(noise, centre=0, size=1):
     predictor = train(dataset_of(x, centre + size * y), hidden=(), epochs=30).predictor
     x, y = noisy(5000, 1, noise)
     network, predicted = predictor.network, predictor.network.forward(x)
-    below, above = predictor.intervals.offsets(network.inputs.apply(x), network.outputs.apply(predicted))
+    spread = predictor.intervals.spread(network.inputs.apply(x), network.outputs.apply(predicted))
+    below, above = spread * predictor.intervals.below, spread * predictor.intervals.above
     errors = centre + size * y[:, None] - predicted
     return x, ((below <= errors) & (errors <= above))[:, 0], (above - below)[:, 0] / size
 

@@ -49,7 +49,8 @@ def on_reaching(stage, act):
     ],
 )
 def test_which_rows_are_fitted_and_scored(fits, rows, options, fitted_rows, scored):
-    trained = train(dataset_of(*curved(rows)), epochs=2, **options)
+    x = curved(rows)[0]
+    trained = train(dataset_of(x, np.sin(x[:, 0])), epochs=2, **options)
     assert [len(problem.inputs) for problem, _, _ in fits] == fitted_rows
     assert trained.predictor.network is fits[-1][2].network
     assert (trained.assessment.rows, bool(trained.record.scores)) == (scored, bool(scored))
@@ -177,6 +178,11 @@ def test_progress_runs_forward_to_the_end():
     train(dataset_of(*curved(50)), Control(lambda progress: shares.append(progress.share)))
     assert np.diff(shares).min() > -1e-9
     assert shares[-1] == pytest.approx(1, abs=0.01)
+
+
+def test_a_long_tail_is_cross_validated_on_more_rows():
+    x = curved(1500)[0]
+    assert train(dataset_of(x, np.exp(x[:, 0])), epochs=2).assessment.folds == 5
 
 
 def test_a_collapsed_refit_is_tried_again(monkeypatch):

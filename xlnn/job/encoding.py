@@ -102,7 +102,7 @@ def without_bias(network: Network, coding: Coding, problem: Problem) -> Network:
 
 def _coding(dataset: Dataset, rows: Indices) -> Coding:
     """Fitted a column at a time, so that the table is never copied whole."""
-    inputs = tuple(_column(series.take(rows)) for series in dataset.inputs)
+    inputs = tuple(_column(series, rows) for series in dataset.inputs)
     return replace(Coding.fit(replace(dataset, inputs=())), inputs=inputs)
 
 
@@ -114,9 +114,10 @@ def _bounded(coding: Coding, dataset: Dataset) -> Coding:
     return coding if targets == coding.targets else replace(coding, targets=targets)
 
 
-def _column(series: Series) -> InputColumn:
-    if not series.has_other:
-        return InputColumn.fit(series)
+def _column(series: Series, rows: Indices) -> InputColumn:
+    if not series.has_other:  # every part of a test ties the rare labels to the same one
+        return InputColumn.fit(series if series.rare else series.take(rows))
+    series = series.take(rows)
     is_hidden = np.isin(series.numbers, _rare_places(series.labels, series))
     numbers = series.numbers[~is_hidden]
     if np.isnan(numbers).all():  # its one common label is among the held-out rows
