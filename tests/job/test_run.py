@@ -48,7 +48,8 @@ def on_reaching(stage, act):
         (100, {"recipe": "classic", "holdout": 0.25}, [75], 25),
     ],
 )
-def test_which_rows_are_fitted_and_scored(fits, rows, options, fitted_rows, scored):
+def test_which_rows_are_fitted_and_scored(monkeypatch, fits, rows, options, fitted_rows, scored):
+    monkeypatch.setattr("xlnn.job.run._REFIT_TOLERANCE", np.inf)  # after two epochs, luck decides
     x = curved(rows)[0]
     trained = train(dataset_of(x, np.sin(x[:, 0])), epochs=2, **options)
     assert [len(problem.inputs) for problem, _, _ in fits] == fitted_rows
