@@ -137,3 +137,12 @@ def test_labels_such_as_average_and_total_lose_no_row_by_chance():
         labels = random.choice(["Good", "Average", "Below Average", "Max", "Total", "Shell", None], 40)
         table = {"Label": labels, "a": random.integers(1, 6, 40), "b": random.normal(50, 10, 40).round(1)}
         assert len(read_table(table)) == 40
+
+
+@pytest.mark.parametrize("label", ["Total", "All", "Average", "Max", None])
+def test_small_counts_in_many_columns_agree_with_nothing(label):
+    random = np.random.default_rng(1)
+    for share in [0.05, 0.2, 0.5] * 8:
+        table = {f"c{place}": random.poisson(place % 3 + 0.5, 40) for place in range(12)}
+        table["Label"] = [label if each < share else "Other" for each in random.random(40)]
+        assert len(read_table(table)) == 40

@@ -17,9 +17,9 @@ from xlnn.options import ReadOptions
 from xlnn.tables import limits
 from xlnn.tables.cells import UNCALCULATED, Bounds, Cell, Column, ColumnBuilder, Row, is_blank, name_key
 from xlnn.tables.header import ROWS_TO_SEARCH, Head, find_head, name_in
-from xlnn.tables.summary_rows import without_extra_rows, without_repeated_headers
+from xlnn.tables.summary_rows import without_summaries
 from xlnn.tables.table import Origin, Table, conventions_in
-from xlnn.values import SHEET_COLUMNS, free_name
+from xlnn.values import SHEET_COLUMNS, free_name, match_key
 
 _CELLS_AT_ONCE = 200_000
 
@@ -174,14 +174,35 @@ def assemble(
     if head.units:
         table = table.noting("Left out the row of units under the header.")
     if not (origin.every_row and origin.medium == "memory"):
-        for row in (*head.groups, head.header, *filter(None, [head.units])):
-            cells = dict(enumerate(row.cells))
-            table = without_repeated_headers(table, [cells.get(place) for place in sorted(builders)])
+        table = _without_repeated_header(table, head, sorted(builders))
     if not origin.every_row:
-        table = without_extra_rows(table)
+        table = without_summaries(table)
     for column in table.columns:
         _check_cells(table, column)
     return table
+
+
+def _without_repeated_header(table: Table, head: Head, places: Sequence[int]) -> Table:
+    """A report may have its header again on each page."""
+    repeats = np.zeros(len(table), bool)
+    for row in (*head.groups, head.header, *filter(None, [head.units])):
+        keys = {
+            place: match_key(cell)
+            for place, cell in enumerate(row.cells)
+            if isinstance(cell, str) and cell.strip()
+        }
+        is_same = np.full(len(table), len(keys) > 1)
+        for place, column in zip(places, table.columns, strict=True):
+            if place in keys and is_same.any():
+                is_same &= column.where(
+                    [isinstance(cell, str) and match_key(cell) == keys[place] for cell in column.others]
+                )
+        repeats |= is_same
+    if not repeats.any():
+        return table
+    return table.without(np.flatnonzero(repeats)).noting(
+        f"Left out {counted(int(repeats.sum()), 'row')} with the header over again."
+    )
 
 
 def _numbering_repeats(columns: Sequence[Column]) -> tuple[Column, ...]:

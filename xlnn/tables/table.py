@@ -188,6 +188,11 @@ class Table:
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
 
+    def without(self, rows: Indices) -> Self:
+        """The table without these rows, given in order. Cutting off the end copies nothing."""
+        end = len(self) - len(rows)
+        return self.take(slice(end) if rows[0] == end else np.delete(np.arange(len(self)), rows))
+
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
 
