@@ -72,6 +72,8 @@ def test_mixed_units_are_refused_by_cell(spelling, odd, message):
         ["Store 1", "Store 2", "SKU 3", "SKU 4"],
         ["Studio", "1 bed", "2 beds", "3 beds"],
         ["250 g", "500 g", "1 kg"],
+        ["7a", "6a", "8am", "6m", "7m", "1dd"],
+        ["2000-1", "2000-2", "2001-1"],
         ["1 Low", "2 Medium", "3 High"],
     ],
 )

@@ -156,6 +156,15 @@ class TestFormulas:
     def test_a_title_or_total_needs_no_result(self, tmp_path):
         assert cells_in(workbook_file(tmp_path, A=[["=TODAY()"], *ROWS, ("Total", "=SUM(B3:B5)")])) == ROWS
 
+    @pytest.mark.parametrize("result", ["", 0])
+    def test_nor_does_a_total_that_stays_for_predicting(self, tmp_path, result):
+        with xlsxwriter.Workbook(tmp_path / "data.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_column("A1", ["Shop", "a", "b", "Total"])
+            sheet.write_column("B1", ["Sales", 5, 7])
+            sheet.write_formula("B4", "=SUM(B2:B3)", None, result)
+        assert [len(read_table(tmp_path / "data.xlsx", every_row=each)) for each in (False, True)] == [2, 3]
+
     def test_earlier_predictions_are_left_out(self, tmp_path):
         dataset = dataset_of(self.stored(tmp_path, "=INDEX(NNPREDICT(net,B2),1)", [11, 29, 21]))
         assert [series.name for series in dataset.inputs] == ["x"]

@@ -27,6 +27,7 @@ _OPEN_ENDED = re.compile(r"[0-9]+ ?(?:\+|(?:or |and )?(?:more|over|less|fewer))|
 _BAND = re.compile(r"[0-9]+-")
 _LIKE_NA = re.compile(r"(?!(?:[ynjtfmp]|no|ok|ng|ja|si|up)$)[a-z]{1,2}|emea|apac|apj|asia|latam")
 _ENGLISH_MONTH = re.compile(r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-\d\d", re.IGNORECASE)
+_TERM = re.compile(r"\d{4}-[1-4]")  # a semester or quarter, as months would go on to 12
 _FEW = 10
 _MOST_SPELLINGS = 50
 _FEWEST_ROWS_TO_STORE = 5
@@ -170,6 +171,8 @@ def _only_look_like_periods(parser: ColumnParser) -> bool:
     texts = parser.texts(CellType.DATE)
     periods = list(takewhile(bool, map(period_parts, texts)))
     years, parts = ({each[place].lower() for each in periods if each} for place in (0, 1))
+    if texts and all(map(_TERM.fullmatch, texts)):
+        return True
     if not texts or len(periods) < len(texts) or any(len(year) > 2 for year in years):
         return False
     return {"29", "30"} <= years or (len(parts) < 3 and not all(map(_ENGLISH_MONTH.fullmatch, texts)))

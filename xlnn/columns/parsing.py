@@ -22,6 +22,7 @@ from xlnn.tables.table import Table
 from xlnn.values import Label, cell_precision
 
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
+_DIGIT = re.compile("[0-9]")
 _DOTTED_DATE = re.compile(r"\d\. ?\d+\. ?\d")
 
 
@@ -70,13 +71,13 @@ class ColumnParser:
     @cached_property
     def has_dotted_times(self) -> bool:
         """Whether text such as 10.11.12 is times: all of it can be, and some cannot be dates."""
-        pairs = zip(self.column.others, self._own_meanings, strict=True)
-        texts = {
-            str(cell): meaning.type
-            for cell, meaning in pairs
-            if meaning.type in (CellType.WORD, CellType.DATE) and any(map(str.isdigit, str(cell)))
-        }
-        return CellType.WORD in texts.values() and all(map(_as_time, texts))
+        has_word = False
+        for cell, meaning in zip(self.column.others, self._own_meanings, strict=True):
+            if meaning.type in (CellType.WORD, CellType.DATE) and _DIGIT.search(str(cell)):
+                if not _as_time(cell):
+                    return False
+                has_word |= meaning.type is CellType.WORD
+        return has_word
 
     @cached_property
     def _own_meanings(self) -> list[Meaning]:

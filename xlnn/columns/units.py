@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 
 from xlnn.tables.number_text import split_unit, unit_key
 
 UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]][^%()\[\]]*)[)\]]$")
 _CODE = re.compile(r"[0-9]+[A-Z]+")
+_ENOUGH_WORDS = 200
 _MOST_UNITS = 4
 _MOST_CODES = 5
 _MOST_LABELS = 12
@@ -18,6 +20,8 @@ def unit_of(name: str, words: Mapping[str, int], numbers: int) -> str:
 
     `words` gives how many rows hold each, and `numbers` how many different bare numbers stand among them.
     """
+    if len(words) > _ENOUGH_WORDS and not any(map(split_unit, islice(words, _ENOUGH_WORDS))):
+        return ""
     units = {word: parts[1] for word in words if (parts := split_unit(word))}
     keys = {word: unit_key(unit) for word, unit in units.items()}
     values = Counter(keys.values())
@@ -29,7 +33,7 @@ def unit_of(name: str, words: Mapping[str, int], numbers: int) -> str:
     odd_ones = [rows for word, rows in words.items() if keys.get(word) != commonest]
     are_codes = all(_CODE.fullmatch(word.strip()) for word in units) and (odd_ones or count <= _MOST_CODES)
     # Such as Studio, 1 bed and 2 beds, or packs of 250 g, 500 g and 1 kg. A slip does not recur.
-    are_labels = len(words) + numbers <= _MOST_LABELS and min(odd_ones, default=0) > 1
+    are_labels = len(words) + numbers <= _MOST_LABELS and (min(odd_ones, default=0) > 1 or len(values) > 2)
     if count < 2 or are_codes or are_labels:
         return ""
     return Counter(unit for word, unit in units.items() if keys[word] == commonest).most_common(1)[0][0]

@@ -17,7 +17,7 @@ DAYS_BEFORE_1904 = 1462
 LAST_SERIAL = 2_958_466
 _ONE_DAY = dt.timedelta(days=1)
 _DAY_ZERO = dt.date(1899, 12, 30)  # from March 1900 on
-_LONGEST = 80
+_LONGEST, _LONGEST_PERIOD = 80, 24
 
 # No name means two months in these. Croatian would bring three that are other months in Polish or Czech.
 LANGUAGES = (
@@ -81,8 +81,10 @@ _EAST_ASIAN = re.compile(
 )
 _EAST_ASIAN_WEEKDAY = re.compile(r",? ?(?:(?:星期|周|週)\w|\w(?:曜日|요일)|\(\w\))$")
 _WORDS_AND_NUMBERS = re.compile(r"[-\w.,/' ]+")
-_AFTER_A_WORD = re.compile(r"([^\W\d]+(?:-feira)?)\.?,? (.+)")
-_DIGIT = re.compile(r"[0-9]")
+_AFTER_A_WORD = re.compile(r"([^\W\d]+(?:-feira)?)\.?,? (?=(?:\S+ )?\d)(.+)")
+# These two spare most other text the patterns, at a fraction of their cost.
+_MAY_BE_A_DATE = re.compile(r"(?<!\d)(?:\d{4}|\d\d)(?!\d)|\d ?[年년]|q\d{3}")
+_MAY_BE_A_TIME = re.compile(r"\d ?(?:[:h時时点시]|[ap]\.? ?m|uhr)")
 
 _MORNING, _AFTERNOON = r"a\.? ?m\.?|上午|午前|오전", r"p\.? ?m\.?|下午|午後|오후"
 _HALF = f"{_MORNING}|{_AFTERNOON}"
@@ -117,11 +119,11 @@ def serial(moment: Moment) -> float:
 
 def read_date(text: str) -> tuple[float, float] | None:
     """The serial number with the month first and with the day first, NaN where there is no such day."""
-    if len(text) > _LONGEST or not _DIGIT.search(text := _plain(text)):
+    if len(text) > _LONGEST or not _MAY_BE_A_DATE.search(text := _plain(text)):
         return None
-    if period := _period(text):
+    if ":" not in text and (period := _period(text)):
         return (_first_day(period),) * 2
-    if days := _read_day(text):
+    if ":" not in text and (days := _read_day(text)):
         return days
     if not (match := _WITH_TIME.fullmatch(text)) or not (days := _read_day(match["day"])):
         return None
@@ -137,7 +139,7 @@ def read_date(text: str) -> tuple[float, float] | None:
 
 def read_clock(text: str) -> float | None:
     """A time or duration, such as 06:00, 6 PM, 6h30, 下午6:00 or 30:00, in days."""
-    if len(text) > _LONGEST or not _DIGIT.search(text := _plain(text)):
+    if len(text) > _LONGEST or not _MAY_BE_A_TIME.search(text := _plain(text)):
         return None
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _CLOCKS)), None)
     if not match:
@@ -216,6 +218,8 @@ def _day(year: int, month: int, day: int) -> float:
 
 
 def _period(text: str) -> re.Match[str] | None:
+    if len(text) > _LONGEST_PERIOD:
+        return None
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _PERIODS)), None)
     return match if match and (_part(match) != "name" or month_number(match["name"])) else None
 

@@ -175,11 +175,12 @@ def assemble(
         table = table.noting("Left out the row of units under the header.")
     if not (origin.every_row and origin.medium == "memory"):
         table = _without_repeated_header(table, head, sorted(builders))
-    if not origin.every_row:
-        table = without_summaries(table)
-    for column in table.columns:
-        _check_cells(table, column)
-    return table
+    # A total needs no stored result, even where it stays.
+    lacks_results = any(UNCALCULATED in column.others for column in table.columns)
+    data = without_summaries(table) if lacks_results or not origin.every_row else table
+    for column in data.columns:
+        _check_cells(data, column)
+    return table if origin.every_row else data
 
 
 def _without_repeated_header(table: Table, head: Head, places: Sequence[int]) -> Table:

@@ -133,7 +133,7 @@ def _set_apart(table: Table) -> Indices:
             break
         above = [_is_word(cell) for cell in first.cells(slice(min(row, _ROWS_TO_TRY))) if not is_blank(cell)]
         is_apart = steps[row - 1] > np.median(steps) or 2 * sum(above) < len(above)
-        lacks_results = any(column.cell(row) is UNCALCULATED for column in filled)
+        lacks_results = bool(filled[1:]) and all(each.cell(row) in (UNCALCULATED, 0) for each in filled[1:])
         if (is_apart or lacks_results) and np.count_nonzero(first.codes == first.codes[row]) == 1:
             start = row
     return np.arange(start, len(table))

@@ -16,6 +16,7 @@ from xlnn.tables.cells import Bounds, Row
 from xlnn.tables.grid import filled_rows, table_from_rows, uncalculated, with_nn_formulas
 from xlnn.tables.header import ROWS_TO_SEARCH, has_names, likely_head
 from xlnn.tables.sheet_xml import SheetFacts
+from xlnn.tables.summary_rows import without_summaries
 from xlnn.tables.table import Origin, Table
 from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
 from xlnn.values import match_key
@@ -65,7 +66,7 @@ def _read(workbook: Workbook, region: _Region, origin: Origin) -> Table:
         origin, rows, header_is_first=bool(region.table and region.table.has_header), merges=merges
     )
     if workbook.awaits_calculation and facts.zero_formulas:  # some libraries store 0 for every result
-        used = np.intersect1d(table.row_numbers, list(facts.zero_formulas)).tolist()
+        used = np.intersect1d(without_summaries(table).row_numbers, list(facts.zero_formulas)).tolist()
         if used:
             raise uncalculated(origin.address(used[0], facts.zero_formulas[used[0]]))
     if region.table and region.table.totals_rows:
