@@ -7,6 +7,7 @@ from tests.excel.samples import QUICK, model, sales
 from tests.support.engines import IronCalc
 from tests.support.networks import INPUTS, ROWS, random_network
 from xlnn import api
+from xlnn.errors import DataError
 from xlnn.excel import functions
 from xlnn.excel.ranges import area_of, read_values, write_cells
 from xlnn.excel.store import store
@@ -159,3 +160,15 @@ def test_an_error_on_a_mac_or_when_python_cannot_start(excel, monkeypatch):
     for answer in (on_mac, excel.run("NNEVALUATE", 1.0, 2.0)):
         assert isinstance(answer, VBAErrorValue) and answer.number == 2015
     assert excel.function_calls == []
+
+
+def test_inputs_that_differ_only_in_case_are_not_swapped(excel, workbook):
+    rows = [["d", "D", "y"], *([row, row % 3, row * 2.5 - row % 3] for row in range(9))]
+    trained = api.train(rows, hidden=0, holdout=0)
+    sheet = workbook([["D", "d"], [1, 7]]).sheets["Data"]
+    store(sheet.book, trained.trained, None)
+    expected = close_to(trained.predict({"d": [7], "D": [1]})[:, None].tolist())
+    assert result(sheet, "=NNPREDICT_PY(net,A2:B2,A1:B1)") == expected
+    assert result(sheet, "=NNPREDICT(net,A2:B2,A1:B1)") == expected
+    with pytest.raises(DataError, match="lacks 1 column that the network needs: D"):
+        trained.predict({"d": [7]})

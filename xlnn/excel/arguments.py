@@ -1,6 +1,6 @@
 """The arguments of a worksheet function: cells of a sheet, or values that a formula has computed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -104,17 +104,19 @@ def rows_as_formulas_see(
 ) -> Table:
     """A table of the named columns with every row of the argument, even an empty one or a total."""
     rows = inputs.values()
-    keys, *more = [list(map(match_key, row)) for row in (headers.values() if headers else [[*names]])]
-    if more or len(keys) != len(rows[0]):
+    given, *more = headers.values() if headers else [[*names]]
+    if more or len(given) != len(rows[0]):
         wanted = (
             "one header row of the same width" if headers else f"a column for each of {len(names)} inputs"
         )
         raise DataError(f"{inputs.place} has {len(rows[0])} columns, but needs {wanted}. Change the range.")
-    columns = []
+    columns, namesakes = [], Counter(map(match_key, names))
     for name in names:
-        if keys.count(match_key(name)) != 1:
+        key = match_key if namesakes[match_key(name)] == 1 else as_text  # d is not D where both are inputs
+        keys = list(map(key, given))
+        if keys.count(key(name)) != 1:
             raise DataError(f'The headers of {inputs.place} must name "{name}" once. Change the range.')
-        place = keys.index(match_key(name))
+        place = keys.index(key(name))
         columns.append(column_of(name, place + 1, [row[place] for row in rows]))
     origin = Origin(_COMPUTED, "sheet", from_1904=from_1904)
     return Table(origin, tuple(columns), 0, np.arange(len(rows)) + 1, {})
