@@ -2,11 +2,18 @@
 
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 import xlnn
 from tests.support.agreement import assert_functions_agree
-from tests.support.engines import IronCalc
+from tests.support.engines import Formulon, IronCalc
+from tests.support.networks import RICH_INPUTS, RICH_ROWS, random_network
+from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.block import block_cells
+from xlnn.sheets.lambdas import LAMBDAS
+from xlnn.sheets.network_sheet import network_sheet
+from xlnn.sheets.sheet import Sheet
 
 FOLDER = Path(__file__).parent / "format_1"
 ROWS = [
@@ -43,3 +50,30 @@ def test_it_predicts_as_its_own_stored_functions_do_and_keeps_its_record(name, o
     assert (record.rows, record.epochs, len(model.trained.history)) == (120, 20, history)
     assert model.summary()["holdout"]["rmse"] > 0
     assert all((record.summary, record.testing, record.verdict, record.row_digest))
+
+
+@pytest.mark.parametrize("engine_type", [IronCalc, Formulon])
+@pytest.mark.parametrize("name", ["regression", "two-classes", "many-classes"])
+def test_todays_functions_serve_a_format_1_net_and_a_format_2_net_2_in_one_workbook(
+    tmp_path, name, engine_type
+):
+    book = openpyxl.load_workbook(FOLDER / f"{name}.xlsx", data_only=True)
+    [(page, cells)] = book.defined_names["net"].destinations
+    old = Sheet("Old")
+    old_block = old.append([[cell.value for cell in row] for row in book[page][cells]])
+    new = random_network("bounded amounts", inputs=RICH_INPUTS)
+    sheet, block = network_sheet(new)
+    assert (old.rows[0][1], sheet.rows[block.row][1]) == (1, 2)
+    names = {"net": f"=Old!{old_block.a1(absolute=True)}", "net_2": f"=Network!{block.a1(absolute=True)}"}
+    path = tmp_path / "both.xlsx"
+    path.write_bytes(write_sheets([old, sheet], names | {each.name: each.stored for each in LAMBDAS}))
+
+    model = xlnn.load(path)
+    assert_functions_agree(
+        engine_type(path), model.trained.predictor, [[row[each] for each in model.inputs] for row in ROWS]
+    )
+    assert block_cells(model.trained) == block_cells(xlnn.load(FOLDER / f"{name}.xlsx").trained)
+    engine = engine_type(path)
+    engine.put("Data", 1, 1, RICH_ROWS[:3])
+    assert_functions_agree(engine, new.predictor, RICH_ROWS[:3], "net_2,Data!A1:G3")
+    assert block_cells(xlnn.load(path, name="net_2").trained) == block_cells(new)

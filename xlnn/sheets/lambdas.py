@@ -16,7 +16,7 @@ from xlnn.sheets import block
 from xlnn.sheets.terms import plain_text
 from xlnn.values import LOOK_ALIKES
 
-_NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAP|REDUCE|SEQUENCE|TAKE|VSTACK|XMATCH"
+_NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAKEARRAY|MAP|REDUCE|SEQUENCE|TAKE|VSTACK|XMATCH"
 _DEFINITION = re.compile(r"^(\w+) = (LAMBDA\((?:.|\n)*?\));$", re.MULTILINE)
 
 
