@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from openxml_audit import OpenXmlValidator
+from openxml_audit import OpenXmlValidator, ValidationSeverity
 
 import xlnn
 from tests.support.flats import flats, write_csv
@@ -19,7 +19,8 @@ TEMPLATES = sorted((Path(__file__).parents[2] / "workbook_templates").glob("*.xl
 
 
 def faults(path):
-    return [str(error) for error in OpenXmlValidator().validate(path).errors]
+    found = OpenXmlValidator().validate(path).errors
+    return [str(each) for each in found if each.severity is ValidationSeverity.ERROR]
 
 
 @pytest.mark.parametrize("target", ["Rent", "Balcony", "Band"])

@@ -16,6 +16,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import DEFAULT_FONT, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import from_excel
+from openpyxl.utils.indexed_list import IndexedList
 
 from xlnn.columns.dataset import Kind
 from xlnn.errors import OutputError
@@ -46,6 +47,12 @@ class _Number(float):
     """A text file's number, with the format that shows it as it was written."""
 
     number_format: str
+
+
+class _Font(Font):
+    """openpyxl's own lists a font's parts in an order that Microsoft's schema does not allow."""
+
+    __elements__ = ("b", "sz", "name")
 
 
 class PredictedTable:
@@ -82,6 +89,7 @@ class PredictedTable:
                 "Write them to a .csv file."
             )
         book = Workbook(write_only=True)
+        book._fonts = IndexedList([_Font(DEFAULT_FONT.name, DEFAULT_FONT.size)])  # type: ignore[attr-defined]
         page = book.create_sheet("Predictions")
         page.freeze_panes = "A2"
         page.auto_filter.ref = f"A1:{get_column_letter(len(self.header))}{len(self._table) + 1}"
@@ -159,7 +167,7 @@ def _as_date(serial: Cell) -> Cell:
 
 def _header_cell(page: Any, name: Cell) -> Any:
     cell = _workbook_cell(page, name)
-    cell.font = Font(DEFAULT_FONT.name, DEFAULT_FONT.size, bold=True)
+    cell.font = _Font(DEFAULT_FONT.name, DEFAULT_FONT.size, bold=True)
     cell.fill = PatternFill("solid", styles.HEADER_FILL.removeprefix("#"))
     return cell
 
