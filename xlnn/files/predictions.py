@@ -52,7 +52,7 @@ class _Number(float):
 class _Font(Font):
     """openpyxl's own lists a font's parts in an order that Microsoft's schema does not allow."""
 
-    __elements__ = ("b", "sz", "name")
+    __elements__ = __nested__ = ("b", "sz", "name")
 
 
 class PredictedTable:
