@@ -172,6 +172,9 @@ def test_an_input_that_counts_the_rows_is_named():
     [
         ("Height", "5'{}"),
         ("Gap", "{}-50 mm"),
+        ("Launch", "Jan {}"),
+        ("Board", "{}x4"),
+        ("Stamp", "Mon Jan 1 10:00:{:02} CET 2024"),
         ("Born", "{} Thermidor"),
         ("Due date", "wk{}"),
         ("Day", "the {}th of Frost"),

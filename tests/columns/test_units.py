@@ -26,6 +26,9 @@ def table_of(cells, name="Size"):
         ("{} l/100km", "l/100km", 1),
         ("${}k", "k", 1),
         ("Rs. {}", "Rs.", 1),
+        ("Rs.{},000/-", "Rs.", 1000),
+        ("{} €/m²", "€/m²", 1),
+        ("{}e+3 kg CO2", "kg CO2", 1000),
         ("AED {}", "AED", 1),
         ("{}歳", "歳", 1),
     ],
@@ -74,6 +77,7 @@ def test_mixed_units_are_refused_by_cell(spelling, odd, message):
         ["250 g", "500 g", "1 kg"],
         ["7a", "6a", "8am", "6m", "7m", "1dd"],
         ["2000-1", "2000-2", "2001-1"],
+        [f"{number} {street} Road" for number in range(1, 9) for street in ("High", "Low")],
         ["1 Low", "2 Medium", "3 High"],
     ],
 )

@@ -167,10 +167,10 @@ class TestPastTheFirstBatch:
     def test_values(self, tmp_path, line, first):
         expected = [row + 0.5 for row in range(200)]
         expected[150] = first
-        assert values_of(dataset_of(self.file(tmp_path, line)).inputs[0]) == expected
+        assert values_of(dataset_of(self.file(tmp_path, line), outliers="keep").inputs[0]) == expected
 
     def test_decimal_commas(self, tmp_path):
-        numbers = values_of(dataset_of(self.file(tmp_path, "1.234;1", ";", ",")).inputs[0])
+        numbers = values_of(dataset_of(self.file(tmp_path, "1.234;1", ";", ","), outliers="keep").inputs[0])
         assert numbers[149:152] + numbers[-1:] == [149.5, 1234, 151.5, 199.5]
 
     @pytest.mark.parametrize("line", ["inf,1", "1_000,1", "1-2,1", "1e39,1", "1e999,1", "1,2,3", '"1,2'])

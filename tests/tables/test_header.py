@@ -66,6 +66,7 @@ TWO_ROWS = ("Run", "Inlet Temp", "Inlet Flow", "Outlet Temp", "Outlet Flow", "Yi
             "Run,Sales,,Cost,,y\n,2023,2024,2023,2024,",
             ("Run", "Sales 2023", "Sales 2024", "Cost 2023", "Cost 2024", "y"),
         ),
+        ("a,b,c,d,e,f\nid,real,real,real,real,target\n,1000 t,1000 USD,s,s,s", tuple("abcdef")),
         ("Inputs,,,,Results,\na,b,c,d,e,f", tuple("abcdef")),
         ("a,b,c,d,e,f\n-,m,1/min,kg/m3,[s],%", tuple("abcdef")),
     ],
@@ -86,7 +87,7 @@ def test_a_row_of_units_is_left_out_and_said(tmp_path):
     table = read_table(csv_file(tmp_path, "Colour,Cost\n,EUR\nred,5\nblue,7\n"))
     assert (list(table.rows()), table.notes) == (
         [["red", "5"], ["blue", "7"]],
-        ("Left out the row of units under the header.",),
+        ("Left out 1 row of units or other words under the header.",),
     )
 
 

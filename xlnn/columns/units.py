@@ -8,7 +8,7 @@ from itertools import islice
 from xlnn.tables.number_text import split_unit, unit_key
 
 UNIT_IN_NAME = re.compile(r"[(\[]([^\d%()\[\]][^%()\[\]]*)[)\]]$")
-_CODE = re.compile(r"[0-9]+[A-Z]+")
+_CODE = re.compile(r"[0-9]+(?:[A-Z]+|(?: [A-Z][a-z]+\.?){2,})")  # or an address
 _ENOUGH_WORDS = 200
 _MOST_UNITS = 4
 _MOST_CODES = 5

@@ -20,6 +20,7 @@ from xlnn.columns.subjects import (
     names_subjects,
     words_in,
 )
+from xlnn.tables.date_text import month_number
 from xlnn.tables.meaning import CellType
 from xlnn.tables.table import Table
 from xlnn.values import as_text, match_key
@@ -60,6 +61,7 @@ _COUNTER_NAME = re.compile(
 )
 # Such as SO-1001, 7F3A, Patient 12 or a UUID. Other text with digits may be amounts, such as 5'11 or 3 Mar.
 _CODE = re.compile(r"\w+|[^\W\d][-\w/.#]*|[^\W\d]+ #?\d+|[-0-9a-f{}]{32,38}", re.IGNORECASE)
+_SIZE_OR_CLOCK = re.compile(r"^\d+(?:x\d+)+$|^.{0,20}\d:\d\d:\d\d.{0,15}$")
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 # The last two stand on Predict sheets of format 1, which people paste as values.
 _AFTER_PREDICTION = re.compile(r"note|working \d+|its probability|(?:.+ )?90% (?:low|high)", re.DOTALL)
@@ -154,8 +156,10 @@ def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
     )
     if not (never_repeats or seldom_repeats):
         return None
-    if is_time or is_wordy:
-        return Exclusion.UNREADABLE if is_time else Exclusion.FREE_TEXT
+    if is_time or (not is_named and _most(series, _is_like_an_amount)):
+        return Exclusion.UNREADABLE
+    if is_wordy:
+        return Exclusion.FREE_TEXT
     if not (is_named or _most(series, _has_digits)):
         return Exclusion.UNIQUE_TEXT
     return Exclusion.IDENTIFIER if is_named or _most(series, _CODE.fullmatch) else Exclusion.UNREADABLE
@@ -164,6 +168,12 @@ def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
 def _most(series: Series, test: Callable[[str], object]) -> bool:
     sample = series.labels[:: 1 + len(series.labels) // 100]
     return 2 * sum(bool(test(as_text(label))) for label in sample) > len(sample)
+
+
+def _is_like_an_amount(text: str) -> bool:
+    """Such as Jan 7, 3x4 or a time stamp, which would pass for a code or a sentence."""
+    first_word, _, rest = text.partition(" ")
+    return bool(_SIZE_OR_CLOCK.search(text) or (rest.isdigit() and month_number(first_word)))
 
 
 def _has_digits(text: str) -> bool:

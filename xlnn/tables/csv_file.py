@@ -279,7 +279,7 @@ def _check_size_ahead(source: _TextFile, head: Head) -> None:
     if source.most_lines <= most_rows:
         return
     rows = -(
-        source.declares_delimiter + head.titles + len(head.groups) + 1 + bool(head.units)
+        source.declares_delimiter + head.titles + len(head.groups) + 1 + len(head.units)
     )  # so that the count starts under the header
     in_quotes, filler = False, source.delimiter + ' "\n'
     with source.open() as file:

@@ -22,26 +22,11 @@ _LONGEST, _LONGEST_PERIOD = 80, 24
 # No name means two months in these. Croatian would bring three that are other months in Polish or Czech.
 LANGUAGES = (
     *("de", "de_AT", "fr", "es", "pt", "it", "nl", "ca", "ro", "sv", "da", "no", "fi", "pl"),
-    *("cs", "sk", "sl", "hu", "ru", "uk", "bg", "el", "tr", "id", "en_GB"),
+    *("cs", "sk", "sl", "hu", "ru", "uk", "bg", "el", "tr", "id", "et", "lv", "lt", "sr", "en_GB"),
 )
 _FILLERS = {
-    "of",
-    "the",
-    "de",
-    "del",
-    "d",
-    "den",
-    "le",
-    "st",
-    "nd",
-    "rd",
-    "th",
-    "er",
-    "o",
-    "r",
-    "г",
-    "р",
-    "года",
+    *("of", "the", "st", "nd", "rd", "th", "de", "del", "den", "le", "er"),
+    *("d", "m", "o", "r", "gada", "г", "р", "года"),
 }
 _YEARS_BEFORE_ERA = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911}
 
@@ -81,12 +66,15 @@ _EAST_ASIAN = re.compile(
 )
 _EAST_ASIAN_WEEKDAY = re.compile(r",? ?(?:(?:星期|周|週)\w|\w(?:曜日|요일)|\(\w\))$")
 _WORDS_AND_NUMBERS = re.compile(r"[-\w.,/' ]+")
-_AFTER_A_WORD = re.compile(r"([^\W\d]+(?:-feira)?)\.?,? (?=(?:\S+ )?\d)(.+)")
+_WITH_WEEKDAY = (
+    re.compile(r"(?P<word>[^\W\d]+(?:-feira)?)\.?,? (?P<day>(?:\S+ )?\d.+)"),
+    re.compile(r"(?P<day>\d.{4,}\d(?:\.| d\.)?),? (?P<word>[^\W\d]+)"),
+)
 # These two spare most other text the patterns, at a fraction of their cost.
 _MAY_BE_A_DATE = re.compile(r"(?<!\d)(?:\d{4}|\d\d)(?!\d)|\d ?[年년]|q\d{3}")
 _MAY_BE_A_TIME = re.compile(r"\d ?(?:[:h時时点시]|[ap]\.? ?m|uhr)")
 
-_MORNING, _AFTERNOON = r"a\.? ?m\.?|上午|午前|오전", r"p\.? ?m\.?|下午|午後|오후"
+_MORNING, _AFTERNOON = r"a\.? ?m\.?|上午|午前|오전|π\.?μ\.?", r"p\.? ?m\.?|下午|午後|오후|μ\.?μ\.?"
 _HALF = f"{_MORNING}|{_AFTERNOON}"
 _SECONDS = r"\d\d?(?:[.,]\d{1,9})?"
 _CLOCKS = [
@@ -252,9 +240,11 @@ def _read_day(text: str) -> tuple[float, float] | None:
         days = (_read_day_in_words(text),) * 2
     if not all(map(math.isnan, days)):
         return days
-    match = _AFTER_A_WORD.fullmatch(text)
-    rest = _read_day(match[2]) if match else None
-    return rest if match and rest and _is_weekday(match[1]) else None
+    for pattern in _WITH_WEEKDAY:
+        match = pattern.fullmatch(text)
+        if match and (rest := _read_day(match["day"])) and _is_weekday(match["word"]):
+            return rest
+    return None
 
 
 def _read_day_in_words(text: str) -> float:
@@ -269,12 +259,14 @@ def _read_day_in_words(text: str) -> float:
     return _day(_full_year(year), month_number(names[0]) or 0, int(day))
 
 
+@lru_cache(maxsize=1 << 10)
 def _is_weekday(word: str) -> bool:
     return any(
         word == _plain(name).removesuffix(".")
         for language in ("en", *LANGUAGES)
         for width in ("wide", "abbreviated")
-        for name in _locale(language).days["format"][width].values()
+        for context in ("format", "stand-alone")
+        for name in _locale(language).days[context][width].values()
     )
 
 

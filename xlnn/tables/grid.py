@@ -172,7 +172,9 @@ def assemble(
     if head.titles:
         table = table.noting(f"Left out {counted(head.titles, 'row')} above the header.")
     if head.units:
-        table = table.noting("Left out the row of units under the header.")
+        table = table.noting(
+            f"Left out {counted(len(head.units), 'row')} of units or other words under the header."
+        )
     if not (origin.every_row and origin.medium == "memory"):
         table = _without_repeated_header(table, head, sorted(builders))
     # A total needs no stored result, even where it stays.
@@ -186,7 +188,7 @@ def assemble(
 def _without_repeated_header(table: Table, head: Head, places: Sequence[int]) -> Table:
     """A report may have its header again on each page."""
     repeats = np.zeros(len(table), bool)
-    for row in (*head.groups, head.header, *filter(None, [head.units])):
+    for row in (*head.groups, head.header, *head.units):
         keys = {
             place: match_key(cell)
             for place, cell in enumerate(row.cells)

@@ -1,5 +1,6 @@
 """Finding the rows that name the columns."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise, zip_longest
@@ -15,6 +16,8 @@ from xlnn.tables.table import Origin
 ROWS_TO_SEARCH = 60
 _ROWS_AS_EVIDENCE = 20
 _MOST_CAPTIONS = 8
+_MOST_ROWS_OF_UNITS = 3
+_UNIT_WITH_A_NUMBER = re.compile(r"(?:1 ?/|1[,. ]?000 ?)[^\d.,]\D*")
 _DATA = (CellType.NUMBER, CellType.DATE, CellType.LOGICAL)
 
 _Shape = dict[int, CellType]
@@ -30,7 +33,8 @@ class Head(NamedTuple):
     rows: Sequence[Row]
     groups: Sequence[Row] = ()
     """The header's upper rows, each with a cell over every column that it spans."""
-    units: Row | None = None
+    units: Sequence[Row] = ()
+    """Rows of units, or other words, between the names and the data."""
 
     @property
     def names(self) -> list[str]:
@@ -40,7 +44,7 @@ class Head(NamedTuple):
 
     @property
     def last_number(self) -> int:
-        return (self.units or self.header).number
+        return [self.header, *self.units][-1].number
 
 
 def find_head(origin: Origin, rows: Sequence[Row], merged: Sequence[Row] = ()) -> Head:
@@ -61,7 +65,9 @@ def likely_head(rows: Sequence[Row], wanted: Sequence[str], merged: Sequence[Row
         place -= 1  # the row of units was the widest
     while _is_over_names(head := _head_at(place, rows, merged or rows)):
         place += 1
-    return head._replace(rows=head.rows[1:], units=head.rows[0]) if _has_units(head) else head
+    while len(head.units) < _MOST_ROWS_OF_UNITS and _has_units(head):
+        head = head._replace(rows=head.rows[1:], units=[*head.units, head.rows[0]])
+    return head
 
 
 def _head_at(place: int, rows: Sequence[Row], merged: Sequence[Row]) -> Head:
@@ -173,9 +179,7 @@ def _names_over_data(rows: Sequence[Row], periods: bool = False) -> int:
         is_over_data = 2 * sum(meaning_of(each).type in _DATA for each in below) > len(below)
         if periods and is_over_data and _is_period(cell) and not any(map(_is_period, below)):
             years += 1
-        elif cell_type is not CellType.DASH and (
-            cell_type is not CellType.WORD or cell in below or _is_measurement(cell)
-        ):
+        elif cell_type is not CellType.DASH and not _is_name(cell, below):
             return 0
         if is_over_data and cell_type is not CellType.DASH:
             names.add(cell)
@@ -187,9 +191,13 @@ def _is_period(cell: Cell) -> bool:
     return meaning.type is CellType.DATE or meaning.american in range(1900, 2100)
 
 
-def _is_measurement(cell: Cell) -> bool:
-    """Such as 16 kg, but not the unit 1/min."""
-    return isinstance(cell, str) and "/" not in cell[:2] and split_unit(cell) is not None
+def _is_name(cell: Cell, below: Sequence[Cell]) -> bool:
+    """Whether a cell could name those below it. 16 kg cannot, but 1/min or 1000 t over bare numbers can."""
+    if not isinstance(cell, str) or cell in below:
+        return False
+    if _UNIT_WITH_A_NUMBER.fullmatch(cell):
+        return not any(letter.isalpha() for each in below if isinstance(each, str) for letter in each)
+    return _type_of(cell) is CellType.WORD and not split_unit(cell)
 
 
 def _check_not_data(origin: Origin, rows: Sequence[Row]) -> None:

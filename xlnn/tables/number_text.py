@@ -15,8 +15,13 @@ PADDED_CODE = re.compile(r"0[0-9]{2,}")
 _PLAINLY_A_POINT = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _PARTS = re.compile(r"([^0-9.,]{0,12})([0-9.,' ]*[0-9.,])(?:[eE]([-+]?[0-9]{1,4}))?([^0-9]{0,12})")
 # A unit follows its number: km, m2, °C, l/100km, sq. ft. Only a currency stands before it, unlike Store 12.
-_WORD = r"(?:[^\W\d_]|[°‰\"'″′/])(?:[^\W\d_]|[°/.·^]|(?<=[mnst^])[23]|(?<=/)100){0,15}"
-_UNIT_AFTER = re.compile(rf"(\D{{0,4}}[0-9](?:[0-9.,' ]*[0-9])?) ?({_WORD}(?: {_WORD}){{0,2}})")
+_WORD = (
+    r"(?:[^\W\d_]|[°‰\"'″′/]|[$€£¥](?=/)|%(?= ?[a-z/]))"
+    r"(?:[^\W\d_]|[°/.·^]|(?<=[mnstHO^])[23]|(?<=/)100){0,15}"
+)
+_UNIT_AFTER = re.compile(
+    rf"(\D{{0,4}}[0-9](?:[0-9.,' ]*[0-9])?(?:[eE][-+][0-9]{{1,2}})?) ?({_WORD}(?: {_WORD}){{0,2}})"
+)
 _UNIT_BEFORE = re.compile(
     r"(-?) ?((?:R[sp]|RS|Tk|KSh|Ksh|S?Fr|Bs|Nu|[kK]r|S/)\.?|(?:R|RM|[A-Z]{3})(?= ))"
     r" ?(-?[0-9][0-9.,' ]*)(?:/-)?"
@@ -27,6 +32,7 @@ _NO_UNIT = re.compile(
     re.IGNORECASE,
 )
 _MULTIPLE = re.compile(r"[kmb万亿]|mn|mio|mrd|bn|tsd|thousand|[mb]illion|lakh|lac|cr|crore", re.IGNORECASE)
+_WRITTEN_WITH_A_POINT = ("Rs", "RS", "RM", "Tk", "KSh", "Ksh", "Nu")  # Rs. 1,200 is never a rupee and a fifth
 _LONGEST = 400
 
 # What may stand around the digits, once spaces and the currency are gone, and the sign that it gives.
@@ -60,7 +66,7 @@ def read_number(text: str) -> tuple[float, float] | None:
     point, comma = (_value(style, _SIGN_OF[dressing], digits, power) for style in (_WITH_POINT, _WITH_COMMA))
     if math.isnan(point):
         return None if math.isnan(comma) else (point, comma)
-    if "," in digits and ("$" in before or "£" in before):  # $1,200 is never a dollar and a fifth
+    if "," in digits and any(sign in before for sign in "$£¥₹₩"):  # $1,200 is never a dollar and a fifth
         return point, math.nan
     return point, comma
 
@@ -78,6 +84,8 @@ def split_unit(text: str) -> tuple[str, str] | None:
     text = " ".join(text[:_LONGEST].translate(PLAIN_PUNCTUATION).split())
     if match := _UNIT_BEFORE.fullmatch(text):
         number, unit = match[1] + match[3], match[2]
+        if unit.startswith(_WRITTEN_WITH_A_POINT) and _WITH_POINT.fullmatch(match[3]):
+            number = number.replace(",", "")
         is_unit = not re.fullmatch("[A-Z]{3}", unit) or unit in get_global("all_currencies")
     elif match := _UNIT_AFTER.fullmatch(text):
         number, unit = match.groups()
