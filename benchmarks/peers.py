@@ -4,11 +4,13 @@ import numpy as np
 from catboost import CatBoostClassifier, CatBoostRegressor
 from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 
 EVERYDAY = ("Linear", "MLP", "MLP, early", "Boosting")
 _QUIET = {"thread_count": 1, "verbose": False, "allow_writing_files": False}
@@ -30,6 +32,16 @@ def peers(classes, seed):
             _coding(), model if classes else TransformedTargetRegressor(model, transformer=StandardScaler())
         )
         for name, model in models.items()
+    }
+
+
+def engineers_peers(inputs):
+    """A Gaussian process with a length scale for each of so many coded inputs, and a quadratic ridge fit."""
+    kernel = ConstantKernel() * RBF(np.full(inputs, 2.0), (1e-2, 1e3)) + WhiteKernel(1e-2, (1e-8, 1))
+    process = GaussianProcessRegressor(kernel, normalize_y=True, n_restarts_optimizer=2, random_state=0)
+    return {
+        "Gaussian process": make_pipeline(_coding(), process),
+        "Quadratic": make_pipeline(_coding(), PolynomialFeatures(2), RidgeCV(np.logspace(-6, 3, 19))),
     }
 
 

@@ -15,23 +15,23 @@ def error_between(network, other):
 
 def test_copies_of_a_network_prune_back_to_one():
     network = random_matrices(3, 5, 3, 1)
-    smaller = pruned(side_by_side([network] * 4, np.full(4, 0.25)), PROBES, Output.LINEAR, 1e-8, 1000)
+    smaller = pruned(side_by_side([network] * 4, np.full(4, 0.25)), PROBES, Output.LINEAR, 1e-5, 1000)
     assert [layer.shape for layer in smaller] == [layer.shape for layer in network]
     assert error_between(smaller, network) < 1e-8
 
 
-def test_a_larger_allowed_error_gives_a_smaller_network():
+def test_a_noisier_target_gives_a_smaller_network():
     network, sizes = random_matrices(3, 80, 1), []
-    for allowed in (1e-4, 1e-2):
-        smaller = pruned(network, PROBES, Output.LINEAR, allowed, 1000)
-        assert error_between(smaller, network) < 2 * allowed
+    for error in (0.1, 10):
+        smaller = pruned(network, PROBES, Output.LINEAR, error, 1000)
+        assert error_between(smaller, network) < 0.002 * error
         sizes.append(len(smaller[0]))
     assert 80 > sizes[0] > sizes[1]
 
 
-@pytest.mark.parametrize("allowed", [0, 1e-12, 1e-3])
-def test_the_size_limit_comes_first_and_is_put_to_use(allowed):
-    smaller = pruned(random_matrices(3, 80, 40, 1), PROBES, Output.LINEAR, allowed, 300)
+@pytest.mark.parametrize("error", [0, 1e-9, 1])
+def test_the_size_limit_comes_first_and_is_put_to_use(error):
+    smaller = pruned(random_matrices(3, 80, 40, 1), PROBES, Output.LINEAR, error, 300)
     assert 150 < sum(layer.size for layer in smaller) <= 300
 
 
@@ -40,5 +40,15 @@ def test_probes_reach_the_ends_of_every_column_of_a_large_table():
     inputs = np.c_[rng.lognormal(size=(50_000, 2)), np.arange(50_000) == 123]
     probes = probe_rows(problem_of(inputs, inputs[:, 0]), rng)
     assert len(probes) < 4000
-    assert np.allclose(probes.max(axis=0), inputs.max(axis=0))
-    assert np.allclose(probes.min(axis=0), inputs.min(axis=0))
+    assert all(end in probes for end in (*inputs.max(axis=0), *inputs.min(axis=0)))
+    assert set(probes[:, 2]) == {0, 1}
+
+
+def test_a_neuron_that_is_nearly_flat_on_the_probes_does_not_stand_in_for_others():
+    rng = np.random.default_rng(0)
+    probes = rng.uniform(-1, 1, (500, 1))
+    first = np.array([[1, -7.0], [1, -1.5], [1, -2], [1, -2.5]])  # all rise like exp(2x) within the probes
+    network = [first, np.array([[0, 1, 1, 1, 0.0]])]
+    smaller = pruned(network, probes, Output.LINEAR, 1, 1000)
+    assert len(smaller[0]) < 4
+    assert abs(output_sums(smaller, np.array([[10.0]]))) < 10

@@ -177,3 +177,45 @@ def test_a_strong_trend_continues_beyond_the_training_rows():
     network = fit(problem_of(inputs, amounts + 5 * inputs[:, 0])).network
     assert network.hidden
     assert network.forward(np.array([[6.0, 0, 0]]))[0, 0] == pytest.approx(30, rel=0.2)
+
+
+def experiment(function, runs, seed=0):
+    """A Latin hypercube on the unit cube with 2% noise, and test points."""
+    rng = np.random.default_rng(seed)
+    inputs, fresh = (np.argsort(rng.random((runs, 3)), axis=0) + 0.5) / runs, rng.random((500, 3))
+    exact = function(*fresh.T)
+    results = function(*inputs.T)
+    return (
+        problem_of(inputs, results + 0.02 * exact.std(axis=0) * rng.normal(size=results.shape)),
+        fresh,
+        exact,
+    )
+
+
+def peak(a, b, c):
+    return 50 - 20 * (a - 0.6) ** 2 - 30 * (b - 0.3) ** 2 - 10 * (c - 0.5) ** 2 + 8 * (a - 0.6) * (b - 0.3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thirty_runs_find_a_peak_whatever_the_seed(seed):
+    problem, fresh, exact = experiment(peak, 30)
+    result = fit(problem, seed=seed)
+    assert rmse(result.network, fresh, exact) < 0.04 * exact.std()
+    assert "a Gaussian process" in result.summary
+    grid = np.mgrid[0:1:21j, 0:1:21j, 0:1:21j].reshape(3, -1).T
+    assert grid[result.network.forward(grid).argmax()] == pytest.approx([0.6, 0.3, 0.5], abs=0.051)
+
+
+def test_each_target_of_an_experiment_is_fitted_on_its_own_known_rows():
+    problem, fresh, exact = experiment(lambda a, b, c: np.c_[peak(a, b, c), np.exp(2 * a) * (1 + c)], 40)
+    problem.targets[:8, 0] = problem.targets[-8:, 1] = np.nan
+    errors = fit(problem).network.forward(fresh) - exact
+    assert (errors.std(axis=0) < 0.05 * exact.std(axis=0)).all()
+
+
+def test_a_target_learned_as_a_logarithm_is_predicted_without_bias():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(2500, 4))
+    claims = np.exp(inputs[:, 0] + 0.5 * inputs[:, 1] + rng.normal(size=2500))
+    predicted = fit(problem_of(inputs, claims)).network.forward(inputs)
+    assert predicted.mean() == pytest.approx(claims.mean(), rel=0.04)

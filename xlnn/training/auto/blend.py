@@ -8,9 +8,10 @@ from typing import Protocol, Self
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.messages import counted
+from xlnn.messages import counted, listed
 from xlnn.network import Network
-from xlnn.training.auto.families import Basis
+from xlnn.training.auto.distillation import Student, inverse_error_shares
+from xlnn.training.auto.families import Basis, Steps
 from xlnn.training.auto.joining import Matrices, on_inputs, side_by_side
 from xlnn.training.auto.precise import Precise
 from xlnn.training.auto.pruning import probe_rows, pruned
@@ -25,10 +26,9 @@ from xlnn.training.stack import Stack
 _PICKS = 8
 _LEAST_GAIN = 0.005
 """A blend must beat the linear candidate's squared error by this share, and by a standard error."""
-
+_LEAST_GAP = 0.02
+"""A mean squared difference between two models' predictions, as a share of their squared error."""
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
-_PRUNING_COST = 0.006
-"""The share that pruning may add to the squared error."""
 _FEWEST_ROWS, _PLENTY_OF_ROWS, _LEAST_SHARE, _MOST_OUTSIDE = 750, 10_000, 2 / 3, 0.02
 
 
@@ -66,6 +66,22 @@ def blend_shares(held_out: Sequence[Floats], cv: CrossValidation) -> Floats:
     return picks / _PICKS
 
 
+def with_process(shares: Floats, held_out: Sequence[Floats], process: Floats, cv: CrossValidation) -> Floats:
+    """The shares, and one more for the Gaussian process.
+
+    Few rows cannot tell which of two good models is better, so it gets about half unless their errors differ
+    widely. A linear model stays alone where the process predicts nearly the same.
+    """
+    others, output = np.tensordot(shares, held_out, axes=1), cv.scaler.output
+    errors = [cv.squared_errors(sums).mean() for sums in (others, process)]
+    gaps = np.square(output.apply(process) - output.apply(others))
+    gap = gaps.sum(where=~np.isnan(cv.problem.targets)) / len(gaps)
+    if shares[0] == 1 and gap < _LEAST_GAP * errors[0]:
+        return np.append(shares, 0)
+    kept, given = inverse_error_shares(errors)
+    return np.append(kept * shares, given)
+
+
 @dataclass(frozen=True, eq=False)
 class Blend:
     basis: Basis
@@ -91,15 +107,24 @@ def refit(blend: Blend, problem: Problem, trainer: Trainer, start: float) -> Fit
     scaler, tasks = blend.basis.scaler, [partial(candidate.refitted, problem) for candidate in blend.chosen]
     workers = workers_for(len(problem.inputs) * blend.basis.width)
     chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
-    matrices = on_inputs(side_by_side([each.matrices() for each in chosen], blend.shares), blend.basis.steps)
+    matrices = _joined(chosen, blend.shares, blend.basis.steps)
     if len(matrices) > 1 and not isinstance(chosen[0], Precise):
         scaled = scaler.scaled(probe_rows(problem, trainer.rng))
         most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
-        matrices = pruned(matrices, scaled, scaler.output, _PRUNING_COST * blend.error, most)
+        matrices = pruned(matrices, scaled, scaler.output, blend.error, most)
     network = scaler.network(Stack.of(matrices).fold())
     history = max((each.history for each in chosen), key=bool)
     remarks = max((each.remarks for each in chosen), key=bool)
     return Fit(network, history, _summary(chosen, network, trainer.control.finishing), remarks)
+
+
+def _joined(chosen: list[Candidate], shares: Floats, steps: Steps) -> Matrices:
+    """The blend as one wide network on the scaled inputs. All but a student share a layer of steps."""
+    is_student = np.array([isinstance(each, Student) for each in chosen])
+    parts = [each.matrices() for each in chosen if isinstance(each, Student)]
+    if others := [each.matrices() for each in chosen if not isinstance(each, Student)]:
+        parts.append(on_inputs(side_by_side(others, shares[~is_student]), steps))
+    return side_by_side(parts, np.append(shares[is_student], np.ones(len(others[:1]))))
 
 
 def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:
@@ -110,6 +135,10 @@ def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> st
     if isinstance(chosen[0], Precise):
         return f"Recipe auto found next to no noise, and fitted {size} very closely."
     networks = sum(each.networks for each in chosen)
-    best = f"its best {networks} networks" if networks > 1 else "its best network"
-    linear = " and a linear model" * any(not each.networks for each in chosen)
-    return f"Recipe auto condensed {best}{linear} into {size}."
+    students = sum(isinstance(each, Student) for each in chosen)
+    parts = {
+        f"its best {networks} networks" if networks > 1 else "its best network": networks,
+        "a Gaussian process": students,
+        "a linear model": sum(not each.networks for each in chosen) - students,
+    }
+    return f"Recipe auto condensed {listed([part for part in parts if parts[part]])} into {size}."

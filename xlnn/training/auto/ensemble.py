@@ -103,7 +103,9 @@ class Ensemble:
                 learner, trainer, activity.part(place, len(_STRENGTHS))
             )
             sums = cv.out_of_fold(learner.sums())
-            sums = self.logarithm.undo(sums) if self.logarithm else sums
+            if self.logarithm:
+                logarithm = self.logarithm.unbiased(sums, cv.problem.targets)
+                latest, sums = replace(latest, logarithm=logarithm), logarithm.undo(sums)
             before, error = least, cv.squared_errors(sums).mean()
             if error < least or not place:
                 best, least = replace(latest._copy(), held_out=sums), error

@@ -11,7 +11,7 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.training.auto.validation import CrossValidation
-from xlnn.training.scaling import Scaler, spaced
+from xlnn.training.scaling import Scaler, holds_amounts, spaced
 from xlnn.training.stack import Array
 
 _MOST_STEPS_EACH, _MOST_STEPS, _FEWEST_STEPS_EACH = 16, 200, 2
@@ -54,6 +54,20 @@ class Family:
 
 
 LINEAR = Family("a linear model", (), step=0.2, decay=1.0, weight_spread=0)
+DETAILED = Family(
+    "detailed networks",
+    (16,),
+    step=0.07,
+    decay=0.1,
+    amounts=0.1,
+    flags=0.3,
+    steps=1,
+    detail=0.6,
+    logarithm=True,
+    bias_spread=0.3,
+    output_rate=1,
+    gate_rate=0.1,
+)
 FAMILIES = (
     Family(
         "rule-like networks",
@@ -68,20 +82,7 @@ FAMILIES = (
         gate_rate=0.1,
     ),
     Family("sparse networks", (24,), step=0.2, l1=0.03, flags=0.15, steps=0.5, detail=0.3, gate_rate=0.1),
-    Family(
-        "detailed networks",
-        (16,),
-        step=0.07,
-        decay=0.1,
-        amounts=0.1,
-        flags=0.3,
-        steps=1,
-        detail=0.6,
-        logarithm=True,
-        bias_spread=0.3,
-        output_rate=1,
-        gate_rate=0.1,
-    ),
+    DETAILED,
 )
 WIDE_FAMILIES = (
     Family("sparse networks", (12,), step=0.2, l1=0.08, gate_rate=0.1),
@@ -146,8 +147,7 @@ class Basis:
         inputs = cv.problem.inputs
         self.scaler: Scaler = cv.scaler
         scaled = self.scaler.scaled(spaced(inputs))
-        low, high = scaled.min(axis=0), scaled.max(axis=0)
-        self.is_amount: Mask = ((scaled > low) & (scaled < high)).any(axis=0)
+        self.is_amount = holds_amounts(scaled)
         self.low, self.high = inputs.min(axis=0), inputs.max(axis=0)
         self.spans = (self.high - self.low) / self.scaler.inputs.scale
         self.steps = Steps.along(scaled, self.is_amount)

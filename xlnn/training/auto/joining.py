@@ -44,9 +44,9 @@ def on_inputs(network: Matrices, steps: Steps) -> Matrices:
     direct, stepped, biases = np.split(first, [inputs, -1], axis=1)
     if not stepped.any():
         return [np.hstack([direct, biases]), *network[1:]]
-    sizes = np.linalg.norm(direct, axis=1, keepdims=True).clip(1e-12) / _CARRIED
-    carriers = np.hstack([direct / sizes, np.zeros_like(biases)])
-    second = np.hstack([np.diagflat(sizes), stepped, biases])
+    (used,) = np.nonzero(direct.any(axis=0))
+    carriers = _CARRIED * np.eye(inputs, inputs + 1)[used]
+    second = np.hstack([direct[:, used] / _CARRIED, stepped, biases])
     return [np.vstack([carriers, steps.matrix(inputs)]), second, *network[1:]]
 
 

@@ -1,6 +1,6 @@
 """Trainable prices and the like as logarithms, with one neuron to turn them back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -23,6 +23,8 @@ class LogTransform:
     outputs: Scaling
     """The network's own scaling of the target."""
     logits: Scaling
+    lift: float = 0.0
+    """Added to a predicted logit. Without it, predictions would be geometric means, which are too low."""
 
     @classmethod
     def suiting(cls, problem: Problem, outputs: Scaling, shift: float, headroom: float) -> Self | None:
@@ -43,6 +45,15 @@ class LogTransform:
     def apply(self, targets: Floats) -> Floats:
         return self.logits.apply(_logit(((targets + self.shift) / self.ceiling).clip(1e-12, 0.99)))
 
+    def unbiased(self, sums: Floats, targets: Floats) -> Self:
+        """With the lift at which these held-out sums predict the targets' mean."""
+        lifted = self
+        for _ in range(4):
+            predicted = self.outputs.undo(lifted.undo(sums)).mean()
+            ratio = (targets.mean() + self.shift) / max(predicted + self.shift, 1e-9 * self.ceiling)
+            lifted = replace(lifted, lift=lifted.lift + np.log(ratio))
+        return lifted
+
     def undo(self, sums: Floats) -> Floats:
         return output_sums(self.undoing, sums)
 
@@ -50,7 +61,7 @@ class LogTransform:
     def undoing(self) -> Matrices:
         """A network from the standardised logit to the scaled target."""
         half = np.array([self.ceiling / 2])
-        inner = np.column_stack([self.logits.scale, self.logits.centre]) / 2
+        inner = np.column_stack([self.logits.scale, self.logits.centre + self.lift]) / 2
         return [inner, np.column_stack([half / self.outputs.scale, self.outputs.apply(half - self.shift)])]
 
 

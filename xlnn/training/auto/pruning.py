@@ -9,22 +9,29 @@ from xlnn.arrays import Floats, Indices
 from xlnn.network import Output
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.problem import Problem
+from xlnn.training.scaling import holds_amounts
 from xlnn.training.stack import weight_count
 
-_TRIES, _FINEST = 7, 1e-4
+_TRIES, _FINEST = 6, 3e-7
+_COST_A_WEIGHT, _LEAST_COST, _MOST_COST = 1e-6, 0.001, 0.01
+"""The share that pruning may add to the squared error: for each weight that is left, at least and at most."""
+_SWING = 1e-6
+"""A penalty on a neuron's squared mean. One that is near 1 or -1 on every probe can swing far elsewhere."""
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
-_FEWEST, _MOST = 500, 900
-"""How many probe rows there are of each kind."""
-_SWAPPED, _TAIL = 0.15, 0.05
+_REAL_ROWS, _MADE_UP_ROWS = 900, 1500
+_SWAPPED, _TAIL, _MARGIN = 0.15, 0.05, 0.3
 
 
-def pruned(network: Matrices, scaled: Floats, output: Output, allowed: float, most_weights: int) -> Matrices:
-    """The smallest network found within `allowed` squared error of this one, or the closest that fits."""
+def pruned(network: Matrices, scaled: Floats, output: Output, error: float, most_weights: int) -> Matrices:
+    """The smallest network found that adds little to a squared error, or else the closest that fits.
+
+    A larger network may add more, as it has more to gain by shrinking.
+    """
     layers = _survey(network, scaled)
     wanted = output.apply(layers[-1].sums_after)
-    low, high = math.log(_FINEST * allowed + 1e-14), math.log(layers[-1].sums_after.var(axis=0).sum() + 1e-12)
+    low, high = math.log(_FINEST * error + 1e-14), math.log(layers[-1].sums_after.var(axis=0).sum() + 1e-12)
     found = []
     for _ in range(_TRIES):
         middle = (low + high) / 2
@@ -34,9 +41,10 @@ def pruned(network: Matrices, scaled: Floats, output: Output, allowed: float, mo
             low = middle
             continue
         smaller, sums = _rebuilt(network[0], layers, kept, scaled)
-        error = np.square(output.apply(sums) - wanted).sum(axis=1).mean()
-        found.append(((max(error, allowed), size), smaller))
-        low, high = (middle, high) if error <= allowed else (low, middle)
+        added = np.square(output.apply(sums) - wanted).sum(axis=1).mean()
+        excess = added - error * np.clip(_COST_A_WEIGHT * size, _LEAST_COST, _MOST_COST)
+        found.append(((max(excess, 0), size), smaller))
+        low, high = (middle, high) if excess <= 0 else (low, middle)
     if not found:
         return _rebuilt(network[0], layers, _worth_keeping(math.inf, network, layers), scaled)[0]
     return min(found, key=lambda each: each[0])[1]
@@ -63,7 +71,7 @@ def _survey(network: Matrices, scaled: Floats) -> list[_Layer]:
             values.T @ values / len(values) - np.outer(means, means),
             output_sums([after], values),
         )
-        np.fill_diagonal(covariance, covariance.diagonal().clip(0))
+        np.fill_diagonal(covariance, covariance.diagonal().clip(0) + _SWING * means**2)
         layers.append(_Layer(values, covariance, slopes.T @ slopes / len(slopes), sums))
     return layers
 
@@ -90,7 +98,9 @@ def _rebuilt(
     for layer, neurons in zip(layers, [*kept[1:], np.arange(layers[-1].sums_after.shape[1])], strict=True):
         wanted, means = layer.sums_after[:, neurons], values.mean(axis=0)
         centred = values - means
-        weights = np.linalg.solve(_steadied(centred.T @ centred), centred.T @ wanted)
+        weights = np.linalg.solve(
+            _steadied(centred.T @ centred + np.diag(_SWING * len(values) * means**2)), centred.T @ wanted
+        )
         network.append(np.column_stack([weights.T, wanted.mean(axis=0) - means @ weights]))
         sums = output_sums(network[-1:], values)
         values = np.tanh(sums)
@@ -124,19 +134,27 @@ def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
 
 
 def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
-    """The rows on which a pruned network must agree with the wide one.
+    """The rows on which a pruned network must match the wide one: ordinary, outlying and made-up."""
+    rows = rng.permutation(len(problem.inputs))[:_REAL_ROWS]
+    if len(problem.inputs) > _REAL_ROWS:
+        rows = np.union1d(rows, _outlying(problem, _REAL_ROWS, rng))
+    return np.vstack([problem.inputs[rows], rows_around(problem.inputs[rows], problem.sources, rng)])
 
-    They are ordinary and outlying rows, copies with a few columns swapped in, and points between two rows.
+
+def rows_around(inputs: Floats, sources: Indices, rng: np.random.Generator) -> Floats:
+    """Made-up rows like those that users will ask about, which reach a little beyond each column's range.
+
+    Each takes a few columns from another row. Most also move their numbers by part of the gap between two
+    rows, which keeps the columns' correlations.
     """
-    inputs, rows = problem.inputs, len(problem.inputs)
-    each = min(max(rows, _FEWEST), _MOST)
-    real = rng.permutation(rows)[:each]
-    if rows > each:
-        real = np.union1d(real, _outlying(problem, each, rng))
-    own, other = inputs[rng.choice(real, 2 * each)], inputs[rng.integers(rows, size=2 * each)]
-    swapped = (rng.random((each, problem.sources.max() + 1)) < _SWAPPED)[:, problem.sources]
-    shares = np.vstack([swapped, np.broadcast_to(rng.uniform(0, 0.5, (each, 1)), swapped.shape)])
-    return np.vstack([inputs[real], own + shares * (other - own)])
+    own, first, second = (inputs[rng.integers(len(inputs), size=_MADE_UP_ROWS)] for _ in range(3))
+    rows = np.where((rng.random((_MADE_UP_ROWS, sources.max() + 1)) < _SWAPPED)[:, sources], first, own)
+    low, middle, high = np.quantile(inputs, [0, 0.5, 1], axis=0)
+    moved = own + rng.random((_MADE_UP_ROWS, 1)) * (first - second)
+    moved = moved.clip(low - _MARGIN * (middle - low), high + _MARGIN * (high - middle))
+    amounts = np.s_[_MADE_UP_ROWS // 3 :, holds_amounts(inputs)]
+    rows[amounts] = moved[amounts]
+    return rows
 
 
 def _outlying(problem: Problem, most: int, rng: np.random.Generator) -> Indices:

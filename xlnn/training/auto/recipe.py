@@ -8,20 +8,21 @@ import numpy as np
 from xlnn.network import Network
 from xlnn.options import TrainOptions
 from xlnn.training.auto import single
-from xlnn.training.auto.blend import Blend, blend_shares, refit
+from xlnn.training.auto.blend import Blend, blend_shares, refit, with_process
+from xlnn.training.auto.distillation import Student
 from xlnn.training.auto.ensemble import Ensemble
-from xlnn.training.auto.families import FAMILIES, LINEAR, WIDE_FAMILIES, Basis, Family
+from xlnn.training.auto.families import DETAILED, FAMILIES, LINEAR, WIDE_FAMILIES, Basis, Family
 from xlnn.training.auto.precise import Precise
 from xlnn.training.auto.trainer import Trainer, run_all, workers_for
 from xlnn.training.auto.trend import LinearModel, ResidualEnsemble, has_trend
-from xlnn.training.auto.validation import CrossValidation
+from xlnn.training.auto.validation import EXACT, CrossValidation
 from xlnn.training.control import Control
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
 from xlnn.training.scaling import Scaler
 
-_SEARCH_SHARE = 0.8
-_FAMILIES_SHARE = 0.7
+_FAMILIES_SHARE, _PROCESS_SHARE, _SEARCH_SHARE = 0.6, 0.75, 0.8
+"""The shares of a fit that are done when each part of the search ends."""
 _MOST_SOLVED_INPUTS, _CLOSE_FIT = 1000, 0.01
 
 
@@ -55,16 +56,27 @@ def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
     trainer.control.checkpoint(f"Trying {LINEAR.name}", 0)
     basis, rows = Basis(cv), len(cv.folds)
     linear = _linear(cv, basis, trainer)
-    candidates: list[LinearModel | Ensemble | ResidualEnsemble] = [linear]
+    candidates: list[LinearModel | Ensemble | ResidualEnsemble | Student] = [linear]
+    tries_process = Student.suits(cv.problem, basis) and not trainer.tuned
     if not trainer.control.finishing:
-        families = WIDE_FAMILIES if basis.is_wide else FAMILIES
+        families = list(WIDE_FAMILIES if basis.is_wide else FAMILIES)
+        if tries_process and not cv.problem.output.is_regression:
+            families.remove(DETAILED)  # beside the process, it adds nothing for classes
         tasks = [partial(_try, family, linear, cv, basis) for family in families]
         activity = Activity("Trying other networks", end=_FAMILIES_SHARE)
         candidates += run_all(tasks, trainer, activity, workers_for(rows * basis.width))
     held_out = [candidate.held_out for candidate in candidates]
     shares = blend_shares(held_out, cv)
+    is_exact = cv.squared_errors(linear.held_out).mean() < EXACT
+    if tries_process and not (is_exact or trainer.control.finishing):
+        activity = Activity("Trying a Gaussian process", _FAMILIES_SHARE, _PROCESS_SHARE)
+        student = Student.taught(
+            cv, isinstance(linear, LinearModel) and has_trend(linear, cv), trainer, activity
+        )
+        shares = with_process(shares, held_out, student.held_out, cv)
+        candidates, held_out = [*candidates, student], [*held_out, student.held_out]
     errors = cv.squared_errors(np.tensordot(shares, held_out, axes=1))
-    activity = Activity("Trying a precise fit", _FAMILIES_SHARE, _SEARCH_SHARE)
+    activity = Activity("Trying a precise fit", _PROCESS_SHARE, _SEARCH_SHARE)
     if not trainer.tuned and (precise := Precise.beating(errors, cv, basis, trainer, activity)):
         return Blend(basis, (precise,), np.ones(1), 0, rows)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]

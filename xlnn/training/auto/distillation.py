@@ -1,0 +1,235 @@
+"""The candidate for small tables: Gaussian processes as teachers, and a network that copies them.
+
+The student's first layer holds broad steps along each input, and its second a dictionary of neurons that
+are drawn at random in the teachers' length scales. Only the output layer is fitted, by least squares.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from xlnn.arrays import Floats, Indices, Mask
+from xlnn.network import Output, Scaling
+from xlnn.training.auto.families import Basis, Steps
+from xlnn.training.auto.joining import Matrices, output_sums, side_by_side
+from xlnn.training.auto.logarithm import LogTransform
+from xlnn.training.auto.process import ROUGH, SMOOTH, GaussianProcess, Kernel, Prior, Sites
+from xlnn.training.auto.pruning import rows_around
+from xlnn.training.auto.trainer import Trainer
+from xlnn.training.auto.validation import EXACT, CrossValidation
+from xlnn.training.history import Epoch
+from xlnn.training.loop import Activity
+from xlnn.training.problem import Problem
+from xlnn.training.scaling import Scaler, holds_amounts
+
+_MOST_ROWS, _MOST_OUTPUTS, _MOST_INPUTS, _FEWEST_KNOWN = 2000, 12, 400, 5
+_LOG_SCALES, _MOST_SKEW = np.array([1e3, 3, 1, 0.3, 0.1, 0.03]), 0.5
+"""A column becomes `log(1 + x/scale)`, with the largest of these scales that leaves it so little skew."""
+_FLAG_SIZE = 1.4
+_SHIFT, _HEADROOM = 0.1, 4
+_STEPS_EACH, _MOST_STEPS, _STEP_SLOPE = 7, 200, 0.6
+_NEURONS, _LEAST_GAIN, _MOST_GAIN = 240, 0.4, 1.2
+_RIDGE_AN_ERROR, _RIDGE = 1e-5, 1e-6
+"""The output layer's penalty grows with the held-out error, as a noisy target needs no close copy."""
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """Standardises the inputs, after taking logarithms of skewed ones."""
+
+    used: Indices
+    is_amount: Mask
+    signs: Floats
+    """-1 where a column's long tail is the lower one."""
+    shifting: Scaling
+    standardising: Scaling
+
+    @classmethod
+    def of(cls, scaled: Floats) -> Self:
+        (used,) = np.nonzero(np.ptp(scaled, axis=0))
+        values = scaled[:, used]
+        is_amount = holds_amounts(values)
+        signs = np.where(_skew(values) < 0, -1.0, 1.0)
+        values = values * signs
+        low, spread = values.min(axis=0), values.std(axis=0)
+        skews = np.abs([_skew(np.log1p((values - low) / (spread * scale))) for scale in _LOG_SCALES])
+        mildest = np.where(is_amount, skews.clip(_MOST_SKEW).argmin(axis=0), 0)
+        shifting = Scaling(low, spread * _LOG_SCALES[mildest])
+        logs = np.log1p(shifting.apply(values))
+        scales = np.where(is_amount, logs.std(axis=0), np.ptp(logs, axis=0) / _FLAG_SIZE)
+        return cls(used, is_amount, signs, shifting, Scaling(logs.mean(axis=0), scales))
+
+    def apply(self, scaled: Floats) -> Floats:
+        shifted = self.shifting.apply(scaled[:, self.used] * self.signs)
+        return self.standardising.apply(np.sign(shifted) * np.log1p(np.abs(shifted)))
+
+    def steps(self, scaled: Floats) -> Steps:
+        """One step for a flag. A number's steps are evenly spaced once warped, and overlap widely."""
+        each = int(np.clip(_MOST_STEPS // max(1, self.is_amount.sum()), 3, _STEPS_EACH))
+        warped = self.apply(scaled)
+        low, high = warped.min(axis=0), warped.max(axis=0)
+        half = np.where(self.is_amount, 0.5 / (each - 1), 0.25) * (high - low)
+        places = np.where(self.is_amount, np.linspace(low, high, each), (low + high) / 2)
+        is_kept = self.is_amount | (np.arange(each) == 0)[:, None]
+        gaps = np.abs(self._undo(places + half) - self._undo(places - half))
+        columns = np.broadcast_to(self.used, places.shape)
+        return Steps(columns[is_kept], self._undo(places)[is_kept], _STEP_SLOPE / gaps[is_kept])
+
+    def _undo(self, warped: Floats) -> Floats:
+        logs = self.standardising.undo(warped)
+        return self.signs * self.shifting.undo(np.sign(logs) * np.expm1(np.abs(logs)))
+
+
+def _skew(values: Floats) -> Floats:
+    centred = values - values.mean(axis=0)
+    squares = np.square(centred)
+    return np.asarray((squares * centred).mean(axis=0) / squares.mean(axis=0) ** 1.5)
+
+
+@dataclass(frozen=True, eq=False)
+class _Teacher:
+    """One process for one output. Its predictions are scaled amounts, or logits."""
+
+    process: GaussianProcess
+    logarithm: LogTransform | None
+    held_out: Floats
+    """(rows,), and NaN where the target is blank."""
+
+    @classmethod
+    def of(cls, prior: Prior, place: int, cv: CrossValidation, warp: Warp, rng: np.random.Generator) -> Self:
+        scaler, is_known = cv.scaler, ~np.isnan(cv.problem.targets[:, place])
+        problem = replace(cv.problem, targets=cv.problem.targets[:, [place]]).take(is_known)
+        outputs = Scaling(scaler.outputs.centre[[place]], scaler.outputs.scale[[place]])
+        logarithm = None if prior.is_smooth else LogTransform.suiting(problem, outputs, _SHIFT, _HEADROOM)
+        sites = Sites((logarithm or outputs).apply(problem.targets)[:, 0], not problem.output.is_regression)
+        kernel = Kernel(prior, np.unique(problem.sources[warp.used], return_inverse=True)[1], warp.is_amount)
+        process = GaussianProcess(
+            kernel, warp.apply(scaler.scaled(problem.inputs)), problem.groups, sites, rng
+        )
+        held_out, sums = np.full(len(is_known), np.nan), process.held_out(cv.folds[is_known])[:, None]
+        logarithm = logarithm and logarithm.unbiased(sums, problem.targets)
+        held_out[is_known] = (logarithm.undo(sums) if logarithm else sums)[:, 0]
+        return cls(process, logarithm, held_out)
+
+    def predict(self, warped: Floats) -> Floats:
+        sums = self.process.predict(warped)
+        return self.logarithm.undo(sums[:, None])[:, 0] if self.logarithm else sums
+
+
+@dataclass(frozen=True, eq=False)
+class Student:
+    network: Matrices
+    """On the scaled inputs."""
+    held_out: Floats
+    """The teachers' held-out output sums, with the student's error in copying them added."""
+    scaler: Scaler
+    has_trend: bool
+    """Whether a line is copied first, so that its slope continues beyond the rows."""
+    history: tuple[Epoch, ...] = ()
+    remarks: tuple[str, ...] = ()
+    networks: int = 0
+
+    @staticmethod
+    def suits(problem: Problem, basis: Basis) -> bool:
+        """Whether the work is small enough: it grows with the outputs, and as the cube of the rows."""
+        rows, outputs = problem.targets.shape
+        is_small = outputs <= _MOST_OUTPUTS and outputs * rows**3 <= _MOST_ROWS**3
+        is_narrow = 0 < basis.scaler.used.sum() <= _MOST_INPUTS and not basis.is_wide
+        return is_small and is_narrow and np.isfinite(problem.targets).sum(axis=0).min() >= _FEWEST_KNOWN
+
+    @classmethod
+    def taught(cls, cv: CrossValidation, has_trend: bool, trainer: Trainer, activity: Activity) -> Self:
+        problem, rng, scaled = cv.problem, trainer.rng, cv.scaler.scaled(cv.problem.inputs)
+        warp, rows = Warp.of(scaled), len(scaled)
+        probes = np.vstack([scaled, rows_around(scaled, problem.sources, rng)])
+        warped, targets = warp.apply(probes), cv.scaler.outputs.apply(problem.targets)
+        priors = (SMOOTH, ROUGH) if problem.output.is_regression else (ROUGH,)
+        wanted, held_out, kernels = [], [], []
+        for place, target in enumerate(targets.T):
+            if not trainer.control.finishing:
+                trainer.control.checkpoint(activity.name, activity.part(place, len(targets.T)).start)
+            teachers = [_Teacher.of(prior, place, cv, warp, rng) for prior in priors]
+            shares = inverse_error_shares([np.nanmean((each.held_out - target) ** 2) for each in teachers])
+            useful = [(share, each) for share, each in zip(shares, teachers, strict=True) if share]
+            wanted.append(sum(share * each.predict(warped) for share, each in useful))
+            held_out.append(sum(share * each.held_out for share, each in useful))
+            kernels += [each.process.kernel for _, each in useful]
+        sums, blind = (_as_sums(np.column_stack(each), problem.output) for each in (wanted, held_out))
+        ridge = _RIDGE_AN_ERROR * max(cv.squared_errors(np.nan_to_num(blind)).mean() / len(wanted), 1e-5)
+        if has_trend:
+            line = _least_squares(probes, sums, _RIDGE)
+            rest = _copy(probes, sums - output_sums([line], probes), warp, kernels, ridge, rng)
+            network = _plus(rest, line, probes)
+        else:
+            network = _copy(probes, sums, warp, kernels, ridge, rng)
+        return cls(
+            network, np.nan_to_num(blind) + output_sums(network, scaled) - sums[:rows], cv.scaler, has_trend
+        )
+
+    def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
+        if len(problem.inputs) == len(self.held_out) or trainer.control.finishing:
+            return self
+        cv = CrossValidation.of(problem, trainer.rng, self.scaler)
+        return self.taught(cv, self.has_trend, trainer, activity)
+
+    def matrices(self) -> Matrices:
+        return self.network
+
+
+def inverse_error_shares(errors: list[float]) -> Floats:
+    """Shares that fall as the square of each model's mean squared error. Those under a tenth become 0."""
+    weights = np.square((min(errors) + EXACT) / (np.array(errors) + EXACT))
+    weights[weights < 0.1 * weights.sum()] = 0
+    return np.asarray(weights / weights.sum())
+
+
+def _as_sums(values: Floats, output: Output) -> Floats:
+    """Each class is fitted against the rest, so a softmax takes the logarithms of their probabilities."""
+    if output is not Output.SOFTMAX:
+        return values
+    logs = -np.logaddexp(0, -values)
+    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+
+
+def _copy(
+    probes: Floats, wanted: Floats, warp: Warp, kernels: list[Kernel], ridge: float, rng: np.random.Generator
+) -> Matrices:
+    """A network that gives the wanted sums on the probe rows, and levels off beyond them."""
+    first = warp.steps(probes).matrix(probes.shape[1])
+    heights, warped = np.tanh(output_sums([first], probes)), warp.apply(probes)
+    sums = [_random_sums(kernel, warped, math.ceil(_NEURONS / len(kernels)), rng) for kernel in kernels]
+    second = _least_squares(heights, np.hstack(sums), _RIDGE)
+    last = _least_squares(np.hstack([np.tanh(output_sums([second], heights)), heights]), wanted, ridge)
+    through, direct = np.delete(last, np.s_[len(second) : -1], axis=1), last[:, len(second) :]
+    direct[:, -1] = 0
+    return [first, *_plus([second, through], direct, heights)]
+
+
+def _plus(network: Matrices, line: Floats, values: Floats) -> Matrices:
+    """The sum of a network and a line, which is made small enough to pass through tanh unbent."""
+    size = 10 * np.abs(output_sums([line], values)).max() + 1
+    return side_by_side([network, [line / size]], np.array([1, size]))
+
+
+def _random_sums(kernel: Kernel, warped: Floats, neurons: int, rng: np.random.Generator) -> Floats:
+    """(rows, neurons). Each is 0 at one row and slopes towards another, in the kernel's length scales."""
+    stationary, _, quadratic = kernel.weights
+    relevance = stationary * math.sqrt(kernel.amplitude * stationary.sum()) + quadratic * quadratic.sum()
+    points = kernel.bent(warped) * np.sqrt(relevance)
+    centres, others = points[rng.integers(len(points), size=(2, neurons))]
+    directions = centres - others + 0.5 * rng.normal(size=centres.shape) * points.std(axis=0)
+    sums = points @ directions.T - (centres * directions).sum(axis=1)
+    gains = np.geomspace(_LEAST_GAIN, _MOST_GAIN * math.sqrt(max(1, stationary.sum())), neurons)
+    return np.asarray(sums * gains / sums.std(axis=0))
+
+
+def _least_squares(values: Floats, wanted: Floats, ridge: float) -> Floats:
+    """A layer, (outputs, values + 1)."""
+    means = values.mean(axis=0)
+    centred = values - means
+    weights = np.linalg.solve(
+        centred.T @ centred + ridge * len(values) * np.eye(len(means)), centred.T @ wanted
+    )
+    return np.column_stack([weights.T, wanted.mean(axis=0) - means @ weights])
