@@ -44,11 +44,12 @@ def test_probes_reach_the_ends_of_every_column_of_a_large_table():
     assert set(probes[:, 2]) == {0, 1}
 
 
-def test_a_neuron_that_is_nearly_flat_on_the_probes_does_not_stand_in_for_others():
-    rng = np.random.default_rng(0)
-    probes = rng.uniform(-1, 1, (500, 1))
-    first = np.array([[1, -7.0], [1, -1.5], [1, -2], [1, -2.5]])  # all rise like exp(2x) within the probes
-    network = [first, np.array([[0, 1, 1, 1, 0.0]])]
+@pytest.mark.parametrize("bias", [-5, -7, -8.5, -9])
+def test_a_saturated_neuron_does_not_stand_in_for_others(bias):
+    probes = np.random.default_rng(0).uniform(-1, 1, (500, 1))
+    first = np.array([[1, bias], [1, -2], [1.1, -2.5], [0.9, -3]])  # all rise like exp(2x) on the probes
+    network, rows = [first, np.array([[0, 1, 1, 1, 0.0]])], np.linspace(-1, 12)[:, None]
     smaller = pruned(network, probes, Output.LINEAR, 1, 1000)
     assert len(smaller[0]) < 4
-    assert abs(output_sums(smaller, np.array([[10.0]]))) < 10
+    assert output_sums(smaller, probes) == pytest.approx(output_sums(network, probes), abs=0.05)
+    assert np.abs(output_sums(smaller, rows)).max() < 30

@@ -67,11 +67,7 @@ def _survey(network: Matrices, scaled: Floats) -> list[_Layer]:
     for after in network[1:]:
         values = np.tanh(sums)
         means, slopes = values.mean(axis=0), 1 - np.square(values[::4])
-        covariance, sums = (
-            values.T @ values / len(values) - np.outer(means, means),
-            output_sums([after], values),
-        )
-        np.fill_diagonal(covariance, covariance.diagonal().clip(0) + _SWING * means**2)
+        covariance, sums = _gram(values - means, means) / len(values), output_sums([after], values)
         layers.append(_Layer(values, covariance, slopes.T @ slopes / len(slopes), sums))
     return layers
 
@@ -98,13 +94,16 @@ def _rebuilt(
     for layer, neurons in zip(layers, [*kept[1:], np.arange(layers[-1].sums_after.shape[1])], strict=True):
         wanted, means = layer.sums_after[:, neurons], values.mean(axis=0)
         centred = values - means
-        weights = np.linalg.solve(
-            _steadied(centred.T @ centred + np.diag(_SWING * len(values) * means**2)), centred.T @ wanted
-        )
+        weights = np.linalg.solve(_steadied(_gram(centred, means)), centred.T @ wanted)
         network.append(np.column_stack([weights.T, wanted.mean(axis=0) - means @ weights]))
         sums = output_sums(network[-1:], values)
         values = np.tanh(sums)
     return network, sums
+
+
+def _gram(centred: Floats, means: Floats) -> Floats:
+    """From centred values, as a saturated neuron's variance would otherwise be lost in rounding."""
+    return centred.T @ centred + np.diag(_SWING * len(centred) * means**2)
 
 
 def _steadied(gram: Floats) -> Floats:
