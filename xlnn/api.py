@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Task
-from xlnn.columns.prepare import prepare, prepare_to_resume, prepare_to_score
+from xlnn.columns.prepare import prepare, prepare_afresh, prepare_to_resume, prepare_to_score
 from xlnn.columns.targets import check_two_class_options
 from xlnn.errors import OptionError
 from xlnn.files.network_file import load_network, save_network
@@ -153,12 +153,19 @@ def train(
     saved = resume if resume is None or isinstance(resume, Model) else load(resume)
     parsed = saved.trained.options_again(given) if saved else TrainOptions.parse(given)
     table = read_table(data, where, saved.targets if saved else parsed.target)
-    if saved:
+    if saved and saved.trained.is_forecast:
+        dataset = prepare_afresh(table, saved.trained.predictor.coding, parsed)
+    elif saved:
         dataset = prepare_to_resume(table, saved.trained.predictor.coding, parsed)
     else:
         dataset = prepare(table, parsed)
     del table  # a large table's own copy of the cells is not needed while training
-    trained = run_job(dataset, parsed, control or Control(), saved.trained if saved else None)
+    trained = run_job(
+        dataset,
+        parsed,
+        control or Control(),
+        saved.trained if saved and not saved.trained.is_forecast else None,
+    )
     sources = [Path(data).absolute()] if isinstance(data, str | os.PathLike) else []
     return Model(trained, (*sources, *(saved.sources if saved else ())))
 

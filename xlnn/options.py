@@ -175,6 +175,13 @@ class TrainOptions(OptionSet):
         "COLUMN",
     )
 
+    time: str | None = _testing(
+        None,
+        types.text,
+        "The date or period to forecast from, or none.",
+        "COLUMN",
+    )
+
     recipe: str = _tuning(
         "auto",
         types.Choice(tuple(RECIPES)),
@@ -238,6 +245,12 @@ class TrainOptions(OptionSet):
         types.Number("a probability between 0 and 1", low=_ABOVE_ZERO, high=1),
         "Probability from which the positive class is predicted. Default: 0.5.",
         "P",
+    )
+    horizon: int | None = _output(
+        None,
+        types.Whole("a whole number from 1 to 5,000", low=1, high=5_000),
+        "Periods to forecast. Default: as far as is tested.",
+        "N",
     )
     history: bool = _output(False, types.flag, "List the training history under the network.")
     show_rows: bool = _output(

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.datasets import dataset_of
 from xlnn.columns.coding import Coding
-from xlnn.evaluation.inspection import partial_dependence, permutation_losses
+from xlnn.evaluation.inspection import factors, partial_dependence, permutation_losses
 from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.predictor import Predictor
 
@@ -58,7 +58,7 @@ def test_importance_agrees_with_shuffling_the_original_columns(hidden):
 
 def test_a_what_if_curve_is_the_average_prediction_with_one_input_set():
     predictor, dataset = made_up(100, (4, 3))
-    size, town = partial_dependence(predictor, dataset, 0, np.arange(2))
+    size, town = partial_dependence(predictor, dataset, 0, factors(predictor.coding, dataset)[:2])
     assert town.values.tolist() == [0, 1, 2]
     for place, curve in enumerate((size, town)):
         expected = [

@@ -102,7 +102,7 @@ def test_a_rows_code_does_not_know_its_own_target(classes):
     noise = random.normal(size=3000)
     target = [f"c{each}" for each in np.argsort(np.argsort(noise)) * classes // 3000] if classes else noise
     dataset = dataset_of({"Product": [f"P{row % 500}" for row in rows], "y": target})
-    encoding = Encoding.of(dataset, rows, rows)
+    encoding = Encoding.of(dataset, rows)
     in_sample = encoding.coding.encode_inputs(dataset.inputs)
     assert abs(np.corrcoef(in_sample[:, -1], noise)[0, 1]) > 0.25
     assert abs(np.corrcoef(encoding.inputs[:, -1], noise)[0, 1]) < 0.08

@@ -22,6 +22,8 @@ EVERY_OPTION = {
     "duplicates": "ignore",
     "holdout": 0.3,
     "holdout_by": "Town",
+    "time": "none",
+    "horizon": 6,
     "recipe": "classic",
     "hidden": "5,3",
     "epochs": 7,

@@ -6,12 +6,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
+from xlnn.columns.timeline import Timeline, numbered
 from xlnn.values import Label, match_key
 
 UNBOUNDED = (-math.inf, math.inf)
@@ -106,6 +108,7 @@ class Dataset:
     """Sentences on what was done to the data. They name no single row's values, as the Report shows them."""
     subjects: Series | None = None
     """Whose row each is, even if the rows are not held out by that."""
+    timeline: Timeline | None = None
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -113,7 +116,29 @@ class Dataset:
     @property
     def by_time(self) -> bool:
         """Whether the column to hold out by holds dates or years, so that the latest are held out."""
-        return self.holdout_by is not None and self.holdout_by.is_time
+        return self.holdout_by is not None and (self.holdout_by.is_time or self.tests_future)
+
+    @property
+    def tests_future(self) -> bool:
+        """Whether the column to hold out by is the table's time."""
+        column, timeline = self.holdout_by, self.timeline
+        return bool(column and timeline and column.name == self.inputs[timeline.place].name)
+
+    @cached_property
+    def times(self) -> Floats:
+        """(rows,). Each row's time on the timeline, or NaN."""
+        assert self.timeline
+        own, part = self.inputs[self.timeline.place].numbers, self.timeline.part
+        return own if part is None else own * self.timeline.per_year + self.inputs[part].numbers
+
+    def known_times(self, rows: Indices) -> Floats:
+        return self.times[rows][~np.isnan(self.times[rows])]
+
+    @cached_property
+    def series_numbers(self) -> Indices:
+        """(rows,). A number from 0 for each of the timeline's series."""
+        assert self.timeline
+        return numbered([np.zeros(len(self)), *(self.inputs[key].numbers for key in self.timeline.keys)])
 
     def take(self, rows: Indices | slice) -> Self:
         return replace(

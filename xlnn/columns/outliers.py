@@ -10,6 +10,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.effects import log_like, residuals
+from xlnn.columns.timeline import YEAR_DAYS
 from xlnn.messages import Message, Option, counted, listed
 from xlnn.tables.table import Table
 from xlnn.values import as_text
@@ -135,7 +136,8 @@ def find_slips(dataset: Dataset) -> dict[int, str]:
         for row in rows:
             towering = [each for each in amounts if _towers(each.numbers, row)]
             is_borne_out = series in towering and len(towering) > 1
-            if not is_borne_out and not (is_target and _is_shared(row, rows, dataset)):
+            is_usual = is_target and (_is_shared(row, rows, dataset) or _recurs(row, rows, dataset))
+            if not is_borne_out and not is_usual:
                 cause = _likeliest_cause(dataset.inputs, row) if is_target else None
                 slips.setdefault(row, cause or series.name)
     return dict(sorted(slips.items()))
@@ -232,5 +234,20 @@ def _is_shared(row: int, suspects: list[int], dataset: Dataset) -> bool:
     for series in filter(None, (*dataset.inputs, dataset.subjects)):
         same = series.numbers == series.numbers[row]
         if same[np.unique(suspects)].sum() > max(1, same.sum() / 2):
+            return True
+    return False
+
+
+def _recurs(row: int, suspects: list[int], dataset: Dataset) -> bool:
+    """Whether the row is a seasonal peak: one as odd came whole years away, or they come at even gaps."""
+    for series in dataset.inputs:
+        years = (series.numbers[suspects] - series.numbers[row]) / YEAR_DAYS
+        if (
+            series.kind is Kind.DATE
+            and ((np.abs(years) > 0.5) & (np.abs(years - years.round()) < 0.03)).any()
+        ):
+            return True
+        gaps = np.diff(np.unique(series.numbers[suspects]))
+        if series.kind is Kind.NUMBER and len(gaps) > 1 and gaps[0] >= 4 and not np.ptp(gaps):
             return True
     return False

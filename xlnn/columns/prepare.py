@@ -10,6 +10,7 @@ from xlnn.columns import rules
 from xlnn.columns.bounds import with_bounds
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Series, Task
+from xlnn.columns.features import Feature
 from xlnn.columns.kinds import refuse_stray_words
 from xlnn.columns.labels import with_spellings
 from xlnn.columns.outliers import without_missing_codes, without_slips
@@ -18,13 +19,15 @@ from xlnn.columns.rare_labels import label_notes, uses_lookup, with_rare_labels
 from xlnn.columns.roles import (
     ColumnProfile,
     Role,
+    default_holdout,
     rows_with_targets,
     subject_among,
     survey_rows,
     target_columns,
 )
 from xlnn.columns.targets import decide_task, target_notes
-from xlnn.columns.transform import read_dataset
+from xlnn.columns.time_columns import with_period_texts, with_timeline
+from xlnn.columns.transform import check_same_columns, read_dataset
 from xlnn.columns.unsuitable import Exclusion, looks_like_a_row_number
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, counted, listed, quoted
@@ -38,12 +41,12 @@ MOST_CODED_INPUTS = 10_000
 MOST_CODED_CELLS = 500_000_000
 
 
-def prepare(table: Table, options: TrainOptions) -> Dataset:
-    """Apply the roles and the data rules."""
+def prepare(table: Table, options: TrainOptions, order: Sequence[str] = ()) -> Dataset:
+    """Apply the roles and the data rules. The inputs are in the table's order, unless `order` names them."""
     target_names = [column.name for column in target_columns(table, options)]
     whole, table = table, rows_with_targets(table, options)
     profiles = {profile.name: profile for profile in survey_rows(table, whole, options)}
-    input_names = [name for name, profile in profiles.items() if profile.role is Role.INPUT]
+    input_names = [name for name in order or profiles if profiles[name].role is Role.INPUT]
     for name in (*input_names, *target_names):
         _check_name(table, name)
     refuse_stray_words(
@@ -51,6 +54,10 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     )
     targets = [_series(profiles[name]) for name in target_names]
     inputs = tuple(with_spellings(_series(profiles[name]), table.column(name)) for name in input_names)
+    times = [name for name in input_names if profiles[name].is_time]
+    inputs = tuple(
+        with_period_texts(each, table.column(each.name)) if each.name in times else each for each in inputs
+    )
     if not inputs:
         raise _no_inputs(table, list(profiles.values()))
     if options.traits.needs_clean_numbers:
@@ -65,6 +72,7 @@ def prepare(table: Table, options: TrainOptions) -> Dataset:
     task, settled = decide_task(dataset.targets, options)
     brought_back = [each.name for each in inputs if each.labels and profiles[each.name].unsuitable]
     dataset = _cleaned(replace(dataset, targets=settled, task=task), table, options, brought_back)
+    dataset = with_timeline(dataset, times, options)
     _check_coded_size(dataset)
     dataset = with_bounds(dataset, options)
     return dataset.noting(
@@ -76,13 +84,24 @@ def prepare_to_resume(table: Table, coding: Coding, options: TrainOptions) -> Da
     """The rows for a saved network to go on learning from, by the same rules as at first."""
     dataset = read_dataset(table, coding, resume=options)
     used = table.take(np.searchsorted(table.row_numbers, dataset.row_numbers))
-    roles = replace(options, input=tuple(coding.input_names), ignore=(), category=())
+    times = [each.name for each in coding.inputs if each.features != (Feature(),) or each.horizon is not None]
+    roles = replace(
+        options, input=tuple(coding.input_names), ignore=(), category=(), time=None if times else NONE
+    )
     profiles = {profile.name: profile for profile in survey_rows(used, table, roles)}
     dataset = _with_groups(dataset, table, profiles, options)
     if _omits_outliers(options):
         dataset = without_missing_codes(dataset, in_inputs=False)
-    dataset = _cleaned(dataset, table, options)
+    dataset = with_timeline(_cleaned(dataset, table, options), times, options)
     return with_bounds(dataset, options, [(target.low, target.high) for target in coding.targets])
+
+
+def prepare_afresh(table: Table, coding: Coding, options: TrainOptions) -> Dataset:
+    """The rows for a new network with a saved one's inputs, in their order."""
+    check_same_columns(coding, options)
+    names = [table.column(name).name for name in coding.input_names]
+    dataset = prepare(table, replace(options, input=tuple(names)), order=names)
+    return dataset.noting("Trained afresh with the saved network's options, as new rows move the trend.")
 
 
 def prepare_to_score(table: Table, coding: Coding, options: TrainOptions) -> Dataset:
@@ -100,7 +119,11 @@ def _with_groups(
 ) -> Dataset:
     groups = _column_to_hold_out(table, profiles, options)
     dataset = replace(dataset, holdout_by=groups, subjects=subject_among(profiles.values()))
-    return dataset.noting(*_subject_note(groups, options))
+    return (
+        dataset
+        if groups and profiles[groups.name].is_time
+        else dataset.noting(*_subject_note(groups, options))
+    )
 
 
 def _cleaned(
@@ -124,7 +147,7 @@ def _column_to_hold_out(
 ) -> Series | None:
     if options.holdout_column:
         return _series(profiles[table.column(options.holdout_column).name])
-    return None if options.holdout_by else subject_among(profiles.values())
+    return None if options.holdout_by else default_holdout(profiles.values())
 
 
 def _subject_note(groups: Series | None, options: TrainOptions) -> list[str]:

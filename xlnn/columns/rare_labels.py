@@ -21,6 +21,7 @@ from xlnn.values import match_key
 
 _MOST_CLOSED_LABELS = 12  # months, for one, among which a new label is a misspelling
 _MOST_FLAGS, _MOST_LOOKUPS = 50, 10
+_MOST_KEY_FLAGS, _MOST_KEY_CELLS = 1_000, 50_000_000
 _FEW_SUBJECTS = 40
 _TINY_TABLE = 10
 
@@ -46,6 +47,9 @@ def with_rare_labels(series: Series, subjects: Series | None, keeps_all: bool = 
 
 def uses_lookup(series: Series, dataset: Dataset) -> bool:
     """Whether the column has so many labels that each becomes its mean effect on each output, not a flag."""
+    keys = [dataset.inputs[key] for key in dataset.timeline.keys] if dataset.timeline else []
+    if series in keys and len(series.labels) <= min(_MOST_KEY_FLAGS, _MOST_KEY_CELLS / len(dataset)):
+        return False  # a series' own trend hangs on its flag
     outputs = len(dataset.targets[0].labels if dataset.task is Task.MANY_CLASSES else dataset.targets)
     return (
         series.has_other and len(series.labels) - len(series.rare) > _MOST_FLAGS and outputs <= _MOST_LOOKUPS

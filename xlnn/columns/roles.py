@@ -1,8 +1,10 @@
 """Which columns are inputs, which are targets, and why the rest are left out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+
+import numpy as np
 
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of, target_parser
@@ -11,6 +13,8 @@ from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.rare_labels import has_only_rare_labels
 from xlnn.columns.rules import with_targets_only
 from xlnn.columns.subjects import holds_id_numbers, is_subject, main_subject
+from xlnn.columns.time_columns import repeats_the_time, time_columns
+from xlnn.columns.timeline import numbered
 from xlnn.columns.unsuitable import (
     Exclusion,
     is_named_like_an_id,
@@ -46,6 +50,8 @@ class ColumnProfile:
     """None if there is a problem."""
     unsuitable: Exclusion | None = None
     """What its contents say against it as an input, even if the user has made it one."""
+    is_time: bool = False
+    """Whether it is the table's time, or the month, quarter or week that goes with that year."""
 
 
 def survey(table: Table, options: TrainOptions) -> tuple[ColumnProfile, ...]:
@@ -98,8 +104,48 @@ def survey_rows(table: Table, whole: Table, options: TrainOptions) -> tuple[Colu
         elif not chosen and name not in labelled:
             profile = _left_out(profile, profile.unsuitable)
         profiles.append(profile)
+    profiles = _with_time(profiles, options, chosen, labelled)
     subjects, asked_for = subject_among(profiles), chosen | labelled
     return _with_some_input([_judged_by_rarity(each, subjects, each.name in asked_for) for each in profiles])
+
+
+def _with_time(
+    profiles: list[ColumnProfile], options: TrainOptions, chosen: set[str], labelled: set[str]
+) -> list[ColumnProfile]:
+    """With the table's time as an input, whatever it looks like, and without the columns that repeat it."""
+    usable = [(each, each.series) for each in profiles if each.series and each.name not in labelled]
+    inputs = [series for each, series in usable if each.role is Role.INPUT]
+    left_out = [
+        series
+        for each, series in usable
+        if each.reason and each.reason in (each.unsuitable, Exclusion.GROUPS)
+    ]
+    keys = [
+        each.series for each in profiles if each.series and each.role is Role.INPUT and each.name in labelled
+    ]
+    columns = time_columns([*inputs, *keys], left_out, options)
+    if not columns or any(each.name in labelled for each in columns):
+        return profiles
+    found = {
+        each.name: ColumnProfile(each.name, each.kind, Role.INPUT, series=each, is_time=True)
+        for each in columns
+    }
+    repeats = {each.name for each in inputs if not chosen and repeats_the_time(each, columns)}
+    return [
+        _left_out(each, Exclusion.PART_OF_TIME) if each.name in repeats else found.get(each.name, each)
+        for each in profiles
+    ]
+
+
+def default_holdout(profiles: Collection[ColumnProfile]) -> Series | None:
+    """A subject, or else the table's time. The time also keeps whole a subject with one date, as an order."""
+    subject = subject_among(profiles)
+    columns = [each.series for each in profiles if each.series and each.is_time]
+    if not columns or not subject:
+        return max(columns, key=lambda each: each.holds_years, default=subject)
+    pairs = numbered([subject.numbers, *(each.numbers for each in columns)])
+    is_dated_once = pairs.max() + 1 <= 1.05 * len(np.unique(subject.numbers))
+    return max(columns, key=lambda each: each.holds_years) if is_dated_once else subject
 
 
 def subject_among(profiles: Iterable[ColumnProfile]) -> Series | None:

@@ -119,7 +119,7 @@ def _does_not_fit(series: Series, trained: InputColumn) -> Mask:
 
 
 def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOptions) -> Dataset:
-    _check_same_columns(coding, options)
+    check_same_columns(coding, options)
     check_two_class_options(coding.task, options)
     for series, trained in zip(dataset.inputs, coding.inputs, strict=True):
         _refuse_unusable(_parser_for(table, trained), series)
@@ -150,7 +150,7 @@ def _in_saved_classes(table: Table, series: Series, trained: TargetColumn) -> Se
     return replace(series, numbers=places, labels=trained.labels)
 
 
-def _check_same_columns(coding: Coding, options: TrainOptions) -> None:
+def check_same_columns(coding: Coding, options: TrainOptions) -> None:
     def keys(names: Sequence[str]) -> set[str]:
         return set(map(match_key, names))
 

@@ -42,6 +42,7 @@ class Exclusion(StrEnum):
     FREE_TEXT = "free text"
     EMAIL = "e-mail addresses"
     RARE_LABELS = "labels that too few rows share"
+    PART_OF_TIME = "already in the table's time"
     SUBJECT = "a subject with several rows"
 
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset, Task
+from xlnn.columns.features import AHEAD, Component
 from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing, by_ranking, compare
 from xlnn.evaluation.copies import count_distinct
-from xlnn.evaluation.inspection import PartialDependence, partial_dependence, permutation_losses
+from xlnn.evaluation.inspection import PartialDependence, factors, partial_dependence, permutation_losses
 from xlnn.evaluation.outcomes import Classes, Outcomes, Scores, common_class, mean_loss, outcomes_of
+from xlnn.evaluation.rolling import stretches
 from xlnn.evaluation.splits import Splitter, at_most
 from xlnn.evaluation.trial import Trial, coded_inputs, coded_targets, pooled
 from xlnn.evaluation.uncertainty import Range, score_ranges
@@ -37,6 +39,9 @@ class HeldOut:
     ranges: dict[str, Range]
     simple: Baseline
     linear: Baseline
+    others: tuple[Baseline, ...]
+    distances: Floats
+    """In a test on the future, how far ahead each row was predicted. A row can be there more than once."""
     is_linear: bool = False
     """Whether the saved network is a linear model itself."""
 
@@ -52,11 +57,12 @@ class TargetAssessment:
     name: str
     tested: HeldOut | None
     importance: Floats
-    """(input columns,). The rise in RMSE when a column is shuffled: on held-out rows, if there are any.
+    """(factors,). The rise in RMSE when a factor is shuffled: on held-out rows, if there are any.
 
     Empty where the rows are too few.
     """
     dependences: tuple[PartialDependence, ...]
+    factor_names: tuple[str, ...] = ()
     has_rare_class: bool = False
     """If so, importance is the fall in AUC."""
 
@@ -86,7 +92,7 @@ def assess(predictor: Predictor, splitter: Splitter, trials: Sequence[Trial], re
     inspected = _inspected(predictor, splitter.dataset, outcomes, trial.permutation_losses)
     tests = _tests(predictor, splitter, trial)
     targets = tuple(replace(each, tested=tested) for each, tested in zip(inspected, tests, strict=True))
-    return Assessment(targets, len(trial.rows), len(trials), refitted, trial.linear_sample)
+    return Assessment(targets, len(np.unique(trial.rows)), len(trials), refitted, trial.linear_sample)
 
 
 def leading(importance: Floats) -> Indices:
@@ -103,8 +109,10 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldO
     handicap = len(predictor.coding.sources) / trial.linear_sample if trial.linear_sample else 0
     tests: list[HeldOut | None] = []
     is_linear = not predictor.network.hidden and not splitter.by_time
-    for target, network, simple, linear in zip(
-        splitter.dataset.targets,
+    others = {model: outcomes_of(predictor, trial.answers, each) for model, each in trial.others.items()}
+    has_trend = splitter.dataset.tests_future and any(each.kind == AHEAD for each in predictor.coding.coded)
+    for (place, target), network, simple, linear in zip(
+        enumerate(splitter.dataset.targets),
         outcomes_of(predictor, trial.answers, trial.network),
         outcomes_of(replace(predictor, threshold=0.5), trial.answers, trial.simple),
         outcomes_of(predictor, trial.answers, trial.linear),
@@ -116,6 +124,7 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldO
             continue
         # The latest year is one group, but still many observations of that year.
         groups = (splitter.copies if splitter.by_time else splitter.groups)[rows]
+        groups = stretches(splitter.dataset, rows) if has_trend else groups
         to_simple = compare(simple_model, network, simple, simple, groups)
         to_linear = compare(linear_model, network, linear, simple, groups, handicap)
         common = common_class(target)
@@ -137,6 +146,10 @@ def _tests(predictor: Predictor, splitter: Splitter, trial: Trial) -> list[HeldO
                 ranges=score_ranges(network, groups),
                 simple=to_simple,
                 linear=to_linear,
+                others=tuple(
+                    compare(model, network, each[place], simple, groups) for model, each in others.items()
+                ),
+                distances=trial.distances[network.rows],
                 is_linear=is_linear,
             )
         )
@@ -156,10 +169,23 @@ def _untested(predictor: Predictor, splitter: Splitter) -> tuple[TargetAssessmen
 def _inspected(
     predictor: Predictor, dataset: Dataset, outcomes: Sequence[Outcomes], rises: Floats
 ) -> Iterator[TargetAssessment]:
+    every = factors(predictor.coding, dataset)
+    kept = [place for place, each in enumerate(every) if len(each.coded) or each.component is Component.TREND]
+    shown, rises = [every[place] for place in kept], rises[kept]
+    cycles = [
+        each for each in shown if each.component not in (None, Component.SPECIAL_DAYS) and len(each.coded)
+    ]
     for place, target in enumerate(predictor.coding.targets):
         loss, is_rare = mean_loss(outcomes[place]), common_class(dataset.targets[place]) is not None
         importance = rises[:, place]
         if not is_rare:
             importance = np.sqrt(np.maximum(loss + importance, 0)) - np.sqrt(loss)
-        curves = partial_dependence(predictor, dataset, place, leading(importance))
-        yield TargetAssessment(target.name, None, importance, curves, is_rare)
+        charted = {
+            each.name: each
+            for each in (*(shown[at] for at in leading(importance)), *cycles)
+            if len(each.coded)
+        }
+        curves = partial_dependence(predictor, dataset, place, list(charted.values()))
+        yield TargetAssessment(
+            target.name, None, importance, curves, tuple(each.name for each in shown), is_rare
+        )

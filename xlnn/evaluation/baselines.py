@@ -23,6 +23,7 @@ class BaselineModel(Enum):
     COMMONEST_CLASS = auto()
     LINEAR = auto()
     LOGISTIC = auto()
+    LAST_SEASON = auto()
 
 
 class Standing(StrEnum):

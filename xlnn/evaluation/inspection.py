@@ -1,12 +1,16 @@
 """Permutation importance and partial dependence, which the Report calls what-if curves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.columns.coding import InputColumn, places_among
+from xlnn.columns.coding import Coding, InputColumn, places_among
 from xlnn.columns.dataset import Dataset, Kind, Series, Task
+from xlnn.columns.features import MONTH_NAMES, WAVE, Component, Feature
+from xlnn.columns.timeline import MONTH_DAYS
 from xlnn.evaluation.outcomes import common_class, mean_loss, outcomes_of
 from xlnn.evaluation.splits import at_most
 from xlnn.network import Network, Scaling, hidden
@@ -19,6 +23,7 @@ _MOST_SHUFFLES = 5
 _WHAT_IF_ROWS = 200
 _CURVE_POINTS = 15
 _MOST_LABELS = 10
+_NEW_YEAR = 45_292  # 1 January 2024
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,31 @@ class PartialDependence:
     """(points,). Amounts, or places among the column's labels."""
     predictions: Floats
     """(points, outputs of the target)"""
+
+
+class Factor(NamedTuple):
+    """What has an importance of its own: an input, or one part of the table's time."""
+
+    name: str
+    place: int
+    """Of its input column."""
+    coded: Indices
+    component: Component | None = None
+
+
+def factors(coding: Coding, dataset: Dataset) -> list[Factor]:
+    """Every part of the time is listed, even with no coded input, so that a job's networks all agree."""
+    timeline, found = dataset.timeline, []
+    for place, (column, span) in enumerate(zip(coding.inputs, coding.spans, strict=True)):
+        if not timeline or place not in (timeline.place, timeline.part):
+            found.append(Factor(column.name, place, np.array(span, np.intp)))
+        elif place == timeline.place:
+            parts = np.array([each.component or Component.TREND for each in column.features], object)
+            for part in Component:
+                owner = timeline.part if part is Component.SEASON and timeline.part is not None else place
+                coded = span.start + np.flatnonzero(parts == part)
+                found.append(Factor(f"{coding.inputs[owner].name}: {part}", place, coded, part))
+    return found
 
 
 class _Variations:
@@ -50,7 +80,7 @@ class _Variations:
 
 
 def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) -> Floats:
-    """(input columns, targets). How much the mean loss on `rows` rises when a column is shuffled."""
+    """(factors, targets). How much the mean loss on `rows` rises when a factor is shuffled."""
     coding = predictor.coding
     budget = min(_SHUFFLED_ROWS, max(_FEWEST_SHUFFLED_ROWS, _SHUFFLED_CELLS // len(coding.sources)))
     commons = list(map(common_class, dataset.targets))
@@ -70,30 +100,58 @@ def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) ->
         return list(map(mean_loss, outcomes_of(predictor, answers, coding.bounded(outputs)), commons))
 
     unshuffled = mean_losses(np.empty(0, np.intp))
-    rises: Floats = np.array([mean_losses(columns) for columns in map(np.array, coding.spans)]) - unshuffled
+    rises: Floats = np.array([mean_losses(each.coded) for each in factors(coding, dataset)]) - unshuffled
     return rises
 
 
 def partial_dependence(
-    predictor: Predictor, dataset: Dataset, target: int, inputs: Indices
+    predictor: Predictor, dataset: Dataset, target: int, shown_factors: Sequence[Factor]
 ) -> tuple[PartialDependence, ...]:
     coding = predictor.coding
     sample = dataset.take(at_most(_WHAT_IF_ROWS, np.arange(len(dataset))))
     variations = _Variations(predictor.network, coding.encode_inputs(sample.inputs))
     shown = slice(None) if coding.task is Task.MANY_CLASSES else slice(target, target + 1)
     curves = []
-    for place in inputs:
-        column = coding.inputs[place]
-        values = _values_to_try(column, dataset.inputs[place])
-        coded = np.empty((len(values), column.width))
-        column.encode(Series(column.name, column.kind, values, column.labels), coded)
+    for factor in shown_factors:
+        column = coding.inputs[factor.place]
+        if factor.component:
+            own = [column.features[place - coding.spans[factor.place].start] for place in factor.coded]
+            column, values, coded = _times_to_try(replace(column, name=factor.name), own, dataset)
+        elif column.join:  # resumed on too few periods to have a timeline
+            continue
+        else:
+            values = _values_to_try(column, dataset.inputs[factor.place])
+            coded = np.empty((len(values), column.width))
+            column.encode(Series(column.name, column.kind, values, column.labels), coded)
         if len(values) > 1:
             averages = [
-                coding.bounded(variations.outputs(np.array(coding.spans[place]), line))[:, shown].mean(axis=0)
+                coding.bounded(variations.outputs(factor.coded, line))[:, shown].mean(axis=0)
                 for line in coded
             ]
             curves.append(PartialDependence(column, values, np.array(averages)))
     return tuple(curves)
+
+
+def _times_to_try(
+    column: InputColumn, features: Sequence[Feature], dataset: Dataset
+) -> tuple[InputColumn, Floats, Floats]:
+    """A part of the time as a column of its own, its values in order, and their coded inputs."""
+    timeline, first = dataset.timeline, features[0]
+    assert timeline
+    if first.component in (Component.TREND, None):
+        times = np.linspace(
+            np.nanmin(dataset.times), np.nanmax(dataset.times) + timeline.horizon, 4 * _CURVE_POINTS
+        )
+        values = (times - 1) / timeline.per_year if timeline.per_year else times
+        return column, values, np.column_stack([each.of(times) for each in features])
+    labels, coded = tuple(each.name for each in features), np.eye(len(features))
+    if first.kind == WAVE:
+        days = _NEW_YEAR + MONTH_DAYS * (np.arange(12 * 6) + 0.5) / 6
+        waves = np.column_stack([each.of(days) for each in features])
+        labels, coded = MONTH_NAMES, waves.reshape(12, 6, -1).mean(axis=1)
+    elif first.component is Component.SPECIAL_DAYS:
+        labels, coded = ("other days", *labels), np.vstack([0 * coded[0], coded])
+    return replace(column, kind=Kind.CATEGORY, labels=labels), np.arange(float(len(labels))), coded
 
 
 def _values_to_try(column: InputColumn, series: Series) -> Floats:

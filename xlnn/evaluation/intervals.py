@@ -1,20 +1,22 @@
 """Calibrating the 90% prediction interval on held-out errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Dataset
+from xlnn.columns.features import AHEAD, Component
 from xlnn.evaluation.assessment import Assessment, HeldOut
 from xlnn.evaluation.copies import count_distinct, renumber
 from xlnn.evaluation.splits import at_most
 from xlnn.evaluation.trial import coded_inputs
 from xlnn.evaluation.uncertainty import margin
-from xlnn.network import Intervals
+from xlnn.network import Intervals, Output
 from xlnn.predictor import Predictor
 
 FEWEST_CALIBRATION_ROWS = 30
+_FEWEST_FORECASTS = 20
 _TAIL = 0.05
 _FEWEST_ROWS_TO_VARY = 100
 _MOST_ROWS = 10_000
@@ -28,6 +30,8 @@ _HEADROOM = 1.5
 _PAST_BOUND = 1.25
 _NARROWEST = 0.05  # of the mean spread
 _FEWEST_ROWS_FOR_TERM = 10
+_LEAST_GROWTH, _MOST_GROWTH = 0.2, 3.0  # of the spread at the last row, by the horizon
+_LUCK = 0.2  # the share to add for a test that spans one horizon, which is one draw of the trend's luck
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +79,16 @@ def calibrate(predictor: Predictor, dataset: Dataset, assessment: Assessment) ->
     """Intervals for the saved network, or None where a target has too few held-out rows."""
     columns = []
     for place, target in enumerate(assessment.targets):
-        if target.tested is None or count_distinct(target.tested.copies) < FEWEST_CALIBRATION_ROWS:
+        if target.tested is None or not _has_enough_rows(target.tested):
             return None
         columns.append(_calibrate_target(predictor, dataset, place, target.tested))
     return Intervals(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True))).rounded()
+
+
+def _has_enough_rows(tested: HeldOut) -> bool:
+    if tested.distances.any():
+        return len(tested.rows) >= _FEWEST_FORECASTS
+    return count_distinct(tested.copies) >= FEWEST_CALIBRATION_ROWS
 
 
 def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested: HeldOut) -> list[Floats]:
@@ -88,12 +98,37 @@ def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested
     predicted = tested.outcomes.predicted[sample]
     inputs = network.inputs.apply(coded_inputs(predictor.coding, dataset, tested.rows[sample]))
     scaled = (predicted - network.outputs.centre[place]) / network.outputs.scale[place]
+    coded = [each.feature for each in predictor.coding.coded]
+    inputs[:, [each.component is Component.TREND for each in coded]] = (
+        0  # they differ with the starting point
+    )
     features = np.column_stack([scaled, inputs, np.abs(inputs)])
 
     actual, column = tested.outcomes.actual[sample], predictor.coding.targets[place]
     at_bound = (actual >= column.high).astype(int) - (actual <= column.low)
     errors = _Errors(np.subtract(actual, predicted, dtype=float), predicted.astype(float), at_bound)
-    spread, below, above = _best_spread(features, errors, renumber(tested.groups[sample]))
+    if network.output is Output.EXPONENTIAL:
+        ratios = (
+            (actual - network.outputs.centre[place])
+            / network.outputs.scale[place]
+            / np.maximum(scaled, 1e-300)
+        )
+        errors = replace(errors, values=np.log(ratios.astype(float).clip(1e-3)))
+    ahead = next((at for at, each in enumerate(coded) if each.kind == AHEAD), None)
+    if ahead is None or not tested.distances.any():
+        spread, below, above = _best_spread(features, errors, renumber(tested.groups[sample]))
+    else:
+        assert dataset.timeline
+        features[:, 0] *= bool(
+            dataset.timeline.keys
+        )  # one series' level moves with time, so would blur the widening
+        horizons = np.ptp(dataset.known_times(tested.rows)) / coded[ahead].b
+        roots = np.sqrt(tested.distances[sample] / coded[ahead].b)
+        spread, growth, below, above = _widening_spread(
+            features, errors, renumber(tested.groups[sample]), roots
+        )
+        spread.weights[1 + ahead] = growth * network.inputs.scale[ahead]
+        below, above = np.array([below, above]) * (1 + _LUCK / max(horizons, 1))
     scalars = (spread.weights[0], spread.base, spread.least, spread.most, below, above)
     return [*np.split(spread.weights[1:], 2), *map(np.array, scalars)]
 
@@ -117,6 +152,29 @@ def _best_spread(features: Floats, errors: _Errors, groups: Indices) -> tuple[_S
         if gains.mean() > margin(gains, groups) / 2:
             best, chosen = _fit_spread(features, errors.values, terms), spreads
     return best, *errors.multiples(chosen)
+
+
+def _widening_spread(
+    features: Floats, errors: _Errors, groups: Indices, roots: Floats
+) -> tuple[_Spread, float, float, float]:
+    """The spread at the last row, what it gains by the horizon, and the multiples.
+
+    `roots` holds the square root of each row's distance in horizons, with which a random walk strays.
+    """
+    sizes = np.minimum(np.abs(errors.values), np.quantile(np.abs(errors.values), 0.99))
+    base, slope = np.linalg.lstsq(np.column_stack([np.ones(len(roots)), roots]), sizes)[0]
+    rate = np.clip(slope / base, _LEAST_GROWTH, _MOST_GROWTH) if base > 0 else _MOST_GROWTH
+    spread = _best_spread(features, replace(errors, values=errors.values / (1 + rate * roots)), groups)[0]
+    growth = float(rate * np.median(spread.of(features)))
+    spread = replace(spread, most=spread.most + 100 * growth)
+    spreads = np.maximum(features @ spread.weights + spread.base + growth * roots, spread.least)
+    # Forecasts from neighbouring starting points err to the same side, which says nothing of the next one's.
+    ratios = errors.values / spreads
+    below, above = replace(errors, values=(ratios - np.median(ratios)) * spreads).multiples(spreads)
+    half = max((above - below) / 2, 1e-12)
+    below, above = min(below, -half / 2), max(above, half / 2)
+    stretch = float(np.quantile(np.maximum(ratios / below, ratios / above), 1 - 2 * _TAIL))
+    return spread, growth, below * max(stretch, 1), above * max(stretch, 1)
 
 
 def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:

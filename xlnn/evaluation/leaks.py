@@ -26,13 +26,17 @@ def find_leaks(dataset: Dataset, copies: Indices) -> list[Leak]:
     rows = at_most(_SAMPLE_ROWS, np.unique(copies, return_index=True)[1])
     rows = np.random.default_rng(0).permutation(rows)  # or a table sorted by its target would order the ties
     pairs = []
+    time = (
+        (dataset.timeline.place, dataset.timeline.part) if dataset.timeline else ()
+    )  # always known beforehand
     for target in dataset.targets:
         known = rows[~np.isnan(target.numbers[rows])]
         answers = target.take(known)
         if len(known) >= _FEWEST_ROWS and np.ptp(answers.numbers):
             pairs += [
                 Leak(series.name, target.name)
-                for series in dataset.inputs
+                for place, series in enumerate(dataset.inputs)
+                if place not in time
                 if _unexplained(series.numbers[known], answers) < _MOST_UNEXPLAINED
             ]
     return pairs

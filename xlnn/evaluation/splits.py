@@ -45,7 +45,8 @@ class Splitter:
         self._twins = self.copies
         """(rows,). Rows with equal numbers are not scored if one of them was trained on."""
         if dataset.holdout_by and self.by_time:
-            self.groups = renumber(np.nan_to_num(dataset.holdout_by.numbers, nan=-np.inf))
+            times = dataset.times if dataset.tests_future else dataset.holdout_by.numbers
+            self.groups = renumber(np.nan_to_num(times, nan=-np.inf))
         elif dataset.holdout_by:
             whole_rows = renumber(hash_rows(dataset.inputs + dataset.targets))
             self.groups = self._twins = _joined(groups_of(dataset.holdout_by), whole_rows)

@@ -8,9 +8,13 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Task
+from xlnn.columns.features import Feature
+from xlnn.columns.time_columns import with_time_inputs
+from xlnn.evaluation.baselines import BaselineModel
 from xlnn.evaluation.inspection import permutation_losses
 from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.outcomes import mean_loss, outcomes_of
+from xlnn.evaluation.rolling import distances, last_season
 from xlnn.evaluation.splits import Split, at_most
 from xlnn.network import Output
 from xlnn.predictor import Predictor
@@ -40,10 +44,16 @@ class Trial:
     linear_sample: int | None
     """How many rows the linear baseline was fitted on, if not on all the training rows."""
     permutation_losses: Floats
+    others: dict[BaselineModel, Floats]
+    """The predictions of any further baselines."""
+    distances: Floats
+    """(held-out rows,). In a test on the future, how far ahead each was predicted. Otherwise 0."""
 
 
 def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
-    coding = predictor.coding
+    coding, timeline = predictor.coding, dataset.timeline
+    if timeline:  # the linear baseline is a trend line
+        coding = with_time_inputs(coding, timeline, [Feature()])
     taught = coded_targets(coding, dataset, split.train)
     mean = np.nansum(taught, axis=0) / np.maximum(1, (~np.isnan(taught)).sum(axis=0))
     cells_a_row = len(coding.sources) + 3 * taught.shape[1]
@@ -52,14 +62,21 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
         coded_inputs(coding, dataset, sample), coded_targets(coding, dataset, sample), OUTPUT_FOR[coding.task]
     )
     inputs = coded_inputs(coding, dataset, split.test)
+    simple, others = np.tile(mean, (len(inputs), 1)), {}
+    if timeline and timeline.is_regular and dataset.tests_future and coding.task is Task.REGRESSION:
+        others[BaselineModel.LAST_SEASON] = last_season(dataset, split, taught, simple)
     return Trial(
         rows=split.test,
         answers=coded_targets(coding, dataset, split.test),
-        network=coding.bounded(predictor.network.forward(inputs)),
-        simple=np.tile(mean, (len(inputs), 1)),
+        network=coding.bounded(
+            predictor.network.forward(coded_inputs(predictor.coding, dataset, split.test))
+        ),
+        simple=simple,
         linear=coding.bounded(linear.forward(inputs)),
         linear_sample=len(sample) if len(sample) < len(split.train) else None,
         permutation_losses=permutation_losses(predictor, dataset, split.test),
+        others=others,
+        distances=distances(dataset, split) if dataset.tests_future else np.zeros(len(inputs)),
     )
 
 
@@ -73,6 +90,8 @@ def pooled(trials: Sequence[Trial]) -> Trial:
         simple=np.vstack([trial.simple for trial in trials]),
         linear=np.vstack([trial.linear for trial in trials]),
         permutation_losses=np.average([trial.permutation_losses for trial in trials], axis=0, weights=sizes),
+        others={model: np.vstack([trial.others[model] for trial in trials]) for model in trials[0].others},
+        distances=np.concatenate([trial.distances for trial in trials]),
     )
 
 
@@ -91,7 +110,7 @@ def error_ratio(predictor: Predictor, dataset: Dataset, trial: Trial) -> float:
 def coded_inputs(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:
     """(rows, coded inputs), made in chunks so that the table is never copied whole."""
     coded = np.empty((len(rows), len(coding.sources)))
-    size = _CHUNK_CELLS // coded.shape[1]
+    size = _CHUNK_CELLS // max(1, coded.shape[1])
     for start in range(0, len(rows), size):
         chunk = rows[start : start + size]
         coded[start : start + size] = coding.encode_inputs([series.take(chunk) for series in dataset.inputs])

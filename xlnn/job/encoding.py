@@ -3,6 +3,7 @@
 A rare label trains as another label. Very many labels become their mean effects, learned out of fold.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,7 +14,7 @@ from xlnn.columns.coding import Coding, InputColumn, places_among
 from xlnn.columns.dataset import Dataset, Series
 from xlnn.columns.effects import mean_effects, residuals
 from xlnn.columns.rare_labels import uses_lookup
-from xlnn.columns.subjects import FEWEST_ROWS_FOR_EFFECT
+from xlnn.columns.subjects import FEWEST_ROWS_FOR_EFFECT, groups_of
 from xlnn.evaluation.copies import count_distinct
 from xlnn.evaluation.trial import coded_inputs, coded_targets
 from xlnn.network import Layer, Network, Scaling
@@ -36,9 +37,16 @@ class Encoding:
     """The columns whose "other" had too few rows to learn from."""
 
     @classmethod
-    def of(cls, dataset: Dataset, rows: Indices, groups: Indices, saved: Predictor | None = None) -> Self:
-        """`groups` has a number for each of `rows`, equal for the rows of one person."""
-        coding = _bounded(saved.coding if saved else _coding(dataset, rows), dataset)
+    def of(
+        cls,
+        dataset: Dataset,
+        rows: Indices,
+        saved: Predictor | None = None,
+        with_time: Callable[[Coding], Coding] = lambda coding: coding,
+    ) -> Self:
+        """`with_time` gives the table's time its coded inputs."""
+        groups = groups_of(dataset.subjects)[rows] if dataset.subjects else rows
+        coding = _bounded(saved.coding if saved else with_time(_coding(dataset, rows)), dataset)
         codes = {}
         for place, series in enumerate(dataset.inputs):
             if not saved and uses_lookup(series, dataset):

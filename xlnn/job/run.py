@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from xlnn.columns.dataset import Dataset, Task
-from xlnn.columns.subjects import groups_of
 from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
 from xlnn.evaluation.leaks import find_leaks
@@ -21,8 +20,11 @@ from xlnn.evaluation.trial import (
     pooled,
     run_trial,
 )
+from xlnn.forecasting.calendar_inputs import with_calendar, with_horizon
+from xlnn.forecasting.outlook import outlook_for
 from xlnn.job import sentences
 from xlnn.job.encoding import Encoding, without_bias
+from xlnn.job.forecast import ForecastJob, is_forecast
 from xlnn.job.scheme import UNKNOWN, Scheme, choose_scheme, row_digest
 from xlnn.job.trained import Record, Score, Trained
 from xlnn.options import TrainOptions
@@ -41,9 +43,11 @@ def run_job(
     dataset: Dataset, options: TrainOptions, control: Control, resume: Trained | None = None
 ) -> Trained:
     splitter = Splitter(dataset)
-    scheme = choose_scheme(splitter, options, resume.record.row_digest if resume else None)
     with threadpool_limits(1, user_api="blas"):  # so that the intervals' last digits never vary
-        return _Job(splitter, scheme, options, control, resume).run()
+        forecasts = not resume and is_forecast(dataset, options)
+        scheme = choose_scheme(splitter, options, resume.record.row_digest if resume else None, forecasts)
+        job = _Job(splitter, scheme, options, control, resume)
+        return job.forecast() if forecasts else job.run()
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,11 @@ class _Job:
             self.control.begin_stage("Training on all rows", each * len(trials), 1)
             fitted = self._refit(tested, trials)
         return self._finish(fitted, trials)
+
+    def forecast(self) -> Trained:
+        job = ForecastJob(self.splitter.dataset, self.options, self.control)
+        fit, predictor, trials = job.run(self.scheme.splits)
+        return self._finish(_Fitted(self.splitter.whole(), fit, predictor), trials, was_chosen_by_test=True)
 
     def _refit(self, tested: Sequence[_Fitted], trials: Sequence[Trial]) -> _Fitted:
         """A network from all rows that lives up to the scores, or else the best of those tested."""
@@ -109,8 +118,8 @@ class _Job:
     def _fit(self, split: Split, plan: Recipe | None = None) -> _Fitted:
         options = self.options
         dataset, saved = self.splitter.dataset, self.resume.predictor if self.resume else None
-        people = groups_of(dataset.subjects) if dataset.subjects else np.arange(len(dataset))
-        encoding = Encoding.of(dataset, split.train, people[split.train], saved)
+        with_time = partial(with_calendar, dataset=dataset, rows=split.train)
+        encoding = Encoding.of(dataset, split.train, saved, with_time)
         coding, start = encoding.coding, saved.network if saved else None
         problem = self._problem(encoding, split)
         fit = recipes.fit(problem, options, self.control, start=start, plan=plan)
@@ -136,17 +145,25 @@ class _Job:
             watched=watched,
         )
 
-    def _finish(self, fitted: _Fitted, trials: list[Trial]) -> Trained:
+    def _finish(self, fitted: _Fitted, trials: list[Trial], was_chosen_by_test: bool = False) -> Trained:
         splitter, predictor = self.splitter, fitted.predictor
         stopped = (sentences.STOPPED_EARLY,) if self.control.finishing else ()
         assessment = assess(predictor, splitter, trials, refitted=bool(trials) and not len(fitted.split.test))
         if predictor.coding.task is Task.REGRESSION:
             predictor = replace(predictor, intervals=calibrate(predictor, splitter.dataset, assessment))
+        reach = max((trial.distances.max() for trial in trials), default=0)
+        if splitter.dataset.tests_future and not self.resume:
+            coding = with_horizon(predictor.coding, splitter.dataset, fitted.split.train, reach)
+            predictor = replace(predictor, coding=coding)
         leaks = find_leaks(splitter.dataset, splitter.copies)
         earlier = self.resume.record.epochs if self.resume else 0
         history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)
         if self.scheme.no_test:
             testing = sentences.untested_sentence(self.scheme.no_test, splitter, self.options)
+        elif splitter.dataset.tests_future and not self.resume:
+            testing = sentences.future_test_sentence(
+                splitter.dataset, assessment, reach, was_chosen_by_test, len(fitted.split.train)
+            )
         else:
             testing = sentences.testing_sentence(self.scheme, splitter, assessment, len(fitted.split.train))
         record = Record(
@@ -162,7 +179,16 @@ class _Job:
         warnings = (*stopped, *fitted.fit.remarks, *sentences.warnings(splitter.dataset, assessment, leaks))
         notes = (*splitter.dataset.notes, *(sentences.copies_note(splitter) if trials else ()))
         history = (*self.resume.history, *history) if self.resume else history
-        return Trained(predictor, record, history, notes, warnings, assessment)
+        outlook = None if self.resume else outlook_for(splitter.dataset, predictor.coding, self.options)
+        return Trained(
+            predictor,
+            record,
+            history,
+            (*notes, *sentences.time_notes(splitter.dataset, outlook)),
+            warnings,
+            assessment,
+            outlook,
+        )
 
 
 def _scores(assessment: Assessment) -> tuple[Score, ...]:

@@ -18,6 +18,7 @@ from xlnn.errors import DataError
 from xlnn.evaluation.assessment import FEWEST_ROWS
 from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
 from xlnn.evaluation.outcomes import common_class
+from xlnn.evaluation.rolling import rolling_splits
 from xlnn.evaluation.splits import Cut, Split, Splitter
 from xlnn.messages import Message, Option
 from xlnn.options import TrainOptions
@@ -55,7 +56,9 @@ class Scheme:
     knows_seen_rows: bool = True
 
 
-def choose_scheme(splitter: Splitter, options: TrainOptions, digest: str | None) -> Scheme:
+def choose_scheme(
+    splitter: Splitter, options: TrainOptions, digest: str | None, is_forecast: bool = False
+) -> Scheme:
     """`digest` is the saved network's row digest, when resuming."""
     if digest is not None:
         return _resumed(splitter, options, digest)
@@ -69,6 +72,8 @@ def choose_scheme(splitter: Splitter, options: TrainOptions, digest: str | None)
         return Scheme((), NoTest.FEW_ROWS if len(dataset) < FEWEST_ROWS else NoTest.FEW_GROUPS)
     if groups < 2:
         raise DataError(_nothing_to_hold_out(dataset))
+    if dataset.tests_future and not options.holdout and (rolling := rolling_splits(dataset, is_forecast)):
+        return Scheme(rolling)
     if _wants_folds(splitter, options):
         cuts = [Cut(len(dataset), 1 / _FOLDS, options.seed, part) for part in range(_FOLDS)]
     else:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xlnn.columns.coding import Coding, TargetColumn
-from xlnn.columns.dataset import Dataset, Kind
+from xlnn.columns.dataset import Dataset, Kind, Task
+from xlnn.columns.features import Component
+from xlnn.columns.time_columns import is_attribute
 from xlnn.evaluation.assessment import FEWEST_ROWS, Assessment, HeldOut, TargetAssessment
 from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing
 from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
@@ -15,10 +17,15 @@ from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.leaks import Leak
 from xlnn.evaluation.outcomes import Classes
 from xlnn.evaluation.splits import Splitter
+from xlnn.forecasting.forecaster import NETWORK_SHARES, Candidate
+from xlnn.forecasting.outlook import Outlook, needed_inputs
 from xlnn.job.metrics import score_text, short_number
 from xlnn.job.scheme import NoTest, Scheme
-from xlnn.messages import Message, Option, counted, quoted
+from xlnn.messages import Message, Option, counted, listed, quoted
+from xlnn.network import Network, Output
+from xlnn.option_types import NONE
 from xlnn.options import TrainOptions
+from xlnn.predictor import Predictor
 from xlnn.values import as_text
 
 STOPPED_EARLY = "Training was stopped early, so this is the best network found until then."
@@ -30,6 +37,7 @@ BASELINE_NAMES = {
     BaselineModel.COMMONEST_CLASS: "guessing the commonest class",
     BaselineModel.LINEAR: "linear regression",
     BaselineModel.LOGISTIC: "logistic regression",
+    BaselineModel.LAST_SEASON: "the same period last season",
 }
 
 _WHY_NO_TEST = {
@@ -41,6 +49,12 @@ _WHY_NO_TEST = {
     ),
     NoTest.MAY_HAVE_SEEN: "the resumed network may have seen any of these rows. Train afresh to test it.",
     NoTest.HAS_SEEN: "the resumed network has seen all or most of these rows. Train afresh to test it.",
+}
+
+_SIMPLE_FORECASTS = {
+    Candidate.MEAN: "the mean",
+    Candidate.LINE: "a straight line",
+    Candidate.LAST_SEASON: "the last season repeated, which shows that season's values",
 }
 
 _PROMISING_RATIO = 0.8
@@ -68,9 +82,69 @@ def testing_sentence(scheme: Scheme, splitter: Splitter, assessment: Assessment,
             f"Scores come from cross-validation on {rows}: each of {assessment.folds} parts "
             "was predicted by a network fitted and chosen without it."
         )
+    return f"{source} {_refitting(assessment, fitted_rows)}"
+
+
+def _refitting(assessment: Assessment, fitted_rows: int) -> str:
     if assessment.refitted:
-        return f"{source} The saved network was then refitted on all {fitted_rows:,} rows."
-    return f"{source} The saved network was fitted on {counted(fitted_rows, 'row')}, and not refitted on all."
+        return f"The saved network was then refitted on all {fitted_rows:,} rows."
+    return f"The saved network was fitted on {counted(fitted_rows, 'row')}, and not refitted on all."
+
+
+def future_test_sentence(
+    dataset: Dataset, assessment: Assessment, reach: float, chose_model: bool, fitted_rows: int
+) -> str:
+    assert dataset.timeline and dataset.holdout_by
+    starts = f" from {assessment.folds} starting points" * (assessment.folds > 1)
+    return (
+        f"Scores come from {counted(assessment.rows, 'held-out row')} with the latest "
+        f"{dataset.holdout_by.name}, forecast{starts} up to {dataset.timeline.in_words(reach)} ahead. "
+        "Each forecast knew only earlier rows. "
+        + "The same test chose among a few models. " * chose_model
+        + _refitting(assessment, fitted_rows)
+    )
+
+
+def forecast_summary(
+    dataset: Dataset, predictor: Predictor, chosen: Candidate, learned: Network | None
+) -> str:
+    timeline, columns = dataset.timeline, predictor.coding.inputs
+    assert timeline
+    if chosen not in NETWORK_SHARES:
+        return f"Recipe auto saved {_SIMPLE_FORECASTS[chosen]}, as no fuller model did as well in the test."
+    present = {each.component for each in columns[timeline.place].features}
+    parts = listed([part.value for part in Component if part in present])
+    summary = f"Recipe auto forecasts from the {parts} of {_time_name(dataset)}"
+    if timeline.keys:
+        summary += f", for each {listed([columns[key].name for key in timeline.keys])}"
+    if predictor.network.output is Output.EXPONENTIAL:
+        summary += ", with effects that grow with the level"
+    if learned and learned.hidden:
+        neurons = counted(sum(learned.hidden), "hidden neuron")
+        return f"{summary}. A network of {neurons} learned how the inputs combine."
+    return f"{summary}."
+
+
+def _time_name(dataset: Dataset) -> str:
+    assert dataset.timeline
+    places = (dataset.timeline.place, dataset.timeline.part)
+    return listed([dataset.inputs[place].name for place in places if place is not None])
+
+
+def time_notes(dataset: Dataset, outlook: Outlook | None) -> Iterator[str]:
+    if not dataset.timeline:
+        return
+    yield Message(
+        f"Took {_time_name(dataset)} as the table's time. ",
+        Option("time", NONE),
+        " makes it an input like any other.",
+    )
+    if outlook and outlook.series_left_out:
+        yield f"The Forecast sheet has no room for the {outlook.series_left_out:,} smallest series."
+    elif (
+        dataset.task is Task.REGRESSION and dataset.timeline.is_regular and (needed := needed_inputs(dataset))
+    ):
+        yield f"There is no Forecast sheet, as future rows need {listed(needed)} too. Use Predict."
 
 
 def _which_rows(scheme: Scheme, splitter: Splitter) -> str:
@@ -93,12 +167,9 @@ def overall_verdict(assessment: Assessment, leaks: Sequence[Leak]) -> str:
 def _verdicts(assessment: Assessment) -> str:
     tests = {target.name: target.tested for target in assessment.targets if target.tested}
     if len(assessment.targets) == 1:
-        return "".join(verdict(tested.simple, tested.linear, tested.is_linear) for tested in tests.values())
+        return "".join(map(_full_verdict, tests.values()))
     if len(tests) <= _MOST_VERDICTS:
-        return " ".join(
-            f"{name}: {verdict(tested.simple, tested.linear, tested.is_linear)}"
-            for name, tested in tests.items()
-        )
+        return " ".join(f"{name}: {_full_verdict(tested)}" for name, tested in tests.items())
     baseline = BASELINE_NAMES[next(iter(tests.values())).linear.model]
     standings = Counter(tested.linear.standing if tested.has_learned else None for tested in tests.values())
     wordings = {
@@ -112,6 +183,14 @@ def _verdicts(assessment: Assessment) -> str:
         for standing, wording in wordings.items()
         if standings[standing]
     )
+
+
+def _full_verdict(tested: HeldOut) -> str:
+    sentence = verdict(tested.simple, tested.linear, tested.is_linear)
+    for other in tested.others:
+        luck = ", which may be luck" * (other.standing is Standing.SAME)
+        sentence += f" Against {BASELINE_NAMES[other.model]} its error is {_difference(other)}{luck}."
+    return sentence
 
 
 def verdict(simple: Baseline, linear: Baseline, is_linear: bool = False) -> str:
@@ -165,7 +244,9 @@ def warnings(dataset: Dataset, assessment: Assessment, leaks: Sequence[Leak]) ->
             ".",
         )
     yield from _roughness_warning(assessment)
-    dates = [series.name for series in dataset.inputs if series.kind is Kind.DATE]
+    dates = [
+        series.name for series in dataset.inputs if series.kind is Kind.DATE and not is_attribute(series)
+    ]
     if dates and assessment.folds and not dataset.holdout_by:
         yield Message(
             f"{dates[0]} holds dates. If you will predict later dates than these, test on the latest ones "
@@ -180,10 +261,17 @@ def warnings(dataset: Dataset, assessment: Assessment, leaks: Sequence[Leak]) ->
 def _roughness_warning(assessment: Assessment) -> Iterator[str]:
     tests = [target.tested for target in assessment.targets if target.tested]
     if tests:
-        groups = min((tested.groups for tested in tests), key=count_distinct)
+        groups = min(
+            (tested.copies if tested.distances.any() else tested.groups for tested in tests),
+            key=count_distinct,
+        )
         count = count_distinct(groups)
         if count < _FEW_SCORED_ROWS:
-            scored = counted(count, "row") if count == len(groups) else f"{counted(count, 'group')} of rows"
+            scored = (
+                counted(count, "row")
+                if count == len(groups) or tests[0].distances.any()
+                else f"{counted(count, 'group')} of rows"
+            )
             yield f"Only {scored} could be scored, so the scores are rough."
 
 

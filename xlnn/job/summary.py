@@ -76,8 +76,13 @@ def _holdout(trained: Trained) -> Json | None:
         for target in assessment.targets
         if target.tested
     }
+    is_future = any(each.horizon is not None for each in coding.inputs)
     return {
-        "method": "cross-validation" if assessment.folds > 1 else "holdout",
+        "method": "holdout"
+        if assessment.folds == 1
+        else "rolling origin"
+        if is_future
+        else "cross-validation",
         "rows": assessment.rows,
         "refitted": assessment.refitted,
         **by_target(coding, figures),
@@ -86,6 +91,7 @@ def _holdout(trained: Trained) -> Json | None:
 
 def _figures(tested: HeldOut, threshold: float) -> Json:
     baselines = {"simple": _baseline(tested.simple), "linear": _baseline(tested.linear)}
+    baselines |= {each.model.name.lower(): _baseline(each) for each in tested.others}
     return target_figures(tested.outcomes, tested.ranges, tested.copies, threshold) | {"baselines": baselines}
 
 
@@ -97,8 +103,8 @@ def _importance(trained: Trained) -> Json | None:
     assessment = trained.assessment
     if assessment is None or not len(assessment.targets[0].importance):
         return None
-    names = trained.predictor.coding.input_names
     rises = {
-        each.name: dict(zip(names, each.importance.tolist(), strict=True)) for each in assessment.targets
+        each.name: dict(zip(each.factor_names, each.importance.tolist(), strict=True))
+        for each in assessment.targets
     }
     return rises if len(rises) > 1 else rises[assessment.targets[0].name]

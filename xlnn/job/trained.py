@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from xlnn.columns.dataset import Task
+from xlnn.columns.features import DAMPED
 from xlnn.evaluation.assessment import Assessment
+from xlnn.forecasting.outlook import Outlook
 from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
 from xlnn.training.history import Epoch
@@ -50,6 +52,12 @@ class Trained:
     warnings: tuple[str, ...] = ()
     """Sentences on how far to trust the network."""
     assessment: Assessment | None = None
+    outlook: Outlook | None = None
+
+    @property
+    def is_forecast(self) -> bool:
+        """Whether it carries a trend on. New rows move that, so such a network is trained afresh."""
+        return any(each.feature.kind == DAMPED for each in self.predictor.coding.coded)
 
     def options_again(self, given: Mapping[str, Any]) -> TrainOptions:
         """The options for training this network again: its own, where they still apply, and those given."""

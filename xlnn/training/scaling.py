@@ -20,7 +20,7 @@ _MOST_KEPT_BYTES = 80_000_000
 
 def chunks(rows: int, width: int) -> Iterator[slice]:
     """Runs of rows that are small enough to copy freely."""
-    size = max(1, _CHUNK_NUMBERS // width)
+    size = max(1, _CHUNK_NUMBERS // max(1, width))
     return (slice(start, start + size) for start in range(0, rows, size))
 
 

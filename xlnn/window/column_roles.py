@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from xlnn.columns.dataset import Kind, Series
-from xlnn.columns.roles import ColumnProfile, Role, subject_among, survey, target_columns
+from xlnn.columns.roles import ColumnProfile, Role, default_holdout, survey, target_columns
 from xlnn.columns.unsuitable import Exclusion
 from xlnn.errors import OptionError
 from xlnn.job.trained import Trained
@@ -48,7 +48,7 @@ class ColumnRoles:
 
     def __init__(self, table: Table, options: TrainOptions, earlier: Trained | None = None) -> None:
         """The inputs of an `earlier` network stay inputs, even if the survey would now leave them out."""
-        self._table, self._holdout_by = table, options.holdout_by
+        self._table, self._holdout_by, self._time = table, options.holdout_by, options.time
         self.targets = tuple(column.name for column in target_columns(table, options))
         self._labelled = self._spelled(options.category)
         self._wanted, self._ignored = self._spelled(options.input), self._spelled(options.ignore)
@@ -79,10 +79,10 @@ class ColumnRoles:
         if (self.targets, self._labelled) != before:
             self._survey()
 
-    def follow(self, table: Table, holdout_by: str | None) -> None:
+    def follow(self, table: Table, holdout_by: str | None, time: str | None = None) -> None:
         """Take up the other options that bear on a column's kind or role."""
-        if (table.origin, holdout_by) != (self._table.origin, self._holdout_by):
-            self._table, self._holdout_by = table, holdout_by
+        if (table.origin, holdout_by, time) != (self._table.origin, self._holdout_by, self._time):
+            self._table, self._holdout_by, self._time = table, holdout_by, time
             self._survey()
 
     @property
@@ -100,10 +100,12 @@ class ColumnRoles:
             missing = Option("input" if self.targets else "target")
             raise OptionError("No column has ", missing, ". Select one in the list, and give it that role.")
         left_out = {line.name for line in self._found if line.use is ListedRole.IGNORE}
+        # Otherwise a Weekday beside a Date would come back if the Date were ignored, or under another recipe.
+        repeats_time = any(each.reason is Exclusion.PART_OF_TIME for each in self._profiles)
         ignored, labelled = self._ignored - set(self.targets), self._labelled - self._ignored
         return {
             "target": self.targets,
-            "input": tuple(inputs) if left_out.intersection(inputs) else (),
+            "input": tuple(inputs) if left_out.intersection(inputs) or repeats_time else (),
             "ignore": tuple(name for name in self._table.names if name in ignored),
             "category": tuple(name for name in self._table.names if name in labelled),
         }
@@ -117,10 +119,10 @@ class ColumnRoles:
         """What the test can stand for, each with its text for `holdout_by`, and the one in force."""
         inputs = self.inputs
         others = [each for each in self._profiles if each.name not in self.targets]
-        subject = subject_among(each for each in others if each.name not in inputs)
-        default, tests = subject.name if subject else NONE, {NONE: "similar rows"}
+        usual = default_holdout([each for each in others if (each.name in inputs) == each.is_time])
+        default, tests = usual.name if usual else NONE, {NONE: "similar rows"}
         for each in others:
-            if each.series and each.series.is_time:
+            if each.series and (each.series.is_time or (each.is_time and each.name == default)):
                 tests[each.name] = f"a later {each.name}"
             elif each.name in (self._holdout_column, default) or _could_be_groups(each):
                 tests[each.name] = f"a new {each.name}"
@@ -142,7 +144,11 @@ class ColumnRoles:
         options = TrainOptions(
             self.targets, category=tuple(self._labelled), holdout_by=min(groups, default=None)
         )
-        self._profiles = profiles = survey(self._table, options)
+        try:
+            profiles = survey(self._table, replace(options, time=self._time))
+        except OptionError:  # Train will say why that column cannot be the time
+            profiles = survey(self._table, options)
+        self._profiles = profiles
         self._found = list(map(_as_found, profiles))
         self._empty = {profile.name for profile in profiles if profile.reason is Exclusion.EMPTY}
 
@@ -165,6 +171,8 @@ def options_for(table: Table, earlier: Trained, given: Mapping[str, object]) -> 
     roles: dict[str, Any] = {role: present(*getattr(options, role)) for role in ROLE_OPTIONS}
     if options.holdout_column:
         roles["holdout_by"] = next(iter(present(options.holdout_column)), None)
+    if options.time and options.time != NONE:
+        roles["time"] = next(iter(present(options.time)), None)
     return replace(options, **roles)
 
 

@@ -246,6 +246,8 @@ class SettingsTabs(ttk.Notebook):
 
     def _start_from(self, table: Table, options: TrainOptions) -> None:
         self.roles = ColumnRoles(table, options, self.earlier)
+        if options.time and options.time != NONE:
+            options = replace(options, time=table.column(options.time).name)
         if options.holdout_by:
             column = options.holdout_column
             options = replace(options, holdout_by=table.column(column).name if column else NONE)
@@ -261,7 +263,9 @@ class SettingsTabs(ttk.Notebook):
 
     def _take_edit(self) -> None:
         if not self._is_filling:
-            self.roles.follow(self.table(), self.pages.texts["holdout_by"] or None)
+            self.roles.follow(
+                self.table(), *(self.pages.texts[name] or None for name in ("holdout_by", "time"))
+            )
             self.columns.show(self.roles.lines)
             self._on_edit()
 

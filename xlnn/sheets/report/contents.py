@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from xlnn.columns.coding import Coding, TargetColumn
+from xlnn.columns.coding import TargetColumn
 from xlnn.columns.dataset import Task
 from xlnn.evaluation.assessment import Assessment, TargetAssessment, leading
 from xlnn.evaluation.baselines import Standing
@@ -74,7 +74,7 @@ def _add_details(page: Page, trained: Trained, target: TargetColumn, findings: T
             if outcomes.is_binary:
                 add_ranking(page, target.name, outcomes, tested, trained.predictor.threshold)
     if findings.has_importance:
-        add_importance(page, trained.predictor.coding, target, findings)
+        add_importance(page, target, findings)
 
 
 def _add_notes(page: Page, trained: Trained) -> None:
@@ -151,18 +151,18 @@ def _leading_inputs(trained: Trained) -> list[str]:
     if trained.assessment is None:
         return []
     coding = trained.predictor.coding
-    sentences = for_leading_targets(coding, [_leans_on(coding, each) for each in trained.assessment.targets])
+    sentences = for_leading_targets(coding, [_leans_on(each) for each in trained.assessment.targets])
     if any(each.has_importance for each in trained.assessment.targets[:LEADING_TARGETS]):
         sentences[-1] += " That shows what the network uses, not what causes what."
     return sentences
 
 
-def _leans_on(coding: Coding, findings: TargetAssessment) -> str:
+def _leans_on(findings: TargetAssessment) -> str:
     if not len(findings.importance):
         return "There are too few rows to tell."
     if not findings.has_importance:
         return "No input was shown to matter."
-    names = listed([coding.inputs[place].name for place in leading(findings.importance)])
+    names = listed([findings.factor_names[place] for place in leading(findings.importance)])
     return f"It leans most on {names}{'' if findings.tested else ', judged by the training rows alone'}."
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.columns.coding import Coding, TargetColumn
+from xlnn.columns.coding import TargetColumn
 from xlnn.columns.dataset import Kind
 from xlnn.evaluation.assessment import TargetAssessment
 from xlnn.evaluation.inspection import PartialDependence
@@ -19,7 +19,7 @@ _MOST_BARS = 10
 _COLOURS = (styles.BLUE, styles.ORANGE, "#3A8F5C", "#8E5BB5")
 
 
-def add_importance(page: Page, coding: Coding, target: TargetColumn, findings: TargetAssessment) -> None:
+def add_importance(page: Page, target: TargetColumn, findings: TargetAssessment) -> None:
     rows = "held-out rows" if findings.tested else "training rows, where it can look useful by chance"
     page.heading(f"What drives the predictions of {target.name}")
     page.text(
@@ -32,7 +32,7 @@ def add_importance(page: Page, coding: Coding, target: TargetColumn, findings: T
     if findings.has_rare_class:
         measure = "Fall in AUC"
     order = np.argsort(-findings.importance, kind="stable")
-    names, rises = [coding.inputs[place].name for place in order], findings.importance[order]
+    names, rises = [findings.factor_names[place] for place in order], findings.importance[order]
     if len(names) > _MOST_BARS:
         page.append_later(f"Importance of every input for {target.name}", _table(measure, names, rises))
     page.figures([_bars(measure, names, rises), *_what_ifs(target, findings.dependences)])

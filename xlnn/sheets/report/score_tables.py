@@ -21,7 +21,7 @@ PERCENT, COUNT = "0.0%", "#,##0"
 def add_scores(page: Page, tested: HeldOut, linear_sample: int | None) -> None:
     titles = _titles_for(tested)
     lines: list[list[Value]] = [["This network", *score_cells(tested.scores, titles)]]
-    for baseline in (tested.linear, tested.simple):
+    for baseline in (*tested.others, tested.linear, tested.simple):
         name = _BASELINE_TITLES[baseline.model].capitalize()
         lines.append(
             [name, *score_cells(baseline.scores, titles), None, None, f"the network is {baseline.standing}"]

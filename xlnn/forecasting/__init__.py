@@ -1,0 +1,1 @@
+"""Forecasting from a table's time: its calendar, its trend, and the periods to come."""
