@@ -108,3 +108,19 @@ def test_the_units_are_said():
         "Price": [f"Rs. {number}0" for number in NUMBERS],
     }
     assert dataset_of(table).notes == ("Read Length (in m) and Price (in Rs.) as numbers.",)
+
+
+def test_other_measurements_settle_the_decimal_mark():
+    table = table_of([f"{number},000 km" for number in NUMBERS])
+    assert "could be 12000 or 12" in refusal(table)
+    [_, driven] = dataset_of({"Use": [f"{number}.5 kmpl" for number in NUMBERS], **table}).inputs
+    assert values_of(driven)[0] == 12000
+
+
+def test_a_trained_column_settles_it_by_the_size_of_its_numbers():
+    model = xlnn.train(
+        table_of([f"{number},100 km" for number in NUMBERS]), decimal="point", hidden=0, holdout=0
+    )
+    assert model.predict({"Size": ["35,000 km"]}) == model.predict({"Size": [35000]})
+    with pytest.raises(DataError, match="could be 1100 or 1"):
+        model.predict({"Size": ["1,100 km"]})

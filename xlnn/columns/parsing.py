@@ -22,6 +22,7 @@ from xlnn.tables.table import Table
 from xlnn.values import Label, cell_precision
 
 LARGEST_NUMBER = float(np.finfo(np.float32).max)
+_CELLS_AS_EVIDENCE = 20
 _DIGIT = re.compile("[0-9]")
 _DOTTED_DATE = re.compile(r"\d\. ?\d+\. ?\d")
 
@@ -34,6 +35,8 @@ class ColumnParser:
         self.table = table
         self.missing_words = (*table.origin.options.missing, *missing)
         self.column = column.without(self.missing_words) if self.missing_words else column
+        self.typical = 0.0
+        """The size of a trained column's measurements, which tells 35,000 km from 35 km."""
         self._origin = table.origin
 
     @classmethod
@@ -173,7 +176,16 @@ class ColumnParser:
         ambiguous, usual = list(compress(self.meanings, is_ambiguous)), self._origin.usual_convention
         as_decimals = {min(Convention, key=lambda way: abs(each.under(way))) for each in ambiguous}
         fits = len(as_decimals) == 1 and self._looks_like_thousands(ambiguous) == (usual not in as_decimals)
-        return usual if fits else None
+        if fits or (self.unit and self._marks_in_measurements() == {usual}):
+            return usual
+        sizes = {way: float(np.median([abs(each.under(way)) for each in ambiguous])) for way in Convention}
+        return next((way for way in sizes if self.typical / 10 < sizes[way] < self.typical * 10), None)
+
+    def _marks_in_measurements(self) -> set[Convention]:
+        """The decimal marks in text such as 14.5 kmpl. They prove little, as 1.6 TDI looks the same."""
+        cells = (cell for column in self.table.columns for cell in column.others[:_CELLS_AS_EVIDENCE])
+        measurements = filter(None, map(split_unit, map(str, cells)))
+        return proven_conventions((meaning_of(number) for number, _ in measurements), CellType.NUMBER)
 
     def _looks_like_thousands(self, ambiguous: list[Meaning]) -> bool:
         """Whether the column's other numbers suggest that the separator in 1,234 marks thousands.

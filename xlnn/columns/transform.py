@@ -80,6 +80,7 @@ def _parser_for(table: Table, trained: InputColumn) -> ColumnParser:
     parser, named = ColumnParser.named(table, trained.name), UNIT_IN_NAME.search(trained.name)
     is_number = trained.kind is Kind.NUMBER
     parser.unit = trained.unit or (named[1] if named and is_number else "")
+    parser.typical = abs(trained.typical) if parser.unit else 0
     parser.has_dotted_times = is_number and not parser.unit and trained.low >= 0 and trained.high <= 1
     return parser
 

@@ -141,7 +141,7 @@ class Table:
         if others:
             raise DataError(
                 f'{self.header_address(others[0])} repeats the name "{first.name}" of '
-                f"{self.header_address(first)}. Give each column a name of its own.",
+                f"{self.header_address(first)}. Give each column a name of its own, or leave both out.",
                 column=column.name,
             )
 
