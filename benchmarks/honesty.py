@@ -6,8 +6,8 @@
 Each table is trained on three quarters of its rows with the default options and --unknown typical. The other
 quarter is the fresh rows. The error is RMSE, or for classes the root of the Brier score.
 
-The business tables are made up. Each is trained whole with the default options, and its fresh rows are a larger
-table of the same kind, with other subjects.
+The business tables are made up. Each is trained whole with the default options, and its fresh rows are
+another table of the same kind, with other subjects.
 """
 
 import argparse

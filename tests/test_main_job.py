@@ -8,10 +8,11 @@ import numpy as np
 import openpyxl
 import pytest
 
+from benchmarks.business_tables import orders
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
 from tests.support.engines import R1C1, TAB_TEXT, IronCalc, libreoffice, stored_rows
 from tests.support.flats import write_csv
-from xlnn import load
+from xlnn import load, train
 from xlnn.cli import xlnn as command
 from xlnn.tables.read import read_table
 from xlnn.values import as_text
@@ -54,6 +55,26 @@ def test_the_workbook_predicts_by_itself(job):
     expected = assert_functions_agree(IronCalc(path), model.trained.predictor, rows[:200])
     assert model.trained.predictor.network.hidden or "penguins" in path.name  # a linear model suits those
     assert not any(expected.notes)
+
+
+def test_the_formulas_apply_the_rules_for_business_tables(tmp_path):
+    table = orders(1, rows=3000, products=200)
+    rows = np.arange(len(table))
+    table.insert(2, "Branch", [f"B{row % 15}" if row > 1 else "Kiosk" for row in rows])
+    table.insert(3, "Channel", [["web", "shop"][row % 2] if row else "fax" for row in rows])
+    table.loc[::40, "Quantity"] = -999
+    train(table, hidden=4, epochs=20, holdout=0.2).save(tmp_path / "net.xlsx")
+    cells = [
+        ["Item 1", "B1", "web", 3.0],
+        ["Item 999", "Kiosk", "fax", -999.0],
+        ["Item 1", "B1", "web", -50.0],
+        ["Item 1", "B1", "wbe", 3.0],
+    ]
+    predictor = load(tmp_path / "net.xlsx").trained.predictor
+    expected = assert_functions_agree(IronCalc(tmp_path / "net.xlsx"), predictor, cells)
+    assert expected.notes[1].count("taken as other") == 2 and "Quantity" not in expected.notes[1]
+    assert expected.values[1][0] > 0
+    assert expected.values[2:] == [[0], [None]]
 
 
 @pytest.mark.needs("soffice")

@@ -73,6 +73,11 @@ def test_a_customer_is_held_out_rather_than_an_order_or_a_first_name():
     assert roles(data) == (["width"], "Customer ID")
 
 
+def test_equal_rows_of_two_subjects_are_no_duplicates():
+    data = {"Patient ID": ROW // 2, "dose": ROW % 2, "y": ROW % 2 * 3.5}
+    assert len(dataset_of(data, duplicates="ignore")) == ROWS
+
+
 def test_store_codes_are_not_years():
     assert not dataset_of({"Store": 2001 + ROW % 20, **BASE}, holdout_by="Store").by_time
 

@@ -181,7 +181,9 @@ def _sample_ends(numbers: Floats) -> Floats:
 def _far_too_large(numbers: Floats) -> list[int]:
     rows: list[int] = []
     for signed in (numbers, -numbers):
-        if np.nanmax(signed, initial=0) > 3 * np.abs(_sample_ends(numbers)).max():
+        if (
+            0 < np.count_nonzero(signed > np.nanmax(signed, initial=0) / 3) <= _MOST_SLIPS
+        ):  # rules most out quickly
             sizes = np.log(np.where(signed > 0, signed, np.nan))
             rows += _isolated(sizes, _LEAST_JUMP, len(numbers)).tolist()
     return rows

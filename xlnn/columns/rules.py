@@ -30,7 +30,7 @@ def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]
 
 
 def settle_duplicates(dataset: Dataset, options: TrainOptions) -> Dataset:
-    digests = hash_rows(dataset.inputs + dataset.targets)
+    digests = hash_rows([*dataset.inputs, *dataset.targets, *filter(None, [dataset.subjects])])
     copies = int(np.count_nonzero(np.diff(np.sort(digests)) == 0))
     if not copies:
         return dataset

@@ -86,7 +86,7 @@ def holds_id_numbers(series: Series, is_first: bool) -> bool:
     if not (is_named or may_be_named or is_first) or not series.is_whole:
         return False
     values = np.unique(series.observed)
-    if len(values) < 3 or values[0] < 0:
+    if len(values) < 2 or values[0] < 0:
         return False
     if is_named:
         return len(values) < len(series.observed)

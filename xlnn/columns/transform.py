@@ -125,7 +125,7 @@ def _to_resume(table: Table, dataset: Dataset, coding: Coding, options: TrainOpt
     for series, trained in zip(dataset.inputs, coding.inputs, strict=True):
         _refuse_unusable(_parser_for(table, trained), series)
         is_new = _does_not_fit(series, trained) | (np.isnan(series.numbers) & (not trained.had_blanks))
-        if new := int(is_new.sum()):
+        if not trained.has_other and (new := int(is_new.sum())):
             dataset = dataset.noting(
                 f"Used a typical value for {series.name} in {counted(new, 'row')} with a blank or label "
                 "that the saved network does not know."

@@ -63,6 +63,7 @@ _COUNTER_NAME = re.compile(
 # Such as SO-1001, 7F3A, Patient 12 or a UUID. Other text with digits may be amounts, such as 5'11 or 3 Mar.
 _CODE = re.compile(r"\w+|[^\W\d][-\w/.#]*|[^\W\d]+ #?\d+|[-0-9a-f{}]{32,38}", re.IGNORECASE)
 _SIZE_OR_CLOCK = re.compile(r"^\d+(?:x\d+)+$|^.{0,20}\d:\d\d:\d\d.{0,15}$")
+_REMARK_NAME = re.compile(r"\b(?:comment|description|memo|note|remark)s?$")
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 # The last two stand on Predict sheets of format 1, which people paste as values.
 _AFTER_PREDICTION = re.compile(r"note|working \d+|its probability|(?:.+ )?90% (?:low|high)", re.DOTALL)
@@ -150,7 +151,7 @@ def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
         return Exclusion.EMAIL
     counts = label_counts(series)
     rows, singles = counts.sum(), np.count_nonzero(counts == 1)
-    is_wordy = holds_sentences(series)
+    is_wordy = holds_sentences(series) or bool(_REMARK_NAME.search(words))
     never_repeats = singles == rows > 1
     seldom_repeats = len(counts) > MANY_LABELS and (
         2 * singles > rows or (is_wordy and 3 * len(counts) > rows)
