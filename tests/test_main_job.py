@@ -63,7 +63,7 @@ def test_the_formulas_apply_the_rules_for_business_tables(tmp_path):
     table.insert(2, "Branch", [f"B{row % 15}" if row > 1 else "Kiosk" for row in rows])
     table.insert(3, "Channel", [["web", "shop"][row % 2] if row else "fax" for row in rows])
     table.loc[::40, "Quantity"] = -999
-    train(table, hidden=4, epochs=20, holdout=0.2).save(tmp_path / "net.xlsx")
+    train(table, hidden=0, holdout=0.2).save(tmp_path / "net.xlsx")
     cells = [
         ["Item 1", "B1", "web", 3.0],
         ["Item 999", "Kiosk", "fax", -999.0],

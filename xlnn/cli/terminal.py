@@ -10,6 +10,7 @@ import textwrap
 import click
 
 from xlnn.messages import ROLE_OPTIONS, Option, worded
+from xlnn.option_types import NONE
 
 
 def as_flag(option: Option) -> str:
@@ -17,7 +18,7 @@ def as_flag(option: Option) -> str:
     if option.value is None or option.value is True:
         return flag
     is_a_name = option.name in (*ROLE_OPTIONS, "holdout_by", "positive", "range")
-    return f'{flag} "{option.typed}"' if is_a_name else f"{flag} {option.typed}"
+    return f'{flag} "{option.typed}"' if is_a_name and option.value != NONE else f"{flag} {option.typed}"
 
 
 def say(text: str, *, err: bool = False) -> None:

@@ -17,7 +17,7 @@ from xlnn.forecasting.calendar_inputs import components_that_matter, moves_with_
 from xlnn.forecasting.decomposition import Decomposition
 from xlnn.forecasting.forecaster import NETWORK_SHARES, Candidate, Forecaster
 from xlnn.job import sentences
-from xlnn.job.encoding import Encoding
+from xlnn.job.preprocessing import Encoding
 from xlnn.options import TrainOptions
 from xlnn.predictor import Predictor
 from xlnn.training import recipes

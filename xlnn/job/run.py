@@ -23,8 +23,8 @@ from xlnn.evaluation.trial import (
 from xlnn.forecasting.calendar_inputs import with_calendar, with_horizon
 from xlnn.forecasting.outlook import outlook_for
 from xlnn.job import sentences
-from xlnn.job.encoding import Encoding, without_bias
 from xlnn.job.forecast import ForecastJob, is_forecast
+from xlnn.job.preprocessing import Encoding, without_bias
 from xlnn.job.scheme import UNKNOWN, Scheme, choose_scheme, row_digest
 from xlnn.job.trained import Record, Score, Trained
 from xlnn.options import TrainOptions
