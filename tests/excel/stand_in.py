@@ -15,8 +15,12 @@ import xlwings
 from pyopenvba import ExcelFile
 from pyopenvba.apps.excel import ExcelApplication, Range, Workbook, _engine_book, _names
 from pyopenvba.apps.excel._calc import Calculator
+from pyopenvba.apps.excel._model import Names
+from pyopenvba.exceptions import VBAUnsupportedError
 from pyopenvba.formula._calc import registry
 from pyopenvba.formula._calc import values as calculated
+from pyopenvba.formula._calc.evaluator import Context
+from pyopenvba.formula._r1c1 import from_a1, to_a1
 from pyopenvba.interpreter import _runtime
 from pyopenvba.interpreter import _values as vba
 from pyopenvba.interpreter._objects import VBAObject, member, method, setter
@@ -208,8 +212,8 @@ class Excel:
                 return lambda formula: -2146826259
             case "Names", "Add" if self.is_german:
                 return lambda name, formula: Com(self, target).get("Add", name, _from_german(formula))
-            case "Range", "Formula2Local" if self.is_german:
-                return _swap(Com(self, target).get("Formula2"), ",.", ";,")
+            case "Range", "Formula2Local" | "FormulaLocal" if self.is_german:
+                return _swap(Com(self, target).get(name.removesuffix("Local")), ",.", ";,")
         return NotImplemented
 
     def intercept(self, target, name, value, language):
@@ -266,6 +270,8 @@ class Excel:
 
         patch.setattr(Calculator, "calculate_all", calculate_all)
 
+        _support_relative_names(patch)
+
         def macro_options(_, Macro, Description, Category, ArgumentDescriptions):
             self.described[Macro] = ArgumentDescriptions.items
 
@@ -314,6 +320,31 @@ class Excel:
             return _calculated(self.run(name, *(_argument(book, each) for each in arguments)))
 
         return call
+
+
+def _support_relative_names(patch):
+    """Excel counts a name's references from the active cell when it is defined, and then from each caller."""
+    add, evaluate, caller = Names.vba_get, Context._name, [1, 1]
+
+    def add_from_a1(names, member, arguments=(), named=None):
+        if member == "Add" and re.search(r"!\$[A-Z]+\d", str(arguments)):
+            assert names.book.application.vba_get("ActiveCell").vba_get("Address") == "$A$1"
+        return add(names, member, arguments, named)
+
+    def note_caller(context, node):
+        caller[:] = context.row, context.column
+        return evaluate(context, node)
+
+    def defined_name(book, name, sheet, find=_engine_book.EngineBook.defined_name):
+        try:
+            return find(book, name, sheet)
+        except VBAUnsupportedError:
+            [entry] = [each for each in book.book.names_.entries if each.name.lower() == name.lower()]
+            return book.read(to_a1(from_a1(entry.refers_to, 1, 1), *caller))
+
+    patch.setattr(Names, "vba_get", add_from_a1)
+    patch.setattr(Context, "_name", note_caller)
+    patch.setattr(_engine_book.EngineBook, "defined_name", defined_name)
 
 
 class _OnWindows:

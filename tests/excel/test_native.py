@@ -15,7 +15,6 @@ PARTS = {name for name, *_ in (*mac_dict.properties, *mac_dict.elements)} | {"en
 KEYWORDS = {name for name, *_ in (*mac_dict.enums, *mac_dict.classes)}
 COMMANDS = {name: {parameter for parameter, _ in parameters} for name, _, parameters in mac_dict.commands}
 COMMANDS |= {"get": set(), "set": set(), "make": {"new", "at"}}
-WINDOWS_ONLY = {"set_array_formula"}
 NOT_PLAIN_CALLS = {
     "add_sheet",
     "answers",
@@ -61,10 +60,11 @@ def on_mac(monkeypatch):
 
 def test_every_mac_call_is_in_excels_dictionary(on_mac):
     functions = dict(inspect.getmembers(native, inspect.isfunction))
-    for name in functions.keys() - WINDOWS_ONLY - NOT_PLAIN_CALLS:
+    for name in functions.keys() - NOT_PLAIN_CALLS:
         if not name.startswith("_"):
             sent = []
             thing = SimpleNamespace(api=Reference(sent), page_setup=SimpleNamespace(api=Reference(sent)))
+            thing.sheet = thing.book = thing.app = thing
             parameters = inspect.signature(functions[name]).parameters
             functions[name](*([thing] if parameter == "breaks" else thing for parameter in parameters))
             assert sent, name

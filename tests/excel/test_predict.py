@@ -3,11 +3,15 @@ from datetime import datetime
 import pytest
 
 from tests.excel.samples import model, sales
-from tests.support.agreement import assert_cells_agree
-from tests.support.engines import IronCalc
+from tests.support.agreement import assert_cells_agree, python_predictions
+from tests.support.engines import IronCalc, libreoffice, stored_rows
+from tests.support.networks import ROWS, random_network
 from xlnn import api
-from xlnn.excel import native, predict_button
+from xlnn.excel import predict_button
+from xlnn.excel.ranges import write_cells
+from xlnn.excel.selection import Selection
 from xlnn.excel.store import store
+from xlnn.sheets.sheet import Area
 from xlnn.values import NOT_AVAILABLE
 from xlnn.window import dialogs
 
@@ -138,27 +142,52 @@ def test_numbers_as_text_are_named_and_values_offered(excel, ready, wants_values
     assert excel.values("E5") == [[NOT_AVAILABLE]]
 
 
-@pytest.mark.parametrize("table", [None, {}])
-def test_without_lambda_windows_calls_python(excel, ready, table):
-    excel.has_lambda = False
-    sheet = ready(table=table)
+def test_a_spill_too_large_for_excel_is_split(excel, ready, monkeypatch):
+    sheet, widest = ready(), max(model().trained.predictor.network.sizes)
+    monkeypatch.setattr(predict_button, "LARGEST_ARRAY", 3 * widest - 1)
     excel.click("Predict")
-    assert "NNPREDICT_PY(net," in sheet["E2"].formula
+    assert [sheet[f"E{row}"].formula2.split(",")[1] for row in (2, 4, 6)] == ["A2:C3", "A4:C5", "A6:C6"]
     assert excel.values("E2:E6") == expected()
 
 
-def test_without_lambda_a_mac_gets_values(excel, ready, monkeypatch):
-    class OnlyPredictIsOnMac:
-        ON_MAC = True
+@pytest.mark.parametrize(("table", "is_german"), [(None, False), ({}, True)])
+def test_without_lambda_each_row_gets_a_formula_that_needs_no_python(excel, ready, table, is_german):
+    excel.has_lambda, excel.is_german = False, is_german
+    sheet = ready(table=table)
+    excel.click("Predict")
+    assert (excel.messages, excel.function_calls, sheet.book.sheets.active.name) == ([], [], "Data")
+    assert excel.values("E1:E6") == [["predicted Price"], *expected()]
+    assert Selection.current(excel.app).read().columns[-1].has_nn_formula
 
-        def __getattr__(self, name):
-            return getattr(native, name)
 
+def test_without_lambda_one_row_is_predicted_and_earlier_formulas_keep_their_network(excel, ready):
     excel.has_lambda = False
     sheet = ready()
-    monkeypatch.setattr(predict_button, "native", OnlyPredictIsOnMac())
+    excel.select("A2:B2")
     excel.click("Predict")
-    assert (sheet["E2"].api.HasFormula, excel.values("E2:E6")) == (False, expected())
+    assert "keep the old network" in store(sheet.book, model(seed=1).trained, "net").describe()
+    excel.select("A3:B3")
+    excel.click("Predict")
+    assert excel.values("E2:E4") == [expected()[0], expected(of=model(seed=1))[1], [None]]
+
+
+@pytest.mark.needs("soffice")
+@pytest.mark.parametrize("targets", ["one amount", "two flags", "many classes"])
+def test_without_lambda_the_formulas_predict_in_libreoffice(excel, ready, tmp_path, targets):
+    trained, excel.has_lambda = random_network(targets), False
+    predictor, rows = trained.predictor, ROWS[:1] * len(ROWS[::3])
+    sheet = ready(
+        [["Remark", *predictor.coding.input_names[::-1]], *(["x", *row[::-1]] for row in rows)], trained
+    )
+    sheet.name = "Ann's rows"
+    excel.click("Predict")
+    rows = ROWS[::3]
+    write_cells(sheet, Area(1, 1), [row[::-1] for row in rows])
+    excel.memory.save(tmp_path / "saved.xlsx")
+    wanted = python_predictions(predictor, rows).values
+    [recalculated] = libreoffice([tmp_path / "saved.xlsx"], tmp_path / "out")
+    assert_cells_agree([row[-len(wanted[0]) :] for row in stored_rows(recalculated, sheet.name)[1:]], wanted)
+    assert len({row[0] for row in wanted}) > 1
 
 
 @pytest.mark.parametrize("button", ["Predict", "Predict as values"])

@@ -134,13 +134,26 @@ def shown_texts(cells: xlwings.Range) -> Any:
 
 def translated(cell: xlwings.Range, formula: str) -> str:
     """An English formula with the user's separators and function names. It is left in the cell."""
-    cell.formula2 = formula
-    return str(cell.api.formula2_local.get() if ON_MAC else cell.api.Formula2Local)
+    if has_lambda(cell.sheet.book.app):
+        cell.formula2 = formula
+        return str(cell.api.formula2_local.get() if ON_MAC else cell.api.Formula2Local)
+    cell.formula = formula
+    return str(cell.api.formula_local.get() if ON_MAC else cell.api.FormulaLocal)
 
 
 def set_array_formula(cells: xlwings.Range, formula: str) -> None:
-    """Enter a Ctrl-Shift-Enter formula. Only Windows needs it, for an Excel that cannot spill."""
-    _put_in_english(cells.api, "FormulaArray", formula)
+    """Enter a Ctrl-Shift-Enter formula. Excel takes at most 255 characters this way."""
+    if ON_MAC:
+        cells.api.formula_array.set(formula)
+    else:
+        _put_in_english(cells.api, "FormulaArray", formula)
+
+
+def fill_down(cells: xlwings.Range) -> None:
+    if ON_MAC:
+        cells.api.fill_down()
+    else:
+        cells.api.FillDown()
 
 
 def set_number_format(cells: xlwings.Range, code: str) -> None:

@@ -1,30 +1,38 @@
 """The Predict button: predictions in empty cells beside the selected rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import xlwings
+from openpyxl.utils import quote_sheetname
 
 from xlnn.columns.transform import converted_cells
 from xlnn.errors import DataError, ExcelError
 from xlnn.excel import native
 from xlnn.excel.dates import as_formulas_give
 from xlnn.excel.link import ask, choose
-from xlnn.excel.networks import Networks, inputs_of
-from xlnn.excel.ranges import cells_at, read_formulas, read_values, write_cells
+from xlnn.excel.networks import Networks, defined_names, inputs_of
+from xlnn.excel.ranges import area_of, cells_at, read_formulas, read_values, write_cells
 from xlnn.excel.selection import Selection
-from xlnn.excel.store import define_functions, functions_format
+from xlnn.excel.store import define_functions, functions_format, require_open_structure
 from xlnn.excel.transaction import Transaction
 from xlnn.excel.writer import apply_style
 from xlnn.messages import counted, listed
 from xlnn.predictor import Predictor
 from xlnn.sheets.block import FORMAT_VERSION
 from xlnn.sheets.prediction_columns import prediction_headers, target_style
-from xlnn.sheets.sheet import Area, Content, Formula, Style
+from xlnn.sheets.row_formulas import RowFormulas
+from xlnn.sheets.sheet import LONGEST_FORMULA, Area, Content, Formula, Style
 from xlnn.sheets.styles import width_for
 from xlnn.tables.table import Table
+from xlnn.values import free_name
 
+LARGEST_ARRAY = 53_687_091
+"""The most values that Excel holds in one array."""
+
+_ROW_FORMULA = "NNROW"
 _PLAIN = Style(number_format="General")  # a cell formatted as Text would keep a formula as text
 
 
@@ -35,16 +43,12 @@ def predict(app: xlwings.App, as_values: bool = False) -> None:
 
 
 def predict_rows(selection: Selection, networks: Networks, as_values: bool = False) -> None:
-    app, region = selection.sheet.book.app, _region_around(selection)
+    region = _region_around(selection)
     table = _selected_rows(region.read(every_row=True), selection)
     if not (name := _choose_network(networks, table)):
         return
     writer = PredictionWriter(region, table, name, networks.sound[name].predictor)
-    has_lambda = native.has_lambda(app)
-    if as_values or (native.ON_MAC and not has_lambda) or writer.user_prefers_values():
-        writer.fill(function=None)
-    else:
-        writer.fill("NNPREDICT" if has_lambda else "NNPREDICT_PY")
+    writer.fill(as_values or writer.user_prefers_values())
 
 
 @dataclass(frozen=True)
@@ -68,32 +72,77 @@ class PredictionWriter:
             "Write the predictions as values instead?",
         )
 
-    def fill(self, function: str | None) -> None:
-        """Write formulas that call `function`, or else values."""
+    def fill(self, as_values: bool) -> None:
         sheet, in_table = self.region.sheet, self.region.excel_table is not None
-        spills = function == "NNPREDICT" and not in_table
+        has_lambda = native.has_lambda(sheet.book.app)
         area, headers = self._place()
-        self._check(area, has_new_headers=bool(headers), needs_every_row=not spills)
-        if function == "NNPREDICT" and (
-            function not in sheet.book.names or functions_format(sheet.book) < FORMAT_VERSION
-        ):
-            transaction = Transaction()
-            with transaction.open(sheet.book):
-                define_functions(sheet.book, transaction)
-                sheet.activate()
+        self._check(area, bool(headers), needs_every_row=as_values or in_table or not has_lambda)
+        write: Callable[[Area], None]
+        if as_values:
+            write = self._write_values
+        elif has_lambda:
+            self._define_functions()
+            write = self._write_in_each_cell if in_table else self._write_spills
+        else:
+            write = partial(self._fill_down, self._define_row_formulas())
         if headers:
             self._add_columns(area, headers)
         for place in range(area.columns):
             style = target_style(self.predictor, place) or _PLAIN
             apply_style(cells_at(sheet, replace(area, column=area.column + place, columns=1)), style)
-        if function is None:
-            write_cells(sheet, area, self._values(area))
-        elif in_table:
-            write_cells(sheet, area, self._formula_for_each_cell(function, area))
-        elif spills:
-            write_cells(sheet, area, [[Formula(self._call(function, area), None, is_array=True)]])
-        else:
-            native.set_array_formula(cells_at(sheet, area), f"={self._call(function, area)}")
+        write(area)
+
+    def _define_functions(self) -> None:
+        book, transaction = self.region.sheet.book, Transaction()
+        if "NNPREDICT" not in book.names or functions_format(book) < FORMAT_VERSION:
+            with transaction.open(book):
+                define_functions(book, transaction)
+                self.region.sheet.activate()
+
+    def _define_row_formulas(self) -> list[str]:
+        """A defined name for each target, which predicts the row that it is used in and needs no LAMBDA.
+
+        The formulas go in names because an add-in cannot put such long array formulas into cells.
+        """
+        sheet, transaction = self.region.sheet, Transaction()
+        require_open_structure(sheet.book)
+        taken = {name.upper() for name in defined_names(sheet.book)}
+        stem = free_name(
+            _ROW_FORMULA, f"{_ROW_FORMULA}_{{}}".format, lambda it: any(f"{it}." in name for name in taken)
+        )
+        formulas = self._row_formulas(stem)
+        if max(map(len, formulas.values())) > LONGEST_FORMULA:
+            raise ExcelError(
+                f"The formulas would be too long for Excel. Give {sheet.name} a shorter name, "
+                "or click Predict as values."
+            )
+        with transaction.open(sheet.book):
+            with transaction.scratch_sheet():  # a name's references count from the active cell, here A1
+                transaction.define(formulas)
+            sheet.activate()
+        return [f"{stem}.{place + 1}" for place in range(len(self.predictor.coding.targets))]
+
+    def _row_formulas(self, stem: str) -> dict[str, str]:
+        """The Predict sheet's formulas for row 1, with a name for each cell that a prediction needs."""
+        sheet, (left, right) = self.region.sheet, self._input_columns
+        block = sheet.book.names[self.name].refers_to_range
+        places = [self.table.column(name).number - left for name in self.predictor.coding.input_names]
+        inputs, results = Area(0, left - 1, 1, right - left + 1), Area(1, 0)
+        printer = RowFormulas(self.predictor, block.sheet.name, area_of(block.address), inputs, places)
+        working = results.cell(len(prediction_headers(self.predictor)))
+        sources, formulas = printer.results(results, working, intervals=False), {}
+
+        def spelled(area: Area) -> str:
+            if area.row == inputs.row:
+                return f"{quote_sheetname(sheet.name)}!{area.a1(absolute=True).replace('$1', '1')}"
+            name = f"{stem}.{area.column + 1}"
+            if name not in formulas:
+                formulas[name] = Formula(sources[area.column], None).text(spelled)
+            return name
+
+        for place in range(len(self.predictor.coding.targets)):
+            spelled(results.cell(place))
+        return formulas
 
     def _add_columns(self, area: Area, headers: list[str]) -> None:
         sheet, top = self.region.sheet, replace(area, row=self.table.header_number - 1, rows=1)
@@ -146,29 +195,41 @@ class PredictionWriter:
                     return area.cell(column, row)
         return None
 
-    def _values(self, area: Area) -> list[list[Content]]:
+    def _write_values(self, area: Area) -> None:
         rows: list[list[Content]] = [[None] * area.columns for _ in range(area.rows)]
         results = as_formulas_give(
             self.predictor, self.predictor.predict(self.table), self.table.origin.from_1904
         )
         for number, cells in zip(self.table.row_numbers, results, strict=True):
             rows[number - 1 - area.row] = [*cells]
-        return rows
+        write_cells(self.region.sheet, area, rows)
 
-    def _formula_for_each_cell(self, function: str, area: Area) -> list[list[Content]]:
-        calls = (self._call(function, Area(row, 0)) for row in range(area.row, area.last_row + 1))
-        return [
-            [
-                Formula(f"INDEX({call},1,{place + 1})", None, function == "NNPREDICT")
-                for place in range(area.columns)
-            ]
+    def _write_spills(self, area: Area) -> None:
+        """One formula, or several where a layer for all rows would pass Excel's limit on an array."""
+        left, right = self._input_columns
+        step = LARGEST_ARRAY // max(right - left + 1, *self.predictor.network.sizes)
+        for row in range(area.row, area.last_row + 1, step):
+            part = replace(area, row=row, rows=min(step, area.last_row + 1 - row))
+            write_cells(self.region.sheet, part, [[Formula(self._call(part), None, is_array=True)]])
+
+    def _write_in_each_cell(self, area: Area) -> None:
+        calls = (self._call(Area(row, 0)) for row in range(area.row, area.last_row + 1))
+        rows = [
+            [Formula(f"INDEX({call},1,{place + 1})", None, is_array=True) for place in range(area.columns)]
             for call in calls
         ]
+        write_cells(self.region.sheet, area, rows)
 
-    def _call(self, function: str, rows: Area) -> str:
+    def _fill_down(self, names: list[str], area: Area) -> None:
+        for place, name in enumerate(names):
+            native.set_array_formula(cells_at(self.region.sheet, area.cell(place)), f"={name}")
+        if area.rows > 1:  # one row would be filled from the row above it
+            native.fill_down(cells_at(self.region.sheet, area))
+
+    def _call(self, rows: Area) -> str:
         left, right = self._input_columns
         inputs = replace(rows, column=left - 1, columns=right - left + 1)
-        return f"{function}({self.name},{inputs.a1()},{self._headers})"
+        return f"NNPREDICT({self.name},{inputs.a1()},{self._headers})"
 
     @cached_property
     def _headers(self) -> str:

@@ -49,7 +49,7 @@ def self_test(app: xlwings.App) -> None:
     book = app.books.add()
     page = book.sheets[0]
     page.name = "Self-test"
-    checks = Checks(book)
+    checks = SelfTest(book)
     no_lambda = None if native.has_lambda(app) else "This Excel has no LAMBDA."
     no_python = native.why_no_python_functions()
     plan: list[tuple[str, Callable[[], None], str | None]] = [
@@ -63,6 +63,7 @@ def self_test(app: xlwings.App) -> None:
         ("NNPROBA agrees with Python", checks.check_nnproba, no_lambda),
         ("NNINTERVAL agrees with Python", checks.check_nninterval, no_lambda),
         ("NNCHECK agrees with Python", checks.check_nncheck, no_lambda),
+        ("A network of one input agrees with Python", checks.check_one_input, None),
         ("Predict fills an Excel Table", checks.check_predict_button, None),
         ("NNPREDICT_PY agrees with Python", checks.check_nnpredict_py, no_python),
         ("NNEVALUATE agrees with Python", checks.check_nnevaluate, no_python),
@@ -104,7 +105,7 @@ def _results_sheet(app: xlwings.App, results: list[list[str]]) -> Sheet:
 
 
 @dataclass
-class Checks:
+class SelfTest:
     """The checks, which share one new workbook. Each raises an error that says what differed."""
 
     book: xlwings.Book
@@ -172,6 +173,16 @@ class Checks:
 
     def check_nncheck(self) -> None:
         self._spill(f"NNCHECK(net,{_ARGUMENTS})", [[note or None] for note in self._predictions("net").notes])
+
+    def check_one_input(self) -> None:
+        """Excel treats a lone value otherwise than an array of one. Storing already checks the calculator."""
+        self._network("net_2")
+        options = TrainOptions.parse({**_OPTIONS, "holdout": 0.0, "input": "Size", "target": "Price"})
+        table = Selection(self.book.sheets["Data"], [_DATA]).read()
+        self.trained["net_3"] = api.train_table(table, options, Control()).trained
+        if store(self.book, self.trained["net_3"], replacing=None).has_lambda:
+            self._spill("NNPREDICT(net_3,New!A2,New!A1)", self._expected("net_3")[:1])
+            self._spill("NNPREDICT(net_3,New!A2:A6)", self._expected("net_3"))
 
     def check_predict_button(self) -> None:
         page = self._add(Sheet("Table", [[*row] for row in read_values(self.book.sheets["New"], _NEW)]))

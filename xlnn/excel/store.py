@@ -46,6 +46,8 @@ class Stored:
             sentences.append(f"Select rows and click Predict, or type =NNPREDICT({self.name}, inputs).")
         else:
             sentences.append("This Excel has no LAMBDA, and so no NNPREDICT: select rows and click Predict.")
+            if self.previous:
+                sentences.append("Columns that Predict filled earlier keep the old network.")
         if self.refused:
             sentences.append(f"Excel would not finish {', '.join(self.refused)}.")
         return " ".join(sentences)
@@ -87,7 +89,7 @@ def store(
 def require_open_structure(book: xlwings.Book) -> None:
     if native.structure_is_protected(book):
         raise ExcelError(
-            f"{book.name} is protected, so the network's sheets cannot be added. "
+            f"{book.name} is protected, so xlnn cannot add a sheet to it. "
             "Switch off Review > Protect Workbook, and try again."
         )
 
