@@ -25,14 +25,14 @@ site=$program/Lib/site-packages
 micromamba create --quiet --yes --no-rc --root-prefix mamba --prefix "$work/conda" --platform win-64 \
   --override-channels --channel conda-forge "python=$PYTHON_VERSION" tk >/dev/null
 
-# Take only what runs. The DLLs go beside python.exe, where Windows finds them whatever PATH says.
-mkdir -p $program/Library/lib $program/Licences
+# Take only what runs. The DLLs and Tcl go where python.org has them, so nothing depends on conda or PATH.
+mkdir -p $program/tcl $program/Licences
 cp -r conda/{DLLs,Lib,python.exe,pythonw.exe} conda/*.dll $program
 cp conda/Library/bin/*.dll $program
-cp -r conda/Library/lib/{tcl,tk}[0-9]*/ $program/Library/lib
+cp -r conda/Library/lib/{tcl,tk}[0-9]*/ $program/tcl
 # On Linux, micromamba damages this file by writing the prefix into it, so take the package's own copy.
 cp "$(find mamba -name _tkinter.pyd)" $program/DLLs
-rm -rf $program/Lib/{ensurepip,idlelib,lib2to3,pydoc_data,test,turtledemo,venv} $program/Library/lib/tk*/demos
+rm -rf $program/Lib/{ensurepip,idlelib,lib2to3,pydoc_data,test,turtledemo,venv} $program/tcl/tk*/demos
 # Python does without _wmi, which calls a function that Wine lacks.
 rm -f $program/DLLs/{_test*,_ctypes_test,_wmi}.pyd $program/api-ms-win-*.dll
 # With this file, Python ignores PYTHONHOME, PYTHONPATH and the registry, which other programs may have set.
@@ -48,7 +48,10 @@ python3 -m pip install --quiet --no-compile --no-warn-conflicts --root-user-acti
 mv $site/xlwings*.dll $program
 rm -rf $site/xlwings/{pro,xlwingslib*}  # these parts are not open source
 rm -rf $site/{bin,adodbapi,isapi,pythonwin,PyWin32.chm} $site/xlnn-*/direct_url.json $site/win32*/{[Dd]emos,test}
-find $site/numpy -name tests -prune -exec rm -r {} +
+# Windows extracts and copies small files slowly, and these are about half of them.
+find $site/numpy \( -name tests -o -name include -o -name f2py -o -name '*.pyi' \) -prune -exec rm -r {} +
+find $site/babel/locale-data -name '*_*.dat' ! -name 'de_*' ! -name 'en_001.*' ! -name 'en_GB.*' -delete
+rm -rf $program/tcl/tcl8.*/{msgs,tzdata} $site/win32comext/*/{[Dd]emos,test}/
 find $program -name __pycache__ -prune -exec rm -r {} +
 
 for record in conda/conda-meta/*.json; do

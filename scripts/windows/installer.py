@@ -65,7 +65,7 @@ def replace_program() -> None:
     try:
         for leftover in (new, old):
             shutil.rmtree(leftover, ignore_errors=True)
-        shutil.copytree(SOURCE, new, copy_function=shutil.copyfile)
+        copy_folder(SOURCE, new)
         if FOLDER.exists():
             rename(FOLDER, old)
         try:
@@ -80,14 +80,22 @@ def replace_program() -> None:
             raise
         shutil.rmtree(old, ignore_errors=True)
     except OSError as error:
-        # copytree gathers an error for every file.
-        reason = error.args[0][0][2] if isinstance(error, shutil.Error) else error
         raise XlnnError(
-            f"xlnn could not be copied, and nothing was changed: {reason}. "
+            f"xlnn could not be copied, and nothing was changed: {error}. "
             "Close Excel and any window that shows that folder, make sure the disk has room, and try again."
         ) from error
     finally:
         shutil.rmtree(new, ignore_errors=True)
+
+
+def copy_folder(source: Path, copy: Path) -> None:
+    """Copy the contents only. shutil.copytree is slower, and goes on to the end after the disk is full."""
+    copy.mkdir(parents=True)
+    for entry in os.scandir(source):
+        if entry.is_dir():
+            copy_folder(Path(entry), copy / entry.name)
+        else:
+            (copy / entry.name).write_bytes(Path(entry).read_bytes())
 
 
 def rename(folder: Path, to: Path) -> None:
@@ -134,10 +142,7 @@ def xlnn(*arguments: str, quietly: bool = False) -> bool:
 def shortcuts() -> list[Path]:
     """On the desktop and in the Start menu. Windows is asked where they are, as OneDrive can move them."""
     kinds = shellcon.CSIDL_DESKTOPDIRECTORY, shellcon.CSIDL_PROGRAMS
-    return [
-        Path(shell.SHGetFolderPath(0, kind | shellcon.CSIDL_FLAG_CREATE, None, 0), "xlnn.lnk")
-        for kind in kinds
-    ]
+    return [Path(shell.SHGetFolderPath(0, kind, None, 0), "xlnn.lnk") for kind in kinds]
 
 
 def make_shortcut(path: Path) -> None:
