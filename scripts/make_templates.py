@@ -24,8 +24,9 @@ class Template:
     title: str
     about: str
     header: list[str]
-    rows: list[list[Value]]
+    rows: list[list[Value | datetime]]
     first_step: str = "Go to the Data sheet and click any cell of the table."
+    last_step: str = ""
     credit: str = ""
 
 
@@ -67,6 +68,22 @@ def penguins() -> Template:
     )
 
 
+def drinks() -> Template:
+    months = public_rows("modeldata", "drinks", ["date", "S4248SM144NCEN"])
+    return Template(
+        "drinks",
+        "What will drinks wholesalers sell next year?",
+        "Each of the 309 rows is a month's sales by US wholesalers of beer, wine and spirits, in millions of "
+        "dollars. From the month alone, xlnn learns the trend and the season, and forecasts two years.",
+        ["Month", "Sales"],
+        [[datetime.fromisoformat(month), sales] for month, sales in months],
+        last_step="Open the new Forecast sheet. For any other month, type =NNPREDICT(net, DATE(2018,12,1)).",
+        credit="US Census Bureau, Monthly Wholesale Trade, in the public domain as a work of the US "
+        "government. Series S4248SM144NCEN of FRED, Federal Reserve Bank of St. Louis, as copied in the R "
+        "package modeldata.",
+    )
+
+
 def blank() -> Template:
     header = ["Input 1", "Input 2", "Input 3", "Target"]
     return Template(
@@ -86,7 +103,8 @@ def steps(template: Template) -> list[str]:
         template.first_step,
         "On the xlnn tab of the ribbon, click Train. In the window, click Train, and then Finish.",
         "Read the new Report sheet. It says how far to trust the network.",
-        f"Select some rows and click Predict, or type =NNPREDICT(net, A2:{last_input}2) beside the table.",
+        template.last_step
+        or f"Select some rows and click Predict, or type =NNPREDICT(net, A2:{last_input}2) beside the table.",
     ]
 
 
@@ -130,8 +148,10 @@ def write_data(book: xlsxwriter.Workbook, template: Template) -> None:
 
 
 def main() -> None:
-    for template in (concrete(), penguins(), blank()):
-        with xlsxwriter.Workbook(FOLDER / f"{template.name}.xlsx") as book:
+    for template in (concrete(), penguins(), drinks(), blank()):
+        with xlsxwriter.Workbook(
+            FOLDER / f"{template.name}.xlsx", {"default_date_format": "mmm yyyy"}
+        ) as book:
             book.set_properties({"title": template.title, "created": CREATED})
             write_instructions(book, template)
             write_data(book, template)

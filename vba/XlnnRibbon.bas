@@ -37,6 +37,10 @@ Public Sub XlnnPenguins(Optional ByVal control As IRibbonControl)
     Link.Press "penguins"
 End Sub
 
+Public Sub XlnnDrinks(Optional ByVal control As IRibbonControl)
+    Link.Press "drinks"
+End Sub
+
 Public Sub XlnnBlank(Optional ByVal control As IRibbonControl)
     Link.Press "blank"
 End Sub

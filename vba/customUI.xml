@@ -36,6 +36,8 @@
                       screentip="Concrete strength" supertip="Predict a number from eight others."/>
               <button id="xlnnPenguins" label="Penguin species" imageMso="TableInsertExcel" onAction="XlnnPenguins"
                       screentip="Penguin species" supertip="Predict a class, from a table with categories and blanks."/>
+              <button id="xlnnDrinks" label="Drinks sales forecast" imageMso="TableInsertExcel" onAction="XlnnDrinks"
+                      screentip="Drinks sales forecast" supertip="Forecast the next months from a date alone."/>
               <button id="xlnnBlank" label="Blank workbook" imageMso="FileNew" onAction="XlnnBlank"
                       screentip="Blank workbook" supertip="Instructions, and an empty table for your own data."/>
             </menu>

@@ -16,6 +16,7 @@ LABELS = {
     "Example": "concrete",
     "Concrete strength": "concrete",
     "Penguin species": "penguins",
+    "Drinks sales forecast": "drinks",
     "Blank workbook": "blank",
     "Self-test": "self_test",
     "Help": "help",

@@ -13,6 +13,7 @@ from tests.excel.samples import model, sales
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
 from tests.support.engines import IronCalc
 from tests.support.networks import RICH_INPUTS, RICH_ROWS, ROWS, random_network
+from tests.support.series import monthly
 from tests.test_format_1 import ROWS as FORMAT_1_ROWS
 from xlnn import api
 from xlnn.errors import ExcelError
@@ -246,3 +247,18 @@ def test_an_excel_without_lambda_gets_the_network_and_its_calculator(excel, work
     assert "no LAMBDA" in store(book, random_network(), None).describe()
     assert [name.name for name in book.names] == ["net"]
     assert isinstance(excel.values("B7", "Network")[0][0], float)
+
+
+@pytest.mark.parametrize("has_lambda", [True, False])
+def test_a_forecast_gets_its_sheet_with_formulas_where_excel_has_lambda(
+    excel, workbook, tmp_path, monkeypatch, has_lambda
+):
+    forecast = api.train(monthly(48)[0], horizon=2)
+    monkeypatch.setattr("xlnn.excel.native.has_lambda", lambda app: has_lambda)
+    book = workbook(sales())
+    stored = store(book, forecast.trained, None)
+    assert (stored.sheets, stored.refused) == (["Report", "Forecast", "Network"], [])
+    page, months = book.sheets["Forecast"], [datetime(2019, 1, 1), datetime(2019, 2, 1)]
+    assert page["A2:A3"].value == months and len(page.charts) == 1
+    assert page["B2:B3"].value == pytest.approx(forecast.predict({"Date": months}).tolist())
+    assert ("NNPREDICT(net,A3)" in page["B3"].formula) == has_lambda

@@ -347,4 +347,8 @@ def with_time_inputs(coding: Coding, timeline: Timeline, time_inputs: Sequence[F
     columns[timeline.place] = replace(columns[timeline.place], features=tuple(time_inputs), join=join)
     if timeline.part is not None:
         columns[timeline.part] = replace(columns[timeline.part], features=())
+    for place in (
+        () if timeline.is_dated else {timeline.place, timeline.place if join is None else join.place}
+    ):
+        columns[place] = replace(columns[place], typical=columns[place].typical // 1)  # not month 6.5
     return replace(coding, inputs=tuple(columns))

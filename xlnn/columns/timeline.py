@@ -99,7 +99,8 @@ class Timeline:
         used = np.unique(slots(past))
         steps = np.arange((count // len(used) + 1) * max(1, round(cycle / self.step)), dtype=np.float64) + 1
         candidates: Floats = last + self.step * steps
-        return candidates[np.isin(slots(candidates), used)][:count]
+        chosen: Floats = candidates[np.isin(slots(candidates), used)][:count]
+        return np.ceil(np.round(chosen * 1e9, 1)) / 1e9  # rounded down, 07:00 can show as 06:59
 
 
 def _months_after(past: Floats, months: Indices) -> Floats:

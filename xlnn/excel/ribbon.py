@@ -42,7 +42,7 @@ BUTTONS: dict[str, Callable[[xlwings.App], object]] = {
     "predict_values": partial(predict, as_values=True),
     "export": export_network,
     "import": import_network,
-    **{name: partial(open_example, name=name) for name in ("concrete", "penguins", "blank")},
+    **{name: partial(open_example, name=name) for name in ("concrete", "penguins", "drinks", "blank")},
     "self_test": self_test,
     "help": show_help,
 }

@@ -16,8 +16,10 @@ from xlnn.excel.ranges import cells_at, read_values
 from xlnn.excel.transaction import Transaction
 from xlnn.excel.writer import finish_sheet, write_sheet
 from xlnn.job.trained import Trained
+from xlnn.messages import listed
 from xlnn.predictor import Predictor
 from xlnn.sheets.block import FORMAT_VERSION, block_cells
+from xlnn.sheets.forecast_sheet import forecast_sheet, function_calls
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.report.contents import report_sheet
@@ -53,7 +55,7 @@ class Stored:
         return " ".join(sentences)
 
     def _sheets(self) -> str:
-        return f"sheet{'s' * (len(self.sheets) > 1)} {' and '.join(self.sheets)}"
+        return f"sheet{'s' * (len(self.sheets) > 1)} {listed(self.sheets)}"
 
 
 def store(
@@ -66,11 +68,14 @@ def store(
     trained = renamed(trained, name)
     network, block = network_sheet(trained)
     sheets = [report_sheet(trained), network] if trained.assessment else [network]
+    has_lambda = native.has_lambda(book.app)
+    if trained.outlook:
+        calls = function_calls(trained.predictor, name) if has_lambda else None
+        sheets.insert(-1, forecast_sheet(trained.predictor, trained.outlook, calls))
     if native.counts_from_1904(book):
         sheets = list(map(in_1904, sheets))
     transaction = transaction or Transaction()
     with transaction.open(book):
-        has_lambda = native.has_lambda(book.app)
         pages, refused = transaction.add_sheets([sheet.name for sheet in sheets]), []
         for page, sheet in zip(pages, sheets, strict=True):
             write_sheet(page, sheet)
@@ -82,6 +87,8 @@ def store(
             transaction.name_cells(previous, book.names[name].refers_to_range)
         transaction.name_cells(name, cells_at(pages[-1], block))
         _verify_prediction(pages[-1], trained, has_lambda, transaction)
+        if trained.outlook:
+            native.calculate(pages[-2])  # its formulas were written before the names that they use
         pages[0].activate()
         return Stored(name, previous, [page.name for page in pages], has_lambda, refused)
 

@@ -18,6 +18,7 @@ from xlnn.job.trained import Trained
 from xlnn.messages import Option
 from xlnn.options import TrainOptions
 from xlnn.sheets.block_reader import find_blocks, read_block
+from xlnn.sheets.forecast_sheet import classic_formulas, forecast_sheet
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
@@ -58,9 +59,12 @@ def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:
     names = {name: f"={network.name}!{block.a1(absolute=True)}"} | {
         each.name: each.stored for each in LAMBDAS
     }
-    return write_sheets(
-        [report_sheet(trained), predict_sheet(trained.predictor, name, block), network], names
-    )
+    sheets = [report_sheet(trained), predict_sheet(trained.predictor, name, block), network]
+    if trained.outlook:
+        sheets.insert(
+            1, forecast_sheet(trained.predictor, trained.outlook, classic_formulas(trained.predictor, block))
+        )
+    return write_sheets(sheets, names)
 
 
 _LARGEST_TEXT_BYTES = 1 << 28

@@ -11,8 +11,7 @@ from xlnn.columns.timeline import Timeline, numbered
 from xlnn.options import TrainOptions
 
 USUAL_ROWS, MOST_ROWS = 1_000, 5_000
-_MOST_CHARTS = 4
-_FEWEST_PAST_PERIODS, _PAST_OVER_FUTURE = 240, 2
+MOST_CHARTS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +65,8 @@ def outlook_for(dataset: Dataset, coding: Coding, options: TrainOptions) -> Outl
         inputs[timeline.part] = replace(inputs[timeline.part], numbers=parts + 1)
     inputs[timeline.place] = replace(inputs[timeline.place], numbers=future)
     pasts = []
-    for rows in shown[:_MOST_CHARTS]:
-        past = dataset.take(rows[-max(_FEWEST_PAST_PERIODS, _PAST_OVER_FUTURE * periods) :])
+    for rows in shown[:MOST_CHARTS]:
+        past = dataset.take(rows[-max(40, min(5 * periods, 120), 2 * periods) :])
         pasts.append(Past(past.inputs, coding.encode_targets(past.targets) if options.show_rows else None))
     return Outlook(timeline, periods, tuple(inputs), tuple(pasts), len(running) - len(shown))
 

@@ -114,7 +114,7 @@ def forecast_summary(
         return f"Recipe auto saved {_SIMPLE_FORECASTS[chosen]}, as no fuller model did as well in the test."
     present = {each.component for each in columns[timeline.place].features}
     parts = listed([part.value for part in Component if part in present])
-    summary = f"Recipe auto forecasts from the {parts} of {_time_name(dataset)}"
+    summary = f"Recipe auto forecasts from {_time_name(dataset)}, by its {parts}"
     if timeline.keys:
         summary += f", for each {listed([columns[key].name for key in timeline.keys])}"
     if predictor.network.output is Output.EXPONENTIAL:
@@ -262,7 +262,7 @@ def _roughness_warning(assessment: Assessment) -> Iterator[str]:
     tests = [target.tested for target in assessment.targets if target.tested]
     if tests:
         groups = min(
-            (tested.copies if tested.distances.any() else tested.groups for tested in tests),
+            (tested.rows if tested.distances.any() else tested.groups for tested in tests),
             key=count_distinct,
         )
         count = count_distinct(groups)

@@ -8,6 +8,7 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.columns.dataset import Kind
+from xlnn.columns.features import as_days
 from xlnn.values import cell_precision
 
 _MOST_STEPS, _MOST_DATE_STEPS = 6, 4
@@ -76,8 +77,7 @@ def axis_for(title: str, values: Floats, kind: Kind = Kind.NUMBER) -> Axis:
     size = max(abs(low), abs(high))
     step = _step(max(high - low, size * 1e-12) / _MOST_STEPS)
     if kind is Kind.DATE and max(1, 3 * step) <= low <= high < _LAST_DATE:
-        pattern = "mmm yyyy" if step >= 50 else "d mmm yy" if step >= 1 else "d mmm hh:mm"
-        return replace(_rounded(title, low, high, _MOST_DATE_STEPS), number_format=pattern)
+        return _date_axis(title, low, high)
     origin, unit = 0.0, 1.0
     if size > 1e5 * step:
         origin = cell_precision(round(low / (100 * step)) * 100 * step)
@@ -89,6 +89,21 @@ def axis_for(title: str, values: Floats, kind: Kind = Kind.NUMBER) -> Axis:
     axis = _rounded(title, (low - origin) / unit, (high - origin) / unit)
     is_large = size / unit >= 10_000 and step / unit >= 1
     return replace(axis, number_format="#,##0" if is_large else "General", origin=origin, unit=unit)
+
+
+def _date_axis(title: str, low: float, high: float) -> Axis:
+    """A chart's ticks are evenly spaced, so a step is whole leap years or long months."""
+    if high - low < 90:
+        pattern = "d mmm yy" if high - low > 3 else "d mmm hh:mm"
+        return replace(_rounded(title, low, high, _MOST_DATE_STEPS), number_format=pattern)
+    months = (high - low) / 31 / (_MOST_STEPS - 1)
+    count = next((each for each in (1, 2, 3, 6) if each >= months), 12 * max(1, round(_step(months / 12))))
+    day = as_days(np.array(low))
+    month = day.astype("M8[M]")
+    start = math.floor(low) - float((day - (month - month.astype(int) % min(count, 12))).astype(int))
+    step = 31.0 * count if count < 12 else 30.5 * count
+    end = start + step * math.ceil((high - start) / step)
+    return Axis(title, (max(start, 1), end), step, "mmm yyyy" if count < 12 else "yyyy")
 
 
 def _rounded(title: str, low: float, high: float, most_steps: int = _MOST_STEPS) -> Axis:

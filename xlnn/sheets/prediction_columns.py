@@ -6,6 +6,7 @@ import numpy as np
 
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Series, Task
+from xlnn.columns.features import TIME_OF_DAY
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.sheet import Style
@@ -69,6 +70,8 @@ def series_of(column: InputColumn, numbers: Sequence[float]) -> Series:
 def input_style(column: InputColumn) -> Style | None:
     if any(isinstance(label, str) and not label[:1].isalpha() for label in column.labels):
         return styles.TEXT  # or 007 and 1-2, once typed or picked, would be a number and a date
+    if any(each.kind == TIME_OF_DAY for each in column.features):
+        return styles.DATE_AND_TIME
     return {Kind.DATE: styles.DATE, Kind.LOGICAL: styles.LOGICAL}.get(column.kind)
 
 

@@ -8,6 +8,7 @@ from xlnn.sheets.sheet import Area, Content, Formula, Style
 
 NAVY = "#1F3864"
 BLUE = "#2F6DB5"
+PALE_BLUE = "#A9C4E6"
 ORANGE = "#D9730D"
 GREY = "#6B7280"
 HEADER_FILL = "#DDE5F3"
@@ -26,6 +27,7 @@ _FITTED_COLUMNS = 30
 
 PROBABILITY = Style(number_format="0.0%")
 DATE = Style(number_format="yyyy-mm-dd")
+DATE_AND_TIME = Style(number_format="yyyy-mm-dd hh:mm")
 TEXT = Style(number_format="@")
 LOGICAL = Style(number_format='[=1]"TRUE";[=0]"FALSE";General')  # or LibreOffice shows some as 1 and 0
 

@@ -18,7 +18,6 @@ from xlnn.values import Value
 WORST_MISSES = 10
 _MOST_BINS = 20
 _MOST_POINTS = 500
-_BAND_COLOUR = "#A9C4E6"
 
 
 def add_amounts(
@@ -35,8 +34,8 @@ def add_amounts(
     middle, spread = bins.means(errors), bins.deviations(errors)
     lines = [
         Trace("Mean", middle, look="line and points"),
-        Trace("+1 SD", middle + spread, _BAND_COLOUR),
-        Trace("-1 SD", middle - spread, _BAND_COLOUR),
+        Trace("+1 SD", middle + spread, styles.PALE_BLUE),
+        Trace("-1 SD", middle - spread, styles.PALE_BLUE),
     ]
     page.heading(f"Where {target.name} is missed")
     page.text(
@@ -79,7 +78,9 @@ def _perfect(values: Floats) -> Trace:
 
 
 def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut) -> None:
-    worst = np.argsort(-outcomes.losses, kind="stable")[:WORST_MISSES]
+    worst = np.argsort(-outcomes.losses, kind="stable")
+    firsts = np.unique(tested.rows[worst], return_index=True)[1]  # a row can be forecast more than once
+    worst = worst[np.sort(firsts)[:WORST_MISSES]]
     actual, predicted = outcomes.actual[worst], outcomes.predicted[worst]
     numbers = np.column_stack([actual, predicted, actual - predicted])
     lines: list[list[Value]] = [

@@ -177,7 +177,7 @@ def _how_to_predict(trained: Trained) -> str:
         more = "NNINTERVAL gives a range that should hold 9 answers in 10, and NNCHECK"
     else:
         more = f"NNINTERVAL gives #N/A, as it needs {FEWEST_CALIBRATION_ROWS} held-out rows. NNCHECK"
-    return (
+    return "The Forecast sheet has the next periods. " * bool(trained.outlook) + (
         f"Type =NNPREDICT({name}, {cells}), where {cells} holds {listed(inputs, _MOST_NAMES)}{order}. "
         f"{more} warns of an input outside the training range. "
         "To try values one row at a time, use the calculator on the Network sheet."

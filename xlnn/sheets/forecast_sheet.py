@@ -1,0 +1,208 @@
+"""The Forecast sheet: the periods to come with their predictions, and charts of the past and the future."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.columns.coding import InputColumn
+from xlnn.columns.dataset import Kind, Series
+from xlnn.forecasting.outlook import MOST_CHARTS, Outlook, Past
+from xlnn.predictor import Predictions, Predictor
+from xlnn.sheets import styles
+from xlnn.sheets.axes import axis_for
+from xlnn.sheets.network_sheet import NETWORK_SHEET
+from xlnn.sheets.prediction_columns import (
+    input_style,
+    prediction_cells,
+    prediction_headers,
+    prediction_styles,
+    working_headers,
+)
+from xlnn.sheets.report.page import number_cell, short
+from xlnn.sheets.row_formulas import RowFormulas
+from xlnn.sheets.sheet import Area, Chart, Formula, Plot, Sheet, Style
+from xlnn.values import Value, as_text
+
+Sources = Callable[[Area, Area, Area], list[str]]
+"""A row's formulas, from its inputs, its first result and where any working cells may start."""
+
+_CHART_ROWS, _CHART_COLUMNS = 19, 9
+_FIRST_CHART_ROW = 4
+_NOTE_WIDTH = 30
+_PAST_COLUMNS = 4
+
+
+def classic_formulas(predictor: Predictor, block: Area) -> Sources:
+    """The Predict sheet's, which need no LAMBDA. `block` is the network's area of the Network sheet."""
+    return lambda inputs, first, working: RowFormulas(predictor, NETWORK_SHEET, block, inputs).results(
+        first, working
+    )
+
+
+def function_calls(predictor: Predictor, name: str) -> Sources:
+    """Calls of the worksheet functions, each giving one value, so that filling down never meets a spill."""
+    targets = len(predictor.coding.targets)
+    parts = [("NNPREDICT", targets), ("NNINTERVAL", 2 * targets * bool(predictor.intervals)), ("NNCHECK", 1)]
+    return lambda inputs, *_: [
+        f"{function}({name},{inputs})" if count == 1 else f"INDEX({function}({name},{inputs}),1,{place + 1})"
+        for function, count in parts
+        for place in range(count)
+    ]
+
+
+def forecast_sheet(predictor: Predictor, outlook: Outlook, sources: Sources | None) -> Sheet:
+    """Without `sources`, the predictions are values."""
+    sheet = Sheet("Forecast", frozen_rows=1)
+    columns, has_intervals = predictor.coding.inputs, bool(predictor.intervals)
+    headers = prediction_headers(predictor, predictor.coding.input_names, has_intervals)
+    sheet.append([[*predictor.coding.input_names, *headers]], styles.HEADER)
+    for place, (column, series) in enumerate(zip(columns, outlook.inputs, strict=True)):
+        cells = sheet.put(1, place, ([cell] for cell in _as_typed(column, series)), input_style(column))
+    inputs, first = Area(1, 0, 1, len(columns)), Area(1, len(columns))
+    beside = first.column + len(headers) + 1
+    working = Area(1, beside + _CHART_COLUMNS + 1 + _PAST_COLUMNS * MOST_CHARTS)
+
+    predictions = predictor.predict_inputs(outlook.inputs)
+    results = list(zip(*prediction_cells(predictor, predictions, has_intervals), strict=True))
+    looks = [*prediction_styles(predictor, has_intervals)[:-1], styles.WARNING]
+    formulas = sources(inputs, first, working) if sources else []
+    for place, (values, look) in enumerate(zip(results, looks, strict=True)):
+        if formulas:
+            formula = Formula(formulas[place], None, is_array=True)
+            sheet.fill_down(
+                1, first.column + place, formula, ["" if each is None else each for each in values], look
+            )
+        else:
+            sheet.put(1, first.column + place, ([each] for each in values), look)
+    parts = formulas[len(results) :]
+    for place, (header, source) in enumerate(
+        zip(working_headers(len(parts)), parts, strict=True), working.column
+    ):
+        sheet.put(0, place, [[header]], styles.REMARK)
+        sheet.fill_down(1, place, Formula(source, None, is_array=True), [""] * cells.rows, styles.REMARK)
+
+    sheet.styles += [
+        (replace(inputs, rows=cells.rows), styles.ENTRY),
+        (Area(0, first.column, 1, len(headers)), styles.RESULT),
+        (Area(1, first.column, cells.rows, len(predictor.coding.targets)), styles.LABEL),
+        (Area(0, 0, cells.rows + 1, beside - 2), Style(align="right")),
+    ]
+    sheet.widths = styles.fitted_widths([row[: beside - 2] for row in sheet.rows[:20]])
+    sheet.widths += [(Area(0, beside - 2), _NOTE_WIDTH), (Area(0, beside - 1), 2)]
+    if outlook.timeline.step < 1:
+        sheet.widths.append((Area(0, outlook.timeline.place), 17))
+    sheet.put(1, beside, [[hint] for hint in _hints(outlook, bool(sources))], styles.REMARK)
+    charted = product(enumerate(outlook.pasts), range(len(predictor.coding.targets)))
+    for number, ((before, past), target) in zip(range(MOST_CHARTS), charted, strict=False):
+        area = Area(_FIRST_CHART_ROW + number * (_CHART_ROWS + 1), beside, _CHART_ROWS, _CHART_COLUMNS)
+        data = Area(0, beside + _CHART_COLUMNS + 1 + _PAST_COLUMNS * number)
+        future = Area(1 + before * outlook.periods, first.column, outlook.periods)
+        sheet.charts.append(
+            replace(_chart(sheet, predictor, outlook, predictions, past, target, future, data), area=area)
+        )
+    sheet.print_area = Area(
+        0, 0, max(cells.rows, sheet.charts[-1].area.last_row) + 1, beside + _CHART_COLUMNS
+    )
+    return sheet
+
+
+def _as_typed(column: InputColumn, series: Series) -> list[Value]:
+    """A label, text such as Q1 2025 where the table had such, or a number."""
+    spelled: dict[float, Value] = dict(enumerate(series.labels))
+    if not series.labels:
+        spelled = {number: text for text, number in reversed(column.spellings)}
+    convert = bool if column.kind is Kind.LOGICAL else number_cell
+    return [None if np.isnan(each) else spelled.get(each, convert(each)) for each in series.numbers.tolist()]
+
+
+def _hints(outlook: Outlook, is_live: bool) -> list[str]:
+    how = (
+        "Type other periods over the yellow cells, or add rows and fill the formulas down."
+        if is_live
+        else "These are values, as this Excel has no LAMBDA. Click Predict for other periods."
+    )
+    if outlook.pasts[0].actual is None:
+        return [how, "The past is the fitted curve, so that the workbook holds none of your rows."]
+    return [how, "The past is your own rows, which whoever gets this workbook can read."]
+
+
+def _chart(
+    sheet: Sheet,
+    predictor: Predictor,
+    outlook: Outlook,
+    predictions: Predictions,
+    past: Past,
+    target: int,
+    future: Area,
+    data: Area,
+) -> Chart:
+    """Of one series and target. `future` is its rows of the first result, and `data` is free cells."""
+    timeline, targets, name = (
+        outlook.timeline,
+        predictor.coding.targets,
+        short(predictor.coding.targets[target].name),
+    )
+    rows, time = slice(future.row - 1, future.last_row), predictor.coding.inputs[timeline.place]
+    before, after = _positions(outlook, past.inputs), _positions(outlook, outlook.inputs)[rows]
+    amounts = (predictor.outputs(past.inputs) if past.actual is None else past.actual)[:, target]
+    word = "Fitted" if past.actual is None else "Actual"
+
+    sheet.put(
+        0, data.column, [[short(time.name), f"{word} {name}", f"Coming {short(time.name)}"]], styles.REMARK
+    )
+    x = sheet.put(1, data.column, ([number_cell(each)] for each in before), input_style(time))
+    y = sheet.put(
+        1, data.column + 1, ([number_cell(each)] for each in amounts), prediction_styles(predictor)[target]
+    )
+    coming = replace(future, column=timeline.place)
+    if time.spellings or timeline.part is not None:  # its cells are then no position on an axis
+        coming = sheet.put(1, data.column + 2, ([number_cell(each)] for each in after), input_style(time))
+    else:
+        sheet.put(0, data.column + 2, [[None]])
+    sheet.styles.append((Area(1, data.column, max(len(before), len(after)), 3), styles.REMARK))
+    sheet.widths.append((Area(0, data.column, 1, 3), 17))
+
+    plots = [
+        Plot(word, x, y, styles.GREY),
+        Plot(
+            "Forecast",
+            coming,
+            replace(future, column=future.column + target),
+            styles.BLUE,
+            "line" if len(after) > 1 else "points",
+        ),
+    ]
+    shown: list[Floats] = [amounts[~np.isnan(amounts)], predictions.outputs[rows, target]]
+    if predictions.intervals is not None:
+        for end, words in enumerate(("90% low", "90% high"), 2 * target):
+            cells = replace(future, column=future.column + len(targets) + end)
+            plots.append(Plot(words, coming, cells, styles.PALE_BLUE))
+            shown.append(predictions.intervals[rows, end])
+    across = axis_for(short(time.name), np.append(before, after), time.kind)
+    up = axis_for(name, np.concatenate(shown))
+    is_plain = not across.origin and across.unit == 1  # live cells cannot be rescaled
+    labels = [
+        _as_typed(predictor.coding.inputs[key], past.inputs[key].take(slice(1)))[0] for key in timeline.keys
+    ]
+    return Chart(
+        "scatter",
+        ", ".join([name, *(short(as_text(each)) for each in labels)]),
+        short(time.name),
+        name,
+        tuple(plots),
+        data,
+        x_range=across.limits if is_plain else None,
+        y_range=None if up.origin or not up.limits else (up.limits[0] * up.unit, up.limits[1] * up.unit),
+        x_format=across.number_format if is_plain else None,
+        y_format="#,##0" if up.unit > 1 else up.number_format,
+        x_step=across.step if is_plain else None,
+    )
+
+
+def _positions(outlook: Outlook, inputs: Sequence[Series]) -> Floats:
+    """Each row's place on a chart's axis: its date or period, or its year with a fraction."""
+    timeline, own = outlook.timeline, inputs[outlook.timeline.place].numbers
+    return own if timeline.part is None else own + (inputs[timeline.part].numbers - 1) / timeline.per_year
