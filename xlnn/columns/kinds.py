@@ -93,7 +93,7 @@ def labelled_series(parser: ColumnParser) -> Series:
     series = series_of(parser, Kind.CATEGORY if stays_text else kind)
     if series.kind is Kind.NUMBER and (series.observed % 1).any():
         _refuse_codes_of_equal_value(parser)
-    return replace(as_category(series), missing=series.missing)
+    return as_category(series)
 
 
 def target_parser(table: Table, column: Column, options: TrainOptions) -> ColumnParser:

@@ -59,9 +59,8 @@ def as_category(series: Series) -> Series:
     if series.kind is Kind.CATEGORY:
         return series
     category = category_of(column_of(series.name, 0, series.numbers), ())
-    if series.kind is Kind.LOGICAL:
-        return Series(series.name, Kind.CATEGORY, category.numbers, tuple(map(bool, category.labels)))
-    return category
+    labels = tuple(map(bool, category.labels)) if series.kind is Kind.LOGICAL else category.labels
+    return replace(category, labels=labels, missing=series.missing)
 
 
 def with_spellings(series: Series, column: Column) -> Series:
