@@ -3,6 +3,9 @@ import datetime as dt
 import pytest
 
 from tests.support.tables import contents, csv_file, dataset_of, refusal, values_of, workbook_file
+from xlnn.columns.coding import Coding
+from xlnn.columns.transform import read_inputs
+from xlnn.tables.read import read_table
 from xlnn.values import ErrorValue
 
 
@@ -76,6 +79,7 @@ def test_kind_and_values(cells, kind, values):
         (["$5", "€6"], "also has amounts in $"),
         ([8, "7:30", 6], "also holds plain numbers"),
         ([None, "01/02/2026", "03/04/2026"], 'dates="dmy" or dates="mdy"'),
+        ([None, *(f"01/02/2026 {hour}:00" for hour in range(24))], 'dates="dmy" or dates="mdy"'),
         (["13/01/2026", "01/02/2026", "01/13/2026"], 'dates="dmy" or dates="mdy"'),
         (
             [None, "1,234", "2,345"],
@@ -178,3 +182,13 @@ def test_labels_that_differ_by_a_final_stop_are_kept_apart_and_named():
 def test_a_column_of_dotted_times_proves_no_order_of_day_and_month(tmp_path):
     path = csv_file(tmp_path, "Day;At;y\n01.02.2026;10.25.30;1\n02.02.2026;18.00.00;2\n")
     assert values_of(dataset_of(path).inputs[0]) == [46054, 46055]
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y", "%b-%y"])
+def test_monthly_dates_settle_their_own_order_and_century(spelling):
+    months = [dt.date(2028 + month // 12, month % 12 + 1, 1) for month in range(27)]
+    texts = [month.strftime(spelling) for month in months]
+    assert values_of(series_from(texts[:20])) == values_of(series_from(months[:20]))
+    coding = Coding.fit(dataset_of(with_target(texts[:20]), time="none"))
+    [later] = read_inputs(read_table({"Price": texts[25:]}), coding)
+    assert values_of(later) == values_of(series_from(months[25:]))

@@ -157,8 +157,7 @@ def test_a_period_is_its_first_day_and_spells_others(text, first_day, later):
     assert period_text(text, NEW_YEARS_EVE) == later
 
 
-def test_no_period_is_spelled_so_that_it_reads_as_another():
-    assert period_text("Jan-24", NEW_YEARS_EVE + 1200) is None  # Apr-30 is in 1930
+def test_a_day_is_no_period_and_a_week_has_its_own_year():
     assert period_text("2024-01-05", NEW_YEARS_EVE) is None
     assert period_text("2024 W05", NEW_YEARS_EVE + 2) == "2026 W53"
 

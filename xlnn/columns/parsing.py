@@ -15,7 +15,7 @@ from xlnn.columns.units import unit_of
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option
 from xlnn.tables.cells import Cell, Column
-from xlnn.tables.date_text import DAYS_BEFORE_1904, read_dotted_clock
+from xlnn.tables.date_text import DAYS_BEFORE_1904, read_dotted_clock, starts_month
 from xlnn.tables.meaning import CellType, Convention, Meaning, meaning_of, proven_conventions
 from xlnn.tables.number_text import split_unit, unit_key
 from xlnn.tables.table import Table
@@ -37,6 +37,8 @@ class ColumnParser:
         self.column = column.without(self.missing_words) if self.missing_words else column
         self.typical = 0.0
         """The size of a trained column's measurements, which tells 35,000 km from 35 km."""
+        self.is_monthly = False
+        """Whether a trained column's dates were the first days of months."""
         self._origin = table.origin
 
     @classmethod
@@ -171,7 +173,7 @@ class ColumnParser:
         """The convention that is safe to assume where no cell of the table proves one."""
         if cell_type is CellType.DATE:  # no country puts the month first with dots
             texts = map(str, compress(self.column.others, is_ambiguous))
-            return Convention.EUROPEAN if all(map(_DOTTED_DATE.search, texts)) else None
+            return Convention.EUROPEAN if all(map(_DOTTED_DATE.search, texts)) else self._monthly_order()
         # In text like 1,234, the file's usual decimal mark must look like one, or the other like thousands.
         ambiguous, usual = list(compress(self.meanings, is_ambiguous)), self._origin.usual_convention
         as_decimals = {min(Convention, key=lambda way: abs(each.under(way))) for each in ambiguous}
@@ -180,6 +182,15 @@ class ColumnParser:
             return usual
         sizes = {way: float(np.median([abs(each.under(way)) for each in ambiguous])) for way in Convention}
         return next((way for way in sizes if self.typical / 10 < sizes[way] < self.typical * 10), None)
+
+    def _monthly_order(self) -> Convention | None:
+        """The order in which 01/02/2026 and the rest all start a month, if they span more than a year."""
+        dates = [meaning for meaning in self.meanings if meaning.type is CellType.DATE]
+        for way in Convention:
+            days = {each.under(way) // 1 for each in dates}
+            if all(map(starts_month, days)) and (self.is_monthly or len(days) > 12):
+                return way
+        return None
 
     def _marks_in_measurements(self) -> set[Convention]:
         """The decimal marks in text such as 14.5 kmpl. They prove little, as 1.6 TDI looks the same."""

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from xlnn.errors import DataError, OptionError
 from xlnn.messages import Message, Option, counted, listed
 from xlnn.options import TrainOptions
 from xlnn.tables.cells import Cell, Column, Moment, column_of, loose_key
-from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial
+from xlnn.tables.date_text import DAYS_BEFORE_1904, LAST_SERIAL, serial, starts_month
 from xlnn.tables.meaning import MISSING_WORDS, CellType, Convention, meaning_of
 from xlnn.tables.table import Table
 from xlnn.values import ErrorValue, Label, Value, as_text, formula_key, match_key
@@ -81,6 +82,9 @@ def _parser_for(table: Table, trained: InputColumn) -> ColumnParser:
     is_number = trained.kind is Kind.NUMBER
     parser.unit = trained.unit or (named[1] if named and is_number else "")
     parser.typical = abs(trained.typical) if parser.unit else 0
+    parser.is_monthly = trained.high > trained.low + 365 and all(
+        map(starts_month, (trained.low, trained.typical, trained.high))
+    )
     parser.has_dotted_times = is_number and not parser.unit and trained.low >= 0 and trained.high <= 1
     return parser
 
@@ -176,6 +180,7 @@ def check_same_columns(coding: Coding, options: TrainOptions) -> None:
 
 
 _LIKELY_SERIALS = range(10_000, 80_000)
+_LONG_YEAR, _CENTURY = re.compile(r"\d{4}"), 36_525
 
 
 def lenient_series(parser: ColumnParser, trained: InputColumn) -> Series:
@@ -186,6 +191,9 @@ def lenient_series(parser: ColumnParser, trained: InputColumn) -> Series:
 def _lenient_amounts(parser: ColumnParser, trained: InputColumn) -> Series:
     if trained.kind is Kind.DATE:
         amounts = parser.serials()
+        # After Dec-29, Jan-30 is not in 1930.
+        has_short_year = parser.where_text(CellType.DATE, lambda text: not _LONG_YEAR.search(text))
+        amounts = amounts + _CENTURY * (has_short_year & (amounts < trained.low - _CENTURY / 2))
         fits = np.abs(amounts) < LAST_SERIAL
     elif trained.kind is Kind.LOGICAL:
         amounts = parser.amounts((CellType.NUMBER, CellType.LOGICAL))

@@ -149,6 +149,10 @@ def read_dotted_clock(text: str) -> float | None:
     return read_clock(":".join(filter(None, match.groups()))) if match else None
 
 
+def starts_month(day: float) -> bool:
+    return 0 < day < LAST_SERIAL and (_DAY_ZERO + dt.timedelta(day)).day == 1
+
+
 def month_number(word: str) -> int | None:
     """From 1, for a month's full or short name in English or one of `LANGUAGES`."""
     key = _plain(word).removesuffix(".")
@@ -162,10 +166,7 @@ def period_parts(text: str) -> tuple[str, str] | None:
 
 
 def period_text(example: str, day: float) -> str | None:
-    """The period of a serial number, spelled as `example` spells its own.
-
-    None if `example` is no period, or if the spelling would be read as another century.
-    """
+    """The period of a serial number, spelled as `example` spells its own. None if that is no period."""
     if not (match := _period(example := example.strip())):
         return None
     date, part = _DAY_ZERO + dt.timedelta(math.floor(day)), _part(match)
@@ -176,8 +177,6 @@ def period_text(example: str, day: float) -> str | None:
         number = (number - 1) // _MONTHS_IN.get(part, 1) + 1
         spelled = str(number).zfill(len(match[part]))
     pieces = {"year": str(year)[-len(match["year"]) :], part: spelled}
-    if _full_year(pieces["year"]) != year:
-        return None
     for group in sorted(pieces, key=match.start, reverse=True):
         example = example[: match.start(group)] + pieces[group] + example[match.end(group) :]
     return example
