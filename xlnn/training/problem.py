@@ -28,6 +28,8 @@ class Problem:
     """Whether a two-class target is text, for which n42 trains a softmax."""
     watched: tuple[Floats, Floats] | None = None
     """Inputs and targets of held-out rows, only to show their cost when the recipe validates on none."""
+    is_final: bool = False
+    """Whether the network will be saved, and not only tested. Only then is it worth time to make it small."""
 
     def take(self, rows: Indices | Mask) -> Self:
         return replace(self, inputs=self.inputs[rows], targets=self.targets[rows], groups=self.groups[rows])

@@ -44,12 +44,11 @@ def test_probes_reach_the_ends_of_every_column_of_a_large_table():
     assert set(probes[:, 2]) == {0, 1}
 
 
-@pytest.mark.parametrize("bias", [-5, -7, -8.5, -9])
+@pytest.mark.parametrize("bias", [-4, -6, -8])
 def test_a_saturated_neuron_does_not_stand_in_for_others(bias):
-    probes = np.random.default_rng(0).uniform(-1, 1, (500, 1))
-    first = np.array([[1, bias], [1, -2], [1.1, -2.5], [0.9, -3]])  # all rise like exp(2x) on the probes
-    network, rows = [first, np.array([[0, 1, 1, 1, 0.0]])], np.linspace(-1, 12)[:, None]
+    probes, far = np.random.default_rng(0).uniform(-1, 1, (500, 1)), np.array([[12.0]])
+    first = np.array([[1, bias], [0.8, -3], [1.2, -3]])  # on the probes, the first is like the others' sum
+    network = [first, np.array([[0, 5, 5, 0.0]])]
     smaller = pruned(network, probes, Output.LINEAR, 1, 1000)
-    assert len(smaller[0]) < 4
-    assert output_sums(smaller, probes) == pytest.approx(output_sums(network, probes), abs=0.05)
-    assert np.abs(output_sums(smaller, rows)).max() < 30
+    assert len(smaller[0]) == 1
+    assert output_sums(smaller, far) == pytest.approx(output_sums(network, far), abs=25)

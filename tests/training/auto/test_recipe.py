@@ -18,9 +18,9 @@ def searched():
 
 def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
     problem, inputs, targets, linear_rmse = concrete()
-    result = fit(problem)
-    assert rmse(result.network, inputs, targets) < 0.45 * linear_rmse
-    assert result.network.weight_count <= 20_000
+    result = fit(replace(problem, is_final=True))
+    assert rmse(result.network, inputs, targets) < 0.42 * linear_rmse
+    assert result.network.weight_count <= 6000
     assert len(result.network.hidden) <= 3
     assert "into a network of" in result.summary
     assert [epoch.number for epoch in result.history] == sorted({epoch.number for epoch in result.history})

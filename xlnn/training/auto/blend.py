@@ -10,6 +10,7 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.messages import counted, listed
 from xlnn.network import Network
+from xlnn.training.auto.compaction import compacted
 from xlnn.training.auto.distillation import Student, inverse_error_shares
 from xlnn.training.auto.families import Basis, Steps
 from xlnn.training.auto.joining import Matrices, on_inputs, side_by_side
@@ -109,9 +110,7 @@ def refit(blend: Blend, problem: Problem, trainer: Trainer, start: float) -> Fit
     chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
     matrices = _joined(chosen, blend.shares, blend.basis.steps)
     if len(matrices) > 1 and not isinstance(chosen[0], Precise):
-        scaled = scaler.scaled(probe_rows(problem, trainer.rng))
-        most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
-        matrices = pruned(matrices, scaled, scaler.output, blend.error, most)
+        matrices = _condensed(matrices, blend, problem, trainer)
     network = scaler.network(Stack.of(matrices).fold())
     history = max((each.history for each in chosen), key=bool)
     remarks = max((each.remarks for each in chosen), key=bool)
@@ -125,6 +124,19 @@ def _joined(chosen: list[Candidate], shares: Floats, steps: Steps) -> Matrices:
     if others := [each.matrices() for each in chosen if not isinstance(each, Student)]:
         parts.append(on_inputs(side_by_side(others, shares[~is_student]), steps))
     return side_by_side(parts, np.append(shares[is_student], np.ones(len(others[:1]))))
+
+
+def _condensed(wide: Matrices, blend: Blend, problem: Problem, trainer: Trainer) -> Matrices:
+    scaler, rng = blend.basis.scaler, trainer.rng
+
+    def draw_rows() -> Floats:
+        return scaler.scaled(probe_rows(problem, rng))
+
+    most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
+    network = pruned(wide, draw_rows(), scaler.output, blend.error, most)
+    if problem.is_final and not trainer.control.finishing:
+        return compacted(network, wide, draw_rows, scaler.output, blend.error, rng)
+    return network
 
 
 def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:
