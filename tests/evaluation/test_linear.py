@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from xlnn.evaluation.linear import fit_linear
+from xlnn.evaluation.linear import fit_linear, predict_quadratic
 from xlnn.network import Output
 
 
@@ -44,3 +44,13 @@ def test_logistic_regression_agrees_with_scikit_learn(inputs, classes):
     output, shown = (Output.SIGMOID, slice(1, 2)) if classes == 2 else (Output.SOFTMAX, slice(None))
     fitted = fit_linear(inputs, np.eye(classes)[actual][:, shown], output).forward(inputs)
     np.testing.assert_allclose(fitted, expected[:, shown], atol=0.005)
+
+
+def test_a_quadratic_recovers_squares_products_and_a_slope_for_each_label():
+    rng = np.random.default_rng(0)
+    numbers, flags = rng.uniform(100, 102, (70, 2)), np.eye(3)[np.arange(70) % 3]
+    inputs = np.c_[numbers, np.arange(70) % 2 * 5 + 1, flags]
+    a, b, two_levels = inputs.T[:3]
+    exact = ((a - 101) ** 2 - a * b + two_levels * b + flags @ [1, 2, 4] * a)[:, None]
+    predicted = predict_quadratic(inputs[:40], exact[:40], np.array([0, 1, 2, 3, 3, 3]), inputs[40:])
+    np.testing.assert_allclose(predicted, exact[40:], atol=1e-3)

@@ -229,4 +229,4 @@ def test_a_linear_network_is_not_said_to_beat_a_line(monkeypatch):
     x = curved(300)[0]
     summary = summarise(train(dataset_of(x, x[:, 0] + curved(300, seed=1)[0][:, 0]), hidden=()))
     assert summary["holdout"]["rmse"] < 0.9 * summary["holdout"]["baselines"]["linear"]["rmse"]
-    assert summary["verdict"].endswith("It is itself a form of linear regression.")
+    assert "It is itself a form of linear regression." in summary["verdict"]

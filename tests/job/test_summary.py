@@ -90,3 +90,22 @@ def test_rounding_never_makes_a_score_perfect():
         "0.999",
         "1.000",
     ]
+
+
+def test_a_table_with_few_inputs_is_also_compared_with_a_quadratic():
+    rng = np.random.default_rng(0)
+    inputs = rng.uniform(-1, 1, (100, 11))
+    bowl = inputs[:, 0] ** 2 + inputs[:, 0] * inputs[:, 1] + rng.normal(0, 0.01, 100)
+    summary = as_json(train(dataset_of(inputs[:, :3], bowl)))
+    assert summary["holdout"]["baselines"]["quadratic"]["rmse"] == pytest.approx(0.01, rel=0.2)
+    assert "Against a quadratic fit its error is" in summary["verdict"]
+    assert "quadratic" not in as_json(train(dataset_of(inputs, bowl)))["holdout"]["baselines"]
+
+
+@pytest.mark.parametrize("count", [4, 8])
+def test_the_summary_lists_every_target(count):
+    trained = train(dataset_of(X, {f"y{place}": Y + place * X[:, 0] for place in range(count)}))
+    lines, names = describe(trained), trained.predictor.coding.target_names
+    assert all(any(line.startswith(f"{name}: RMSE") for line in lines) for name in names)
+    assert all(any(line.startswith(f"{name}: On new rows") for line in lines) for name in names[:6])
+    assert all(name in trained.record.verdict for name in names[:4])

@@ -23,6 +23,7 @@ class BaselineModel(Enum):
     COMMONEST_CLASS = auto()
     LINEAR = auto()
     LOGISTIC = auto()
+    QUADRATIC = auto()
     LAST_SEASON = auto()
 
 

@@ -1,12 +1,14 @@
-"""Linear and logistic regression, each as a network with no hidden layer."""
+"""Linear and logistic regression, each as a network with no hidden layer, and quadratic regression."""
 
 import numpy as np
 
-from xlnn.arrays import Floats
+from xlnn.arrays import Floats, Indices
 from xlnn.network import Layer, Network, Output, Scaling
 from xlnn.training.ridge import Ridge
+from xlnn.training.scaling import holds_amounts
 
 _PENALTIES = np.array([1e-9, 0.1, 1, 10, 100, 1e3, 1e4])
+_MOST_FACTORS = 20
 _MOST_STEPS = 300
 _CLOSE_ENOUGH = 1e-7
 
@@ -25,6 +27,23 @@ def fit_linear(inputs: Floats, targets: Floats, output: Output) -> Network:
         weights, biases = np.hstack([fit[0] for fit in each]), np.hstack([fit[1] for fit in each])
     layer = Layer(weights * len(weights), biases)
     return Network(scaling, (layer,), output, Scaling.identity(len(biases)))
+
+
+def predict_quadratic(inputs: Floats, targets: Floats, sources: Indices, new: Floats) -> Floats:
+    """Predictions for new rows from a ridge fit on the inputs, their squares and their products.
+
+    Coded inputs with equal `sources` come from one column. Where flags are many, they enter only as they are.
+    """
+    scaling, is_amount = _standardising(inputs), holds_amounts(inputs)
+    is_factor = is_amount | (len(sources) <= _MOST_FACTORS)
+    is_product = np.triu(np.outer(is_factor, is_factor) & (sources[:, None] != sources))
+    first, second = np.nonzero(is_product | np.diag(is_amount))
+
+    def terms(rows: Floats) -> Floats:
+        scaled = scaling.apply(rows)
+        return np.hstack([scaled, scaled[:, first] * scaled[:, second]])
+
+    return fit_linear(terms(inputs), targets, Output.LINEAR).forward(terms(new))
 
 
 def _standardising(inputs: Floats) -> Scaling:

@@ -7,12 +7,12 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import Coding
-from xlnn.columns.dataset import Dataset, Task
+from xlnn.columns.dataset import Dataset, Kind, Task
 from xlnn.columns.features import Feature
 from xlnn.columns.time_columns import with_time_inputs
 from xlnn.evaluation.baselines import BaselineModel
 from xlnn.evaluation.inspection import permutation_losses
-from xlnn.evaluation.linear import fit_linear
+from xlnn.evaluation.linear import fit_linear, predict_quadratic
 from xlnn.evaluation.outcomes import mean_loss, outcomes_of
 from xlnn.evaluation.rolling import distances, last_season
 from xlnn.evaluation.splits import Split, at_most
@@ -28,6 +28,7 @@ OUTPUT_FOR = {
 _CHUNK_CELLS = 2**21
 _LINEAR_CELLS = 6_000_000
 _LINEAR_ROWS = 50_000
+_MOST_QUADRATIC_INPUTS, _QUADRATIC_ROWS = 10, 20_000
 _NEGLIGIBLE_LOSS = 1e-6  # of the mean's loss
 
 
@@ -65,6 +66,10 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
     simple, others = np.tile(mean, (len(inputs), 1)), {}
     if timeline and timeline.is_regular and dataset.tests_future and coding.task is Task.REGRESSION:
         others[BaselineModel.LAST_SEASON] = last_season(dataset, split, taught, simple)
+    if _suits_quadratic(dataset):
+        rows = at_most(_QUADRATIC_ROWS, sample)
+        known = coded_inputs(coding, dataset, rows), coded_targets(coding, dataset, rows)
+        others[BaselineModel.QUADRATIC] = coding.bounded(predict_quadratic(*known, coding.sources, inputs))
     return Trial(
         rows=split.test,
         answers=coded_targets(coding, dataset, split.test),
@@ -77,6 +82,16 @@ def run_trial(predictor: Predictor, dataset: Dataset, split: Split) -> Trial:
         permutation_losses=permutation_losses(predictor, dataset, split.test),
         others=others,
         distances=distances(dataset, split) if dataset.tests_future else np.zeros(len(inputs)),
+    )
+
+
+def _suits_quadratic(dataset: Dataset) -> bool:
+    """Whether an engineer would try a response surface: amounts from a few inputs, some of them numbers."""
+    is_few = len(dataset.inputs) <= _MOST_QUADRATIC_INPUTS and not dataset.timeline
+    return (
+        is_few
+        and dataset.task is Task.REGRESSION
+        and any(each.kind is Kind.NUMBER for each in dataset.inputs)
     )
 
 

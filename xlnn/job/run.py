@@ -143,6 +143,7 @@ class _Job:
             sources=coding.sources,
             labelled=any(isinstance(label, str) for target in coding.targets for label in target.labels),
             watched=watched,
+            is_final=not len(split.test),
         )
 
     def _finish(self, fitted: _Fitted, trials: list[Trial], was_chosen_by_test: bool = False) -> Trained:

@@ -1,6 +1,6 @@
 """The sentences that say how wrong a network is, how it was tested, and what to beware of."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -37,6 +37,7 @@ BASELINE_NAMES = {
     BaselineModel.COMMONEST_CLASS: "guessing the commonest class",
     BaselineModel.LINEAR: "linear regression",
     BaselineModel.LOGISTIC: "logistic regression",
+    BaselineModel.QUADRATIC: "a quadratic fit",
     BaselineModel.LAST_SEASON: "the same period last season",
 }
 
@@ -60,6 +61,8 @@ _SIMPLE_FORECASTS = {
 _PROMISING_RATIO = 0.8
 _MOST_LEAKS = 3
 _MOST_VERDICTS = 3
+LEADING_TARGETS = 6
+"""So many targets get sentences and charts. Every target gets its scores."""
 _FEW_SCORED_ROWS = 30
 
 
@@ -171,7 +174,9 @@ def _verdicts(assessment: Assessment) -> str:
     if len(tests) <= _MOST_VERDICTS:
         return " ".join(f"{name}: {_full_verdict(tested)}" for name, tested in tests.items())
     baseline = BASELINE_NAMES[next(iter(tests.values())).linear.model]
-    standings = Counter(tested.linear.standing if tested.has_learned else None for tested in tests.values())
+    names = defaultdict(list)
+    for name, tested in tests.items():
+        names[tested.linear.standing if tested.has_learned else None].append(name)
     wordings = {
         Standing.BETTER: f"the network is better than {baseline}",
         Standing.SAME: f"the network is no different from {baseline}",
@@ -179,9 +184,9 @@ def _verdicts(assessment: Assessment) -> str:
         None: "nothing was learned",
     }
     return " ".join(
-        f"For {standings[standing]} of the {len(tests)} targets {wording}."
+        f"For {listed(names[standing], most=LEADING_TARGETS)} {wording}."
         for standing, wording in wordings.items()
-        if standings[standing]
+        if names[standing]
     )
 
 
@@ -254,7 +259,7 @@ def warnings(dataset: Dataset, assessment: Assessment, leaks: Sequence[Leak]) ->
             Option("holdout_by", dates[0]),
             ".",
         )
-    for each in assessment.targets[:_MOST_VERDICTS]:
+    for each in assessment.targets[:LEADING_TARGETS]:
         yield from _accuracy_warning(each)
 
 
@@ -293,9 +298,6 @@ def copies_note(splitter: Splitter) -> Iterator[str]:
             f"{sizes[sizes > 1].sum():,} rows are copies or replicates of another row. "
             "Such rows were held out together, so that none is tested on its own copy."
         )
-
-
-LEADING_TARGETS = 3
 
 
 def for_leading_targets(coding: Coding, sentences: Sequence[str]) -> list[str]:

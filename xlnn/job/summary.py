@@ -7,8 +7,6 @@ from xlnn.job.sentences import BASELINE_NAMES, how_wrong
 from xlnn.job.trained import Trained
 from xlnn.messages import Spelling, in_python, worded
 
-_MOST_SCORE_LINES = 5
-
 
 def summarise(trained: Trained, spelling: Spelling = in_python) -> Json:
     predictor, record = trained.predictor, trained.record
@@ -40,7 +38,7 @@ def describe(trained: Trained) -> list[str]:
     lines = [
         record.summary,
         record.testing,
-        *score_lines(trained)[:_MOST_SCORE_LINES],
+        *score_lines(trained),
         *misses,
         record.verdict,
     ]

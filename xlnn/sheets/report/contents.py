@@ -24,7 +24,6 @@ from xlnn.sheets.report.score_tables import add_overview, add_scores
 from xlnn.sheets.sheet import Area, Sheet, Style
 from xlnn.training.history import Epoch
 
-_MOST_TARGETS_IN_DETAIL = 6
 _MOST_EPOCHS = 200
 Answer = tuple[str, str, Style | None]
 
@@ -51,9 +50,9 @@ def _add_assessment(page: Page, trained: Trained, assessment: Assessment) -> Non
     if len(targets) > 1 and trained.record.scores:
         page.gap()
         add_overview(page, assessment.targets)
-    if len(targets) > _MOST_TARGETS_IN_DETAIL:
-        page.text(f"Details follow for the first {_MOST_TARGETS_IN_DETAIL} targets.", styles.REMARK)
-    for target, findings in zip(targets[:_MOST_TARGETS_IN_DETAIL], assessment.targets, strict=False):
+    if len(targets) > LEADING_TARGETS:
+        page.text(f"Details follow for the first {LEADING_TARGETS} targets.", styles.REMARK)
+    for target, findings in zip(targets[:LEADING_TARGETS], assessment.targets, strict=False):
         if findings.tested:
             if len(targets) > 1:
                 page.heading(f"Scores for {target.name}")
@@ -93,7 +92,7 @@ def _add_training(page: Page, trained: Trained) -> None:
             styles.REMARK,
         )
     elif trained.assessment:
-        page.text("There is no cost curve, as training took a single step.", styles.REMARK)
+        page.text("There is no cost curve, as this network was solved for without epochs.", styles.REMARK)
     if trained.assessment is None:
         page.text(
             "This is a short report, made from what the network's cells hold. Training writes the full one.",
@@ -135,7 +134,10 @@ def _asked(question: str, sentences: Sequence[str], style: Style | None = None) 
 
 def _verdict_style(trained: Trained) -> Style:
     tests = [each.tested for each in trained.assessment.targets if each.tested] if trained.assessment else []
-    is_poor = any(not tested.has_learned or tested.linear.standing is Standing.WORSE for tested in tests)
+    rivals = (each for tested in tests for each in (tested.linear, *tested.others))
+    is_poor = not all(tested.has_learned for tested in tests) or any(
+        each.standing is Standing.WORSE for each in rivals
+    )
     return Style(bold=True, colour=styles.WARNING.colour if is_poor else None)
 
 

@@ -1,4 +1,4 @@
-"""Making a large network smaller than pruning alone can: prune it hard, then train it to copy the wide one."""
+"""Making a network smaller than pruning alone can: prune it hard, then train it to copy the wide one."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ from xlnn.arrays import Floats
 from xlnn.network import Output
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.auto.pruning import pruned
+from xlnn.training.stack import Array
 
 _GOAL, _LEAST_WEIGHTS_AN_INPUT, _MOST_COST = 6000, 40, 0.012
 """The weights to aim for, and the share that the squared error may grow by for them."""
@@ -80,7 +81,7 @@ def _backpropagate(
     return inputs, slopes, float(np.vdot(slopes[-1], sums - wanted))
 
 
-def _inverse_curvatures(inputs: Floats, slopes: Floats) -> tuple[Floats, Floats]:
+def _inverse_curvatures(inputs: Floats, slopes: Floats) -> tuple[Array, Array]:
     before, after = inputs.T @ inputs / len(inputs), slopes.T @ slopes / len(slopes)
     before += np.diag(_INPUT_DAMPING * inputs.var(axis=0) + 1e-6 * before.diagonal() + 1e-12)
     after += np.diag(_SLOPE_DAMPING * (after.diagonal() + 1e-3 * after.diagonal().mean()) + 1e-30)
