@@ -192,3 +192,17 @@ def test_monthly_dates_settle_their_own_order_and_century(spelling):
     coding = Coding.fit(dataset_of(with_target(texts[:20]), time="none"))
     [later] = read_inputs(read_table({"Price": texts[25:]}), coding)
     assert values_of(later) == values_of(series_from(months[25:]))
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "kind"),
+    [
+        ("OrderDate", "NA", "date"),
+        ("Day", 45800.5, "date"),
+        ("Day", 7, "number"),
+        ("Sales to date", 45800, "number"),
+    ],
+)
+def test_dates_that_have_lost_their_format(name, last, kind):
+    [series] = dataset_of({name: [45739, 45901, last], "y": [1.5, 2.5, 4]}).inputs
+    assert (series.kind, values_of(series)[:2]) == (kind, [45739, 45901])

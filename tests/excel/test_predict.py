@@ -264,3 +264,11 @@ def test_merged_inputs_get_values_as_formulas_would_find_blanks(excel, ready, mo
     excel.click("Predict")
     assert "Data!A3" in questions[0]
     assert excel.values("E2:E6") == expected(rows)
+
+
+def test_an_input_beside_its_twin_in_capitals(excel, ready):
+    rows = [["d", "D", "x", "y"], *([n, n % 3, n % 4, n * 2.5] for n in range(9))]
+    trained = api.train(rows, ignore="D", hidden=0, holdout=0)
+    ready(rows, trained.trained)
+    excel.click("Predict")
+    assert excel.values("E2:E10") == expected(rows, trained)

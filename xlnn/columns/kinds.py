@@ -12,6 +12,7 @@ from xlnn.arrays import Floats, Mask
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import as_category, category_of, label_in
 from xlnn.columns.parsing import LARGEST_NUMBER, ColumnParser
+from xlnn.columns.subjects import words_in
 from xlnn.columns.units import UNIT_IN_NAME
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option, listed, quoted
@@ -28,6 +29,8 @@ _BAND = re.compile(r"[0-9]+-")
 _LIKE_NA = re.compile(r"(?!(?:[ynjtfmp]|no|ok|ng|ja|si|up)$)[a-z]{1,2}|emea|apac|apj|asia|latam")
 _ENGLISH_MONTH = re.compile(r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-\d\d", re.IGNORECASE)
 _TERM = re.compile(r"\d{4}-[1-4]")  # a semester or quarter, as months would go on to 12
+_DATE_NAME = re.compile(r"(?!.*\b(?:to|per|by|at|on) ).*\b(?:date|datum|fecha|timestamp)\b.*|day|week|month")
+_SERIALS = range(29_221, 54_789)  # 1980 to 2049
 _FEW = 10
 _MOST_SPELLINGS = 50
 _FEWEST_ROWS_TO_STORE = 5
@@ -39,6 +42,8 @@ _FRACTION = re.compile(r"[0-9]+[.,][0-9]*[1-9]0*")
 
 def kind_of(parser: ColumnParser) -> Kind:
     """What most of the cells are. A few stray words leave a column one of numbers, which is then refused."""
+    if _are_serials(parser):
+        return Kind.DATE
     if not parser.column.others:
         return Kind.NUMBER
     numbers, dates, truths = map(parser.count, (CellType.NUMBER, CellType.DATE, CellType.LOGICAL))
@@ -178,6 +183,15 @@ def _only_look_like_periods(parser: ColumnParser) -> bool:
     return {"29", "30"} <= years or (len(parts) < 3 and not all(map(_ENGLISH_MONTH.fullmatch, texts)))
 
 
+def _are_serials(parser: ColumnParser) -> bool:
+    """Whether a column that is named like a date holds dates that have all lost their format."""
+    if not _DATE_NAME.fullmatch(words_in(parser.column.name)):
+        return False
+    numbers = parser.column.filled([meaning.american for meaning in parser.meanings])
+    is_serial = parser.where(CellType.NUMBER) & (numbers > _SERIALS.start) & (numbers < _SERIALS.stop)
+    return bool(is_serial.any() and (is_serial | parser.missing()).all())
+
+
 def _has_only_bits(parser: ColumnParser) -> bool:
     amounts = parser.column.filled([meaning.american for meaning in parser.meanings])
     return bool(np.isin(amounts[parser.where(CellType.NUMBER)], (0, 1)).all())
@@ -202,7 +216,7 @@ def _strays_among_dates(parser: ColumnParser) -> Mask:
     """Numbers that are not dates which have lost their format, as they lie far from all the dates."""
     numbers = parser.where(CellType.NUMBER)
     if not numbers.any() or not parser.count(CellType.DATE):
-        return numbers
+        return np.zeros_like(numbers)
     days = parser.column.filled([np.fmin(meaning.american, meaning.european) for meaning in parser.meanings])
     dates = days[parser.where(CellType.DATE)]
     is_far: Mask = (days < dates.min() - _TEN_YEARS) | (days > dates.max() + _TEN_YEARS)

@@ -27,7 +27,7 @@ from xlnn.sheets.row_formulas import RowFormulas
 from xlnn.sheets.sheet import LONGEST_FORMULA, Area, Content, Formula, Style
 from xlnn.sheets.styles import width_for
 from xlnn.tables.table import Table
-from xlnn.values import free_name
+from xlnn.values import free_name, match_key
 
 LARGEST_ARRAY = 53_687_091
 """The most values that Excel holds in one array."""
@@ -233,10 +233,11 @@ class PredictionWriter:
 
     @cached_property
     def _headers(self) -> str:
-        """The header's cells. Where they lack a name, as Temp under Inlet does, the names are spelled out."""
+        """The header's cells, or the names where those are unclear, as is Temp under Inlet or d beside D."""
         (left, right), names = self._input_columns, self.predictor.coding.input_names
         columns = [self.table.column(name) for name in names]
-        if all(column.heading == column.name for column in columns):
+        keys = [match_key(each.heading) for each in self.table.columns if left <= each.number <= right]
+        if all(each.heading == each.name and keys.count(match_key(each.name)) == 1 for each in columns):
             return Area(self.table.header_number - 1, left - 1, 1, right - left + 1).a1(absolute=True)
         quoted = {column.number: name.replace('"', '""') for column, name in zip(columns, names, strict=True)}
         return "{" + ",".join(f'"{quoted.get(number, "")}"' for number in range(left, right + 1)) + "}"

@@ -195,7 +195,8 @@ def _contents(series: Series) -> str:
         labels = ", ".join(map(as_text, series.labels[:_SHORT]))
         parts.insert(0, labels if len(labels) <= _SHORT else counted(len(series.labels), "label"))
     elif series.kind is Kind.NUMBER and blanks < len(series.numbers):
-        parts.insert(0, f"{_brief(np.nanmin(series.numbers))} to {_brief(np.nanmax(series.numbers))}")
+        low, high = _brief(np.nanmin(series.numbers)), _brief(np.nanmax(series.numbers))
+        parts.insert(0, f"{low} to {high} {series.unit}".rstrip())
     return "; ".join(parts)
 
 
