@@ -71,6 +71,7 @@ def test_kind_and_values(cells, kind, values):
         ([1, "#WERT!", 2], 'holds "#WERT!", an error value'),
         (["a", ErrorValue("#DIV/0!"), "b"], 'holds "#DIV/0!", an error value'),
         ([5, True, 7], "column of numbers"),
+        ([5, "LED-20", 7], "column of numbers"),
         ([1.5, dt.date(2026, 5, 1), 2.5], "column of numbers"),
         (["2026-01-01", 12, "2026-01-02"], "column of dates"),
         (["2026-01-01", "2026-02-30", "2026-01-02"], "column of dates"),

@@ -50,7 +50,9 @@ def kind_of(parser: ColumnParser) -> Kind:
     words = parser.count(CellType.WORD)
     if parser.unit:
         return Kind.NUMBER
-    if (words and _is_text(parser, numbers + dates, words)) or (dates and _only_look_like_periods(parser)):
+    if (words and _is_text(parser, numbers + dates, words)) or (
+        dates > numbers and _only_look_like_periods(parser)
+    ):
         return Kind.CATEGORY
     if truths > numbers + dates or (truths and not dates and _has_only_bits(parser)):
         return Kind.LOGICAL
