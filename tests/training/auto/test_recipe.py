@@ -213,6 +213,28 @@ def test_each_target_of_an_experiment_is_fitted_on_its_own_known_rows():
     assert (errors.std(axis=0) < 0.05 * exact.std(axis=0)).all()
 
 
+def test_a_small_table_of_thresholds_is_not_smoothed_over():
+    rng = np.random.default_rng(0)
+    inputs = rng.random((1120, 5))
+    a, b, c, d, _ = inputs.T
+    prices = 3 * (a > 0.6) * (b > 0.3) + 2 * (c > 0.5) + d
+    network = fit(problem_of(inputs[:120], prices[:120] + rng.normal(0, 0.2, 120))).network
+    assert rmse(network, inputs[120:], prices[120:]) < 0.42
+
+
+def test_the_what_if_curves_of_a_smooth_process_have_no_steps():
+    rng = np.random.default_rng(0)
+    inputs = rng.random((200, 3))
+    network = fit(
+        problem_of(inputs, np.sqrt(inputs[:, 0] + 0.2) * (2 + inputs[:, 1]) + rng.normal(0, 0.05, 200))
+    ).network
+    for column in (0, 1):
+        rows = np.full((60, 3), 0.5)
+        rows[:, column] = np.linspace(0.05, 0.95, 60)
+        rises = np.diff(network.forward(rows)[:, 0])
+        assert np.abs(np.diff(rises)).max() < 0.15 * rises.mean()
+
+
 def test_a_target_learned_as_a_logarithm_is_predicted_without_bias():
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(2500, 4))

@@ -133,7 +133,7 @@ def _condensed(wide: Matrices, blend: Blend, problem: Problem, trainer: Trainer)
         return scaler.scaled(probe_rows(problem, rng))
 
     most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
-    network = pruned(wide, draw_rows(), scaler.output, blend.error, most)
+    network = pruned(wide, draw_rows(), scaler.output, blend.error, most, hasty=not problem.is_final)
     if problem.is_final and not trainer.control.finishing:
         return compacted(network, wide, draw_rows, scaler.output, blend.error, rng)
     return network

@@ -68,22 +68,20 @@ DETAILED = Family(
     output_rate=1,
     gate_rate=0.1,
 )
-FAMILIES = (
-    Family(
-        "rule-like networks",
-        (24, 12),
-        step=0.4,
-        l1=0.03,
-        amounts=0.3,
-        flags=0.3,
-        steps=0.5,
-        weight_spread=2,
-        output_rate=1,
-        gate_rate=0.1,
-    ),
-    Family("sparse networks", (24,), step=0.2, l1=0.03, flags=0.15, steps=0.5, detail=0.3, gate_rate=0.1),
-    DETAILED,
+RULE_LIKE = Family(
+    "rule-like networks",
+    (24, 12),
+    step=0.4,
+    l1=0.03,
+    amounts=0.3,
+    flags=0.3,
+    steps=0.5,
+    weight_spread=2,
+    output_rate=1,
+    gate_rate=0.1,
 )
+SPARSE = Family("sparse networks", (24,), step=0.2, l1=0.03, flags=0.15, steps=0.5, detail=0.3, gate_rate=0.1)
+FAMILIES = (RULE_LIKE, SPARSE, DETAILED)
 WIDE_FAMILIES = (
     Family("sparse networks", (12,), step=0.2, l1=0.08, gate_rate=0.1),
     Family(

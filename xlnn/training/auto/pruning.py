@@ -24,10 +24,12 @@ _REAL_ROWS, _MADE_UP_ROWS = 900, 1500
 _SWAPPED, _TAIL, _MARGIN = 0.15, 0.05, 0.3
 
 
-def pruned(network: Matrices, scaled: Floats, output: Output, error: float, most_weights: int) -> Matrices:
+def pruned(
+    network: Matrices, scaled: Floats, output: Output, error: float, most_weights: int, *, hasty: bool = False
+) -> Matrices:
     """The smallest network found that adds little to a squared error, or else the closest that fits.
 
-    A larger network may add more, as it has more to gain by shrinking.
+    A larger network may add more, as it has more to gain by shrinking. `hasty` takes the first that will do.
     """
     layers = _survey(network, scaled)
     wanted = output.apply(layers[-1].sums_after)
@@ -43,6 +45,8 @@ def pruned(network: Matrices, scaled: Floats, output: Output, error: float, most
         smaller, sums = _rebuilt(network[0], layers, kept, scaled)
         added = np.square(output.apply(sums) - wanted).sum(axis=1).mean()
         excess = added - error * np.clip(_COST_A_WEIGHT * size, _LEAST_COST, _MOST_COST)
+        if hasty and excess <= 0:
+            return smaller
         found.append(((max(excess, 0), size), smaller))
         low, high = (middle, high) if excess <= 0 else (low, middle)
     if not found:

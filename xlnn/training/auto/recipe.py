@@ -1,5 +1,6 @@
 """Recipe auto: a search among candidates, or one plain network where the user has decided its shape."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,7 +12,7 @@ from xlnn.training.auto import single
 from xlnn.training.auto.blend import Blend, blend_shares, refit, with_process
 from xlnn.training.auto.distillation import Student
 from xlnn.training.auto.ensemble import Ensemble
-from xlnn.training.auto.families import DETAILED, FAMILIES, LINEAR, WIDE_FAMILIES, Basis, Family
+from xlnn.training.auto.families import DETAILED, FAMILIES, LINEAR, SPARSE, WIDE_FAMILIES, Basis, Family
 from xlnn.training.auto.precise import Precise
 from xlnn.training.auto.trainer import Trainer, run_all, workers_for
 from xlnn.training.auto.trend import LinearModel, ResidualEnsemble, has_trend
@@ -21,8 +22,9 @@ from xlnn.training.loop import Activity
 from xlnn.training.problem import Fit, Problem
 from xlnn.training.scaling import Scaler
 
-_FAMILIES_SHARE, _PROCESS_SHARE, _SEARCH_SHARE = 0.6, 0.75, 0.8
+_PROCESS_SHARE, _FAMILIES_SHARE, _SEARCH_SHARE = 0.2, 0.7, 0.8
 """The shares of a fit that are done when each part of the search ends."""
+_ROWS_FOR_DETAIL = 250
 _MOST_SOLVED_INPUTS, _CLOSE_FIT = 1000, 0.01
 
 
@@ -56,27 +58,16 @@ def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
     trainer.control.checkpoint(f"Trying {LINEAR.name}", 0)
     basis, rows = Basis(cv), len(cv.folds)
     linear = _linear(cv, basis, trainer)
+    student = _student(linear, cv, basis, trainer)
     candidates: list[LinearModel | Ensemble | ResidualEnsemble | Student] = [linear]
-    tries_process = Student.suits(cv.problem, basis) and not trainer.tuned
-    if not trainer.control.finishing:
-        families = list(WIDE_FAMILIES if basis.is_wide else FAMILIES)
-        if tries_process and not cv.problem.output.is_regression:
-            families.remove(DETAILED)  # beside the process, it adds nothing for classes
-        tasks = [partial(_try, family, linear, cv, basis) for family in families]
-        activity = Activity("Trying other networks", end=_FAMILIES_SHARE)
-        candidates += run_all(tasks, trainer, activity, workers_for(rows * basis.width))
+    candidates += _ensembles(linear, student, cv, basis, trainer)
     held_out = [candidate.held_out for candidate in candidates]
     shares = blend_shares(held_out, cv)
-    is_exact = cv.squared_errors(linear.held_out).mean() < EXACT
-    if tries_process and not (is_exact or trainer.control.finishing):
-        activity = Activity("Trying a Gaussian process", _FAMILIES_SHARE, _PROCESS_SHARE)
-        student = Student.taught(
-            cv, isinstance(linear, LinearModel) and has_trend(linear, cv), trainer, activity
-        )
+    if student:
         shares = with_process(shares, held_out, student.held_out, cv)
         candidates, held_out = [*candidates, student], [*held_out, student.held_out]
     errors = cv.squared_errors(np.tensordot(shares, held_out, axes=1))
-    activity = Activity("Trying a precise fit", _PROCESS_SHARE, _SEARCH_SHARE)
+    activity = Activity("Trying a precise fit", _FAMILIES_SHARE, _SEARCH_SHARE)
     if not trainer.tuned and (precise := Precise.beating(errors, cv, basis, trainer, activity)):
         return Blend(basis, (precise,), np.ones(1), 0, rows)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
@@ -103,6 +94,40 @@ def _linear(cv: CrossValidation, basis: Basis, trainer: Trainer) -> LinearModel 
     if _is_solvable(cv.problem, trainer):
         return LinearModel.search(cv, basis)
     return Ensemble.search(LINEAR, cv, basis, trainer, Activity(end=0))
+
+
+def _student(
+    linear: LinearModel | Ensemble, cv: CrossValidation, basis: Basis, trainer: Trainer
+) -> Student | None:
+    is_exact = cv.squared_errors(linear.held_out).mean() < EXACT
+    if is_exact or trainer.tuned or trainer.control.finishing or not Student.suits(cv.problem, basis):
+        return None
+    keeps_trend = isinstance(linear, LinearModel) and has_trend(linear, cv)
+    return Student.taught(cv, keeps_trend, trainer, Activity("Trying a Gaussian process", end=_PROCESS_SHARE))
+
+
+def _ensembles(
+    linear: LinearModel | Ensemble,
+    student: Student | None,
+    cv: CrossValidation,
+    basis: Basis,
+    trainer: Trainer,
+) -> list[Ensemble | ResidualEnsemble]:
+    """An ensemble of each family. Beside a Gaussian process, most only add time unless the first beat it."""
+
+    def trained(families: Sequence[Family], activity: Activity) -> list[Ensemble | ResidualEnsemble]:
+        tasks = [partial(_try, each, linear, cv, basis) for each in families if not trainer.control.finishing]
+        return run_all(tasks, trainer, activity, workers_for(len(cv.folds) * basis.width))
+
+    activity = Activity("Trying other networks", _PROCESS_SHARE * bool(student), _FAMILIES_SHARE)
+    if not student:
+        return trained(WIDE_FAMILIES if basis.is_wide else FAMILIES, activity)
+    wants_detail = cv.problem.output.is_regression and len(cv.folds) >= _ROWS_FOR_DETAIL
+    first = (SPARSE, DETAILED) if wants_detail else (SPARSE,)
+    found, to_beat = trained(first, activity.part(0, 2)), cv.squared_errors(student.held_out).mean()
+    if any(cv.squared_errors(each.held_out).mean() < to_beat for each in found):
+        found += trained([each for each in FAMILIES if each not in first], activity.part(1, 2))
+    return found
 
 
 def _try(

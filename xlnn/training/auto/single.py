@@ -17,7 +17,7 @@ from xlnn.training.stack import Array, Stack
 
 _SHAPES = ((16,), (48, 24), ())
 _DECAYS = (0.1, 0.01, 0.5, 2.0)
-_RESUMING_STEPS = (0.03, 0.003, 0.3)
+_RESUMING_STEPS = (0.03, 0.003, 0.0003, 0.3)
 """The values to try. The first of each is used when the rows are too few to hold any out."""
 _EPOCHS, _MEASURED_ROWS = 100, 1024
 _TRIALS_SHARE = 0.8
