@@ -38,7 +38,7 @@ def test_the_size_limit_comes_first_and_is_put_to_use(error):
 def test_probes_reach_the_ends_of_every_column_of_a_large_table():
     rng = np.random.default_rng(0)
     inputs = np.c_[rng.lognormal(size=(50_000, 2)), np.arange(50_000) == 123]
-    probes = probe_rows(problem_of(inputs, inputs[:, 0]), rng)
+    probes = probe_rows(problem_of(inputs, inputs[:, 0], sources=np.array([0, 1, 1])), rng)
     assert len(probes) < 4000
     assert all(end in probes for end in (*inputs.max(axis=0), *inputs.min(axis=0)))
     assert set(probes[:, 2]) == {0, 1}

@@ -213,6 +213,19 @@ def test_each_target_of_an_experiment_is_fitted_on_its_own_known_rows():
     assert (errors.std(axis=0) < 0.05 * exact.std(axis=0)).all()
 
 
+@pytest.mark.parametrize("centre_points", [0, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_two_level_factorial_is_interpolated_between_its_levels(seed, centre_points):
+    def response(a, b, c, d):
+        return 10 + 3 * a - 2 * b + c + 2 * a * b - c * d
+
+    rng = np.random.default_rng(seed)
+    runs = np.r_[np.mgrid[-1:2:2, -1:2:2, -1:2:2, -1:2:2].reshape(4, -1).T, np.zeros((centre_points, 4))]
+    network = fit(problem_of(runs, response(*runs.T) + rng.normal(0, 0.1, len(runs)))).network
+    inside = rng.uniform(-1, 1, (500, 4))
+    assert rmse(network, inside, response(*inside.T)) < 0.2
+
+
 def test_a_small_table_of_thresholds_is_not_smoothed_over():
     rng = np.random.default_rng(0)
     inputs = rng.random((1120, 5))

@@ -155,9 +155,9 @@ def rows_around(inputs: Floats, sources: Indices, rng: np.random.Generator) -> F
     low, middle, high = np.quantile(inputs, [0, 0.5, 1], axis=0)
     moved = own + rng.random((_MADE_UP_ROWS, 1)) * (first - second)
     moved = moved.clip(low - _MARGIN * (middle - low), high + _MARGIN * (high - middle))
-    amounts = np.s_[_MADE_UP_ROWS // 3 :, holds_amounts(inputs)]
-    rows[amounts] = moved[amounts]
-    return rows
+    # A lone column of two values may be a factor of an experiment, which can also be set between them.
+    is_lone, place = np.bincount(sources)[sources] == 1, np.linspace(0, 1, _MADE_UP_ROWS)[:, None]
+    return np.where((holds_amounts(inputs) & (place > 1 / 3)) | (is_lone & (place > 5 / 6)), moved, rows)
 
 
 def _outlying(problem: Problem, most: int, rng: np.random.Generator) -> Indices:

@@ -24,7 +24,7 @@ from xlnn.training.scaling import Scaler
 
 _PROCESS_SHARE, _FAMILIES_SHARE, _SEARCH_SHARE = 0.2, 0.7, 0.8
 """The shares of a fit that are done when each part of the search ends."""
-_ROWS_FOR_DETAIL = 250
+_ROWS_FOR_DETAIL, _MOST_RUNS, _MOST_LEVELS = 250, 250, 5
 _MOST_SOLVED_INPUTS, _CLOSE_FIT = 1000, 0.01
 
 
@@ -60,7 +60,10 @@ def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
     linear = _linear(cv, basis, trainer)
     student = _student(linear, cv, basis, trainer)
     candidates: list[LinearModel | Ensemble | ResidualEnsemble | Student] = [linear]
-    candidates += _ensembles(linear, student, cv, basis, trainer)
+    # Held-out corners of a factorial design cannot show that a network goes astray between the levels.
+    tries_networks = not (student and _is_factorial(cv.problem))
+    if tries_networks:
+        candidates += _ensembles(linear, student, cv, basis, trainer)
     held_out = [candidate.held_out for candidate in candidates]
     shares = blend_shares(held_out, cv)
     if student:
@@ -68,7 +71,11 @@ def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
         candidates, held_out = [*candidates, student], [*held_out, student.held_out]
     errors = cv.squared_errors(np.tensordot(shares, held_out, axes=1))
     activity = Activity("Trying a precise fit", _FAMILIES_SHARE, _SEARCH_SHARE)
-    if not trainer.tuned and (precise := Precise.beating(errors, cv, basis, trainer, activity)):
+    if (
+        tries_networks
+        and not trainer.tuned
+        and (precise := Precise.beating(errors, cv, basis, trainer, activity))
+    ):
         return Blend(basis, (precise,), np.ones(1), 0, rows)
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
     return Blend(basis, tuple(candidates[place] for place in order), shares[order], errors.mean(), rows)
@@ -88,6 +95,12 @@ def _is_solvable(problem: Problem, trainer: Trainer) -> bool:
     """Whether a linear model can be solved for exactly. That would ignore any hyperparameter."""
     suits = problem.output.is_regression and problem.inputs.shape[1] <= _MOST_SOLVED_INPUTS
     return suits and not np.isnan(problem.targets).any() and not trainer.tuned
+
+
+def _is_factorial(problem: Problem) -> bool:
+    """Whether the rows are an experiment that sets each input to a few levels."""
+    is_experiment = problem.output.is_regression and len(problem.inputs) <= _MOST_RUNS
+    return is_experiment and all(len(np.unique(column)) <= _MOST_LEVELS for column in problem.inputs.T)
 
 
 def _linear(cv: CrossValidation, basis: Basis, trainer: Trainer) -> LinearModel | Ensemble:
