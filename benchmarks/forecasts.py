@@ -1,6 +1,6 @@
 """Forecasts of later rows against four peers, and whether the Report's claims hold for them.
 
-    python -m benchmarks.forecasts [main|more|unseen|TABLE ...]
+    python -m benchmarks.forecasts [main|more|unseen|idle|TABLE ...]
 
 Each table's last rows are predicted from the earlier ones, with no option given. The error is RMSE.
 """
@@ -9,13 +9,17 @@ import argparse
 import time
 from statistics import fmean, geometric_mean
 
+import pandas as pd
+
 import xlnn
+from benchmarks import datasets
 from benchmarks.forecast_peers import PEERS
 from benchmarks.peers import rmse
 from benchmarks.printing import print_row, start_table
 from benchmarks.time_series import MAIN, MORE, UNSEEN
 
 GROUPS = {"main": MAIN, "more": MORE, "unseen": UNSEEN}
+IDLE = ("concrete", "Auto", "Carseats", "Hitters", "Pima.te", "TitanicSurvival")
 
 
 def measure(earlier, later):
@@ -52,13 +56,32 @@ def report(tables):
     )
 
 
+def report_idle_dates():
+    """Tables with no time, given a column of days that has no bearing on the target."""
+    start_table("Table", "Without a date", "With one", "Ratio")
+    ratios = []
+    for table in (each for each in datasets.MAIN if each.name in IDLE):
+        known, fresh = table.split(0)
+        days = pd.date_range("2020-01-01", periods=len(known) + len(fresh))
+        dated = known.assign(Date=days[: len(known)]), fresh.assign(Date=days[len(known) :])
+        errors = [
+            xlnn.train(earlier, table.target, unknown="typical").evaluate(later)["rmse"]
+            for earlier, later in ((known, fresh), dated)
+        ]
+        ratios.append(errors[1] / errors[0])
+        print_row(table.name, *errors, f"{ratios[-1]:.3f}")
+    print_row("**Geometric mean**", "", "", f"**{geometric_mean(ratios):.3f}**")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("tables", nargs="*", default=list(GROUPS))
+    parser.add_argument("tables", nargs="*", default=[*GROUPS, "idle"])
     names = parser.parse_args().tables
     for group, tables in GROUPS.items():
         if chosen := [table for table in tables if group in names or table.name in names]:
             report(chosen)
+    if "idle" in names:
+        report_idle_dates()
 
 
 if __name__ == "__main__":

@@ -116,6 +116,7 @@ def test_patients_seen_on_several_dates_are_still_held_out_whole():
     [
         (pd.date_range(end="2024-01-31", periods=12, freq="ME"), ["2024-02-29", "2024-03-31"]),
         (pd.date_range(end="2023-10-01", periods=12, freq="QS"), ["2024-01-01", "2024-04-01"]),
+        (pd.date_range(end="2024-01-31", periods=24, freq="SME"), ["2024-02-15", "2024-02-29"]),
         (pd.bdate_range(end="2024-03-07", periods=30), ["2024-03-08", "2024-03-11"]),
         (
             pd.date_range(end="2024-03-08 15:00", periods=160, freq="bh"),

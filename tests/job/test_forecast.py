@@ -142,3 +142,13 @@ def test_finishing_early_still_forecasts_from_the_last_row():
     control = Control(lambda progress: control.finish())
     model = xlnn.train(EARLIER, control=control)
     assert rmse(model.predict(LATER), TRUTH[120:]) < 1.5 and model.summary()["holdout"]
+
+
+def test_beside_another_input_only_the_cycles_that_matter_are_kept():
+    days, size = pd.date_range("2022-01-01", periods=600), noise(600, seed=1)
+    frame = pd.DataFrame({"Date": days, "Size": size, "Sales": size + np.arange(600) / 200 + noise(600, 0.3)})
+    seasonal = frame.assign(Sales=frame["Sales"] + np.cos(np.arange(600) / 58.13))
+    parts = [
+        list(xlnn.train(each, epochs=1, holdout=0).summary()["importance"]) for each in (frame, seasonal)
+    ]
+    assert parts == [["Date: trend", "Size"], ["Date: trend", "Date: season", "Size"]]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.columns.features import as_days, day_of_month
+from xlnn.columns.features import Component, as_days, day_of_month
 from xlnn.messages import counted
 
 YEAR_DAYS = 365.2425
@@ -45,6 +45,8 @@ class Timeline:
     """Whether the times are evenly spaced, with one row a period for each series."""
     keys: tuple[int, ...]
     """The places of the labels that tell the series apart."""
+    idle: frozenset[Component] = frozenset()
+    """The parts of the time that were found to bear on nothing."""
 
     @property
     def months(self) -> int:
@@ -86,6 +88,11 @@ class Timeline:
         past = np.unique(times[~np.isnan(times)])
         if self.months:
             return _months_after(past, self.months * np.arange(1, count + 1))
+        if (
+            self.is_dated and 13 <= self.step <= 17 and len(np.unique(day_of_month(past))) <= 5
+        ):  # twice a month
+            halves = (_months_after(past[start::-2][::-1], np.arange(1, count + 1)) for start in (-1, -2))
+            return np.sort(np.concatenate(list(halves)))[:count]
         last = float(past[-1])
         if not self.is_dated or self.step >= 7:
             return last + self.step * np.arange(1, count + 1, dtype=np.float64)

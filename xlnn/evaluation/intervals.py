@@ -128,7 +128,7 @@ def _calibrate_target(predictor: Predictor, dataset: Dataset, place: int, tested
             features, errors, renumber(tested.groups[sample]), roots
         )
         spread.weights[1 + ahead] = growth * network.inputs.scale[ahead]
-        below, above = np.array([below, above]) * (1 + _LUCK / max(horizons, 1))
+        below, above = np.array([below, above]) * (1 + _LUCK / max(horizons, 1) ** 2)
     scalars = (spread.weights[0], spread.base, spread.least, spread.most, below, above)
     return [*np.split(spread.weights[1:], 2), *map(np.array, scalars)]
 
@@ -174,7 +174,8 @@ def _widening_spread(
     half = max((above - below) / 2, 1e-12)
     below, above = min(below, -half / 2), max(above, half / 2)
     stretch = float(np.quantile(np.maximum(ratios / below, ratios / above), 1 - 2 * _TAIL))
-    return spread, growth, below * max(stretch, 1), above * max(stretch, 1)
+    stretch = max(stretch, 1) if errors.at_bound.any() else stretch  # the multiples then reach the bound
+    return spread, growth, below * stretch, above * stretch
 
 
 def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:

@@ -26,7 +26,9 @@ def rolling_splits(dataset: Dataset, overlapping: bool) -> tuple[Split, ...]:
     nearest = min(timeline.horizon, max(span / 5, min(4 * step, span / 3)))
     backs: Floats
     if overlapping:
-        backs = np.linspace(nearest * 0.6, min(_HORIZONS_TESTED * timeline.horizon, span / 2), _MOST_STARTS)
+        # A past shorter than a season would test quite another model than the one that is saved.
+        farthest = min(_HORIZONS_TESTED * timeline.horizon, span / 2, max(span - timeline.season, nearest))
+        backs = np.linspace(nearest * 0.6, farthest, _MOST_STARTS)
     else:
         backs = nearest * np.arange(1, _MOST_TRAININGS + 1, dtype=np.float64)
     splits: list[Split] = []

@@ -24,6 +24,7 @@ _MOST_PARTS_OF_DAY = 96
 _MOST_WAVES, _SMOOTH_WAVES = 12, 3
 _MOST_SPECIAL_DAYS, _LEAST_EVIDENCE = 24, 20
 _TESTED_CELLS, _TESTED_ROWS, _TESTED_OUTPUTS = 4_000_000, 20_000, 6
+_FEWEST_ROWS_TO_RULE_OUT = 200
 _SIGNIFICANT = 3.0  # standard deviations, which chance passes once in 740 tests
 
 
@@ -41,7 +42,9 @@ def short_cycles(timeline: Timeline, times: Floats) -> list[Feature]:
                 for part in np.unique(features.time_of_day(times, parts)).tolist()
             ]
         )
-    return [flag for flags in found if len(flags) > 1 for flag in flags]
+    return [
+        flag for flags in found if len(flags) > 1 for flag in flags if flag.component not in timeline.idle
+    ]
 
 
 def _clock(share: float) -> str:
@@ -162,6 +165,21 @@ def with_calendar(coding: Coding, dataset: Dataset, rows: Indices) -> Coding:
     return with_time_inputs(coding, timeline, chosen)
 
 
+def without_idle_cycles(coding: Coding, dataset: Dataset, rows: Indices) -> Dataset:
+    """The dataset without the cycles that bear on nothing, which would blur what other inputs have to teach.
+
+    On few rows a real cycle could be missed, so all are kept.
+    """
+    timeline = dataset.timeline
+    assert timeline
+    if len(rows) < _FEWEST_ROWS_TO_RULE_OUT:
+        return dataset
+    idle = frozenset(Component) - components_that_matter(coding, dataset, rows)
+    has_others = not set(coding.sources) <= {timeline.place, *timeline.keys}
+    season = 0 if Component.SEASON in idle and has_others else timeline.season
+    return replace(dataset, timeline=replace(timeline, season=season, idle=idle))
+
+
 def with_horizon(coding: Coding, dataset: Dataset, rows: Indices, reach: float) -> Coding:
     """The coding with the last time that passes its checks: as far beyond these rows as the test reached."""
     timeline, times, columns = dataset.timeline, dataset.known_times(rows), list(coding.inputs)
@@ -199,10 +217,12 @@ def components_that_matter(coding: Coding, dataset: Dataset, rows: Indices) -> s
     if not len(rows) or not np.ptp(times):
         return set()
     shares = (times - times.min()) / (np.ptp(times) * (1 + 1e-9))
-    groupings = [(Component.TREND, np.floor(shares * count)) for count in (2, 5, 20) if count < len(rows) / 2]
-    if timeline.season:
+    counts = [count for count in (2, 5, 20) if count < len(rows) / 2]
+    groupings = [(Component.TREND, np.floor(shares * count)) for count in counts]
+    if timeline.season:  # before any stretches that are short enough to explain it away
+        place = sum(float(np.ptp(times)) / count >= timeline.season for count in counts)
         phases = features.month(times) if timeline.is_dated else times % timeline.season
-        groupings.append((Component.SEASON, phases))
+        groupings.insert(place, (Component.SEASON, phases))
     for flag in {each.kind: each for each in short_cycles(timeline, times)}.values():
         is_weekday = flag.kind == features.WEEKDAY
         places = features.weekday(times) if is_weekday else features.time_of_day(times, flag.b)
@@ -210,7 +230,8 @@ def components_that_matter(coding: Coding, dataset: Dataset, rows: Indices) -> s
     found = set()
     for residuals in _unexplained(coding, dataset, rows).T:
         known = ~np.isnan(residuals)
-        left = residuals[known]
+        left, has_slope = _less_line(residuals[known], shares[known])
+        found |= {Component.TREND} if has_slope else set()
         if timeline.is_dated and timeline.step < 1.5 and len(left) and special_days(times[known], left):
             found.add(Component.SPECIAL_DAYS)
         for component, groups in groupings:
@@ -232,17 +253,32 @@ def _unexplained(coding: Coding, dataset: Dataset, rows: Indices) -> Floats:
     return targets - fit_linear(inputs, targets, Output.LINEAR).forward(inputs)
 
 
+def _less_line(values: Floats, times: Floats) -> tuple[Floats, bool]:
+    """What a straight line in time leaves, and whether its slope is more than chance."""
+    if len(values) < 4 or not np.ptp(times):
+        return values, False
+    line = np.polyval(np.polyfit(times, values, 1), times)
+    left = values - line
+    return left, _beats_chance(float(line.var()), 1, float(left.var()), len(values) - 2)
+
+
 def _less_means(values: Floats, groups: Indices) -> Floats:
     return np.asarray(values - (np.bincount(groups, values) / np.bincount(groups))[groups])
 
 
 def _differs(values: Floats, groups: Floats, series: Indices) -> bool:
-    """An analysis of variance of the groups within each series, with Paulson's normal approximation to F."""
+    """An analysis of variance of the groups within each series."""
     cells = numbered([series, groups])
     before, after = (float(np.square(_less_means(values, each)).sum()) for each in (series, cells))
-    between, within = int(cells.max() - series.max()), len(values) - int(cells.max()) - 1
-    if min(between, within) < 1 or before <= max(after, 1e-20 * float(values @ values)):
+    return _beats_chance(
+        before - after, int(cells.max() - series.max()), after, len(values) - int(cells.max()) - 1
+    )
+
+
+def _beats_chance(explained: float, terms: int, unexplained: float, freedom: int) -> bool:
+    """The F test, by Paulson's normal approximation."""
+    if min(terms, freedom) < 1 or explained <= 0:
         return False
-    root = ((before - after) / between / max(after / within, 1e-12 * before)) ** (1 / 3)
-    first, second = 2 / (9 * between), 2 / (9 * within)
+    root = (explained / terms / max(unexplained / freedom, 1e-12 * explained)) ** (1 / 3)
+    first, second = 2 / (9 * terms), 2 / (9 * freedom)
     return bool((1 - second) * root - (1 - first) > _SIGNIFICANT * math.sqrt(first + second * root**2))

@@ -13,7 +13,11 @@ from xlnn.evaluation.outcomes import mean_loss, outcomes_of
 from xlnn.evaluation.rolling import stretches
 from xlnn.evaluation.splits import Split, at_most
 from xlnn.evaluation.trial import Trial, coded_targets, run_trial
-from xlnn.forecasting.calendar_inputs import components_that_matter, moves_with_another_date
+from xlnn.forecasting.calendar_inputs import (
+    components_that_matter,
+    moves_with_another_date,
+    without_idle_cycles,
+)
 from xlnn.forecasting.decomposition import Decomposition
 from xlnn.forecasting.forecaster import NETWORK_SHARES, Candidate, Forecaster
 from xlnn.job import sentences
@@ -50,6 +54,11 @@ def _without_time(dataset: Dataset, rows: Indices) -> Encoding:
     return Encoding.of(dataset, rows, with_time=lambda coding: with_time_inputs(coding, timeline, ()))
 
 
+def _model(models: dict[Candidate, Predictor], candidate: Candidate) -> Predictor:
+    """Where a starting point left a network nothing to learn, the regression stands in for it."""
+    return models.get(candidate, models[Candidate.REGRESSION])
+
+
 @dataclass(frozen=True, eq=False)
 class ForecastJob:
     dataset: Dataset
@@ -77,7 +86,7 @@ class ForecastJob:
                 break
         splits = splits[: len(tried)]
         control.begin_stage("Training on all rows", 0.75 * bool(splits), 1)
-        chosen = self._best(tried, splits) if tried else Candidate.AVERAGE
+        chosen = self._best(tried, splits) if tried else Candidate.NETWORK
         if forecaster and control.finishing:
             forecaster = forecaster.updated(every_row)
         else:
@@ -87,7 +96,8 @@ class ForecastJob:
         predictor = self._predictor(forecaster, chosen)
         control.checkpoint("Fitting the trend and the season", 1)
         trials = [
-            run_trial(each[chosen], self.dataset, split) for each, split in zip(tried, splits, strict=True)
+            run_trial(_model(each, chosen), self.dataset, split)
+            for each, split in zip(tried, splits, strict=True)
         ]
         used = forecaster.network_fit if NETWORK_SHARES.get(chosen) else None
         summary = sentences.forecast_summary(self.dataset, predictor, chosen, used.network if used else None)
@@ -100,12 +110,15 @@ class ForecastJob:
     def _fit(self, rows: Indices, with_network: bool = True) -> Forecaster:
         self.control.checkpoint("Fitting the trend and the season", 0)
         encoding = _without_time(self.dataset, rows)
+        dataset = without_idle_cycles(encoding.coding, self.dataset, rows)
 
         def learn(problem: Problem) -> Fit:
-            fit = recipes.fit(problem, self.options, self.control)
+            fit = recipes.fit(
+                replace(problem, is_final=len(rows) == len(dataset)), self.options, self.control
+            )
             return replace(fit, network=encoding.completed(fit.network))
 
-        parts = Decomposition.fit(self.dataset, rows, encoding.coding, encoding.inputs)
+        parts = Decomposition.fit(dataset, rows, encoding.coding, encoding.inputs)
         return Forecaster.fit(parts, encoding.inputs, learn) if with_network else Forecaster(parts, None)
 
     def _predictor(self, forecaster: Forecaster, candidate: Candidate) -> Predictor:
@@ -116,9 +129,9 @@ class ForecastJob:
         dataset, any_predictor = self.dataset, tried[0][Candidate.MEAN]
         rows = np.concatenate([split.test for split in splits])
         answers, results = coded_targets(any_predictor.coding, dataset, rows), {}
-        for candidate in (each for each in Candidate if all(each in models for models in tried)):
+        for candidate in (each for each in Candidate if any(each in models for models in tried)):
             outputs = [
-                models[candidate].outputs(dataset.take(split.test).inputs)
+                _model(models, candidate).outputs(dataset.take(split.test).inputs)
                 for models, split in zip(tried, splits, strict=True)
             ]
             results[candidate] = [
