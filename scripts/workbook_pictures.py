@@ -11,6 +11,7 @@ from pathlib import Path
 import xlnn
 from tests.support.engines import render
 from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.forecast_sheet import forecast_sheet, function_calls
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
 from xlnn.sheets.report.contents import report_sheet
@@ -40,6 +41,13 @@ def main() -> None:
     photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
     photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 1), "predict", 170)
     photograph(network, Area(0, 0, 16, 9), "calculator", 150)
+    photograph_forecast()
+
+
+def photograph_forecast() -> None:
+    trained = xlnn.train(ROOT / "workbook_templates" / "drinks.xlsx").trained
+    sheet = forecast_sheet(trained.predictor, trained.outlook, function_calls(trained.predictor, "net"))
+    photograph(sheet, sheet.print_area, "forecast", 190)
 
 
 if __name__ == "__main__":
