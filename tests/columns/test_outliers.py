@@ -34,6 +34,12 @@ def test_a_price_that_an_odd_area_fails_to_explain_is_blamed_on_the_area():
     assert "Row 8, column 1 (Area)" in dataset_of(table).notes[0]
 
 
+@pytest.mark.parametrize(("seats", "rows"), [(400, [5]), (20, [])])
+def test_among_few_different_values_a_slip_must_be_wilder(seats, rows):
+    cells = np.where(np.arange(300) == 5, seats, np.resize([1, 2, 3, 5], 300))
+    assert left_out(pd.DataFrame({"Seats": cells, "y": NOISE[1]})) == rows
+
+
 def test_several_slips_do_not_hide_each_other():
     table = houses(0)
     table.loc[[3, 40, 500], "Price"] *= [100, 100, 1000]

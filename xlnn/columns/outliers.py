@@ -166,8 +166,10 @@ def _isolated(values: Floats, least_gap: float, rows: int) -> Indices:
     top = top[np.argsort(-values[top], kind="stable")]
     for count in range(most, 0, -1):
         rest = values[top[count : count + tail + 1]]
-        if values[top[count - 1]] - rest[0] > max(least_gap, _TAIL_SCALES * (rest[:-1] - rest[-1]).mean()):
-            return top[:count] if len(np.unique(values[known])) - count >= _FEWEST_VALUES else top[:0]
+        gap = values[top[count - 1]] - rest[0]
+        if gap > max(least_gap, _TAIL_SCALES * (rest[:-1] - rest[-1]).mean()):
+            shows_a_tail = len(np.unique(values[known])) - count >= _FEWEST_VALUES
+            return top[:count] if shows_a_tail or gap > 2.5 * least_gap else top[:0]
     return top[:0]
 
 
