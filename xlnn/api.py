@@ -12,16 +12,21 @@ from xlnn.arrays import Floats
 from xlnn.columns.dataset import Task
 from xlnn.columns.prepare import prepare, prepare_afresh, prepare_to_resume, prepare_to_score
 from xlnn.columns.targets import check_two_class_options
+from xlnn.columns.transform import read_inputs
 from xlnn.errors import OptionError
+from xlnn.explanation import explain
 from xlnn.files.network_file import load_network, save_network
 from xlnn.files.paths import OutputFile
 from xlnn.job.metrics import evaluate
 from xlnn.job.run import run_job
 from xlnn.job.scheme import recognise
+from xlnn.job.sentences import drift_notes
 from xlnn.job.summary import summarise
 from xlnn.job.trained import Trained
+from xlnn.messages import Option, listed, quoted
 from xlnn.options import PREDICTING, ReadOptions, TrainOptions, split_options
 from xlnn.predictor import Predictions, Predictor
+from xlnn.tables.cells import loose_key
 from xlnn.tables.read import read_table
 from xlnn.tables.table import Table
 from xlnn.training.control import Control
@@ -93,14 +98,32 @@ class Model:
         return intervals
 
     def check(self, data: object, **where: Any) -> list[str]:
-        """For each row: empty text, or which inputs are unusable or outside the training range."""
+        """For each row: empty text, or what is unusable, outside the training range or unusual."""
         return self._predictions(data, where).notes
+
+    def explain(self, data: object, target: str | None = None, **where: Any) -> Floats:
+        """(rows, 1 + inputs): the prediction for the typical row, and then what each of `inputs` adds to it.
+
+        For classes it is the probability of the positive one, or of more than two the predicted one.
+        """
+        predictor, table = self._to_predict(data, where)
+        return explain(predictor, read_inputs(table, predictor.coding), self.target_place(target))
+
+    def target_place(self, target: str | None) -> int:
+        """Which of `targets` has this name; without one, the first."""
+        keys = list(map(loose_key, self.targets))
+        if target is not None and loose_key(target) not in keys:
+            raise OptionError(
+                Option("target"), f" takes one of {listed(self.targets)}, not {quoted(target)}."
+            )
+        return 0 if target is None else keys.index(loose_key(target))
 
     def evaluate(self, data: object, **where: Any) -> dict[str, Any]:
         """Scores on rows with known answers, as `xlnn evaluate --json` prints them."""
         table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
         dataset = prepare_to_score(table, self.trained.predictor.coding, self.trained.record.options)
         evaluation = evaluate(self.trained.predictor, dataset)
+        evaluation["notes"] += drift_notes(self.trained, dataset.inputs)
         if recognised := recognise(self.trained.record.row_digest, dataset):
             _, held_out, added = recognised
             evaluation["notes"].append(
@@ -127,9 +150,12 @@ class Model:
         )
 
     def _predictions(self, data: object, where: dict[str, Any]) -> Predictions:
-        predictor = self.predictor(*(where.pop(name, None) for name in PREDICTING))
-        table = read_table(data, ReadOptions.parse(where), self.inputs, every_row=True)
+        predictor, table = self._to_predict(data, where)
         return predictor.predict(table)
+
+    def _to_predict(self, data: object, where: dict[str, Any]) -> tuple[Predictor, Table]:
+        predictor = self.predictor(*(where.pop(name, None) for name in PREDICTING))
+        return predictor, read_table(data, ReadOptions.parse(where), self.inputs, every_row=True)
 
 
 def load(path: FilePath, name: str | None = None) -> Model:

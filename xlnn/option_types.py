@@ -126,7 +126,7 @@ def defined_name(given: Any) -> str:
     name = as_text(given).strip()
     is_address = re.fullmatch(r"[A-Z]{1,3}\d+|R\d*|C\d*|R\d*C\d*|[RC]\d.*|TRUE|FALSE", name, re.IGNORECASE)
     is_ours = re.fullmatch(
-        r"NN(PREDICT|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE|_).*|p_.*|_xl.*", name, re.IGNORECASE
+        r"NN(PREDICT|PROBA|INTERVAL|CHECK|EXPLAIN|TRAIN|EVALUATE|_).*|p_.*|_xl.*", name, re.IGNORECASE
     )
     if is_address or is_ours or not re.fullmatch(r"[^\W\d][\w.]{0,199}", name):
         raise ValueError(

@@ -9,6 +9,7 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.columns.checks import Checks
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Series, Task
+from xlnn.columns.novelty import UNUSUAL, Novelty
 from xlnn.columns.transform import read_inputs
 from xlnn.network import Intervals, Network
 from xlnn.tables.table import Table
@@ -37,6 +38,7 @@ class Predictor:
     unknown_is_typical: bool = False
     threshold: float = 0.5
     intervals: Intervals | None = None
+    novelty: Novelty | None = None
 
     def predict(self, table: Table, as_formulas: bool = False) -> Predictions:
         """Predict every row. `as_formulas` refuses text such as $1,200, as the formulas do."""
@@ -47,14 +49,18 @@ class Predictor:
         refused = checks.refused
         outputs = np.full((len(refused), self.network.sizes[-1]), np.nan)
         ends = np.repeat(outputs, 2, axis=1) if self.intervals else None
-        usable = np.flatnonzero(~refused)
+        notes, usable = checks.notes(), np.flatnonzero(~refused)
         chunk = max(1, _CHUNK_NUMBERS // self.network.sizes[0])
         for rows in np.split(usable, range(chunk, len(usable), chunk)):
-            coded = self.coding.encode_inputs([series.take(rows) for series in inputs])
+            taken = [series.take(rows) for series in inputs]
+            coded = self.coding.encode_inputs(taken)
+            if self.novelty:
+                for row in rows[self.novelty.distances(self.coding.inputs, taken) > 1]:
+                    notes[row] = notes[row] or UNUSUAL
             outputs[rows] = self.coding.bounded(self.network.forward(coded))
             if self.intervals and ends is not None:
                 ends[rows] = self._interval_ends(self.intervals, coded, outputs[rows])
-        return Predictions(self._values(outputs, refused), outputs, ends, checks.notes())
+        return Predictions(self._values(outputs, refused), outputs, ends, notes)
 
     def refused(self, inputs: Sequence[Series]) -> Mask:
         return Checks(self.coding.inputs, inputs, self.unknown_is_typical).refused

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 
-from tests.support.agreement import assert_cells_agree, python_predictions, roughly
+from tests.support.agreement import assert_cells_agree, python_inputs, python_predictions, roughly
 from tests.support.engines import GERMAN, R1C1, TAB_TEXT, Formulon, libreoffice, stored_rows
 from tests.support.networks import INPUTS, RICH_INPUTS, RICH_ROWS, ROWS, TABLES, TARGETS, random_network
 from xlnn.columns.dataset import Kind, Task
@@ -99,6 +99,14 @@ def test_the_workbook_agrees_with_python_and_refuses_and_flags_the_same_rows(tmp
             ]
             assert flagged == re.findall(r"(\w+) is (?:outside|beyond)", expected.notes[0])
             assert count == len(flagged)
+    with_novelty = [case for case in cases if case[0].predictor.novelty]
+    for (trained, row), [distance, *_] in zip(
+        with_novelty, lines(rows, "Distance (over 1 is unusual)"), strict=True
+    ):
+        predictor = trained.predictor
+        inputs = python_inputs(predictor, [row])
+        expected = None if predictor.refused(inputs)[0] else predictor.novelty.distances(INPUTS, inputs)[0]
+        assert [distance] == (["#N/A"] if expected is None else [pytest.approx(expected, abs=1e-6)])
 
 
 @pytest.mark.parametrize("as_text", [False, True])
@@ -112,7 +120,7 @@ def test_it_agrees_where_text_and_truth_values_compare_as_in_excel(tmp_path, tab
     for row in filter(has_trained_spellings, rows) if as_text else rows:
         engine.put("Network", 4, 2, [row])
         engine.calculate()
-        assert_agree([(trained, row)], engine.get("Network", 1, 1, 10, 3))
+        assert_agree([(trained, row)], engine.get("Network", 1, 1, 11, 3))
 
 
 def has_trained_spellings(row):

@@ -5,13 +5,20 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support import agreement
-from tests.support.agreement import assert_functions_agree, python_predictions
+from tests.support.agreement import (
+    assert_cells_agree,
+    assert_functions_agree,
+    python_inputs,
+    python_predictions,
+)
 from tests.support.engines import Formulon, IronCalc
 from tests.support.networks import INPUTS, RICH_INPUTS, RICH_ROWS, ROWS, TABLES, TARGETS, random_network
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind
+from xlnn.explanation import explain
 from xlnn.sheets.block import Line
 from xlnn.sheets.network_sheet import network_sheet
+from xlnn.sheets.sheet import Area
 from xlnn.values import ErrorValue
 
 HEADER = [column.name for column in INPUTS]
@@ -183,3 +190,34 @@ def test_python_and_the_functions_agree_on_any_row(opened, changes, table, targe
     rows = [[change.get(place, value) for place, value in enumerate(good)] for change in changes]
     trained = random_network(targets, inputs=inputs, unknown=unknown)
     assert_functions_agree(opened(trained), trained.predictor, rows)
+
+
+def numbers(count):
+    return [InputColumn(f"x{place}", Kind.NUMBER, 0.25, -1.0, 1.0, False) for place in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("targets", "inputs", "rows"),
+    [
+        *((targets, INPUTS, [ROWS[0], ROWS[-2], ROWS[-1]]) for targets in TARGETS),
+        ("bounded amounts", RICH_INPUTS, RICH_ROWS[::12]),
+        ("one amount", numbers(1), [[0.5], [-1.0]]),
+        ("many classes", numbers(12), [[place / 6 - 1 for place in range(12)]]),
+    ],
+)
+def test_explanations_agree_with_python(opened, targets, inputs, rows):
+    trained = random_network(targets, (3, 2), inputs)
+    predictor, engine = trained.predictor, opened(trained)
+    engine.put("Data", 1, 1, rows)
+    cells, last = f"net,Data!{Area(0, 0, len(rows), len(inputs)).a1()}", predictor.coding.target_names[-1]
+    for place, more in ((0, ""), (-1, f',,"{last.upper()}"')):
+        expected = explain(predictor, python_inputs(predictor, rows), place)
+        found = spilled(engine, f"=NNEXPLAIN({cells}{more})", *expected.shape)
+        assert_cells_agree(found, expected.tolist(), predictor.network.outputs.scale.min())
+    assert spilled(engine, f'=NNEXPLAIN({cells},,"Other")') == [["#VALUE!"]]
+
+
+def test_check_tells_of_an_unusual_combination(opened):
+    engine = opened(random_network())
+    engine.put("Data", 1, 1, [[-2.0, *ROWS[0][1:2], 1e9 - 2, *ROWS[0][3:]], ROWS[0]])
+    assert spilled(engine, "=NNCHECK(net,Data!A1:F2)", 2) == [["The inputs are an unusual combination"], [""]]

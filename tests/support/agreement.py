@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.engines import IronCalc
 from xlnn.columns.dataset import Task
+from xlnn.columns.transform import read_inputs
 from xlnn.files.xlsx_writer import write_sheets
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
@@ -11,11 +12,15 @@ from xlnn.sheets.sheet import Area
 from xlnn.tables.read import read_table
 
 
-def python_predictions(predictor, rows):
+def python_inputs(predictor, rows):
     """A marker column keeps rows whose inputs are all blank, which a table would skip."""
     header = [*(column.name for column in predictor.coding.inputs), "row marker"]
     table = read_table([header, *([*row, "x"] for row in rows)])
-    return predictor.predict(table, as_formulas=True)
+    return read_inputs(table, predictor.coding, as_formulas=True)
+
+
+def python_predictions(predictor, rows):
+    return predictor.predict_inputs(python_inputs(predictor, rows))
 
 
 def roughly(cells, scale=1.0):

@@ -7,6 +7,7 @@ import numpy as np
 from xlnn.columns.coding import Coding, InputColumn, Join, TargetColumn
 from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import FEATURES, Feature
+from xlnn.columns.novelty import Novelty
 from xlnn.job.trained import Record, Score, Trained
 from xlnn.network import Intervals, Layer, Network, Output, Scaling
 from xlnn.options import TrainOptions
@@ -22,6 +23,13 @@ INPUTS = (
     InputColumn("Member", Kind.LOGICAL, 1.0, 0.0, 1.0, False),
     InputColumn("1-2", Kind.CATEGORY, 0, 0, 2, True, ("Ärger", "two words", "x1" * 150)),
 )
+NOVELTY = Novelty(
+    (0, 2),
+    np.array([[[0.25, 0.0], [0.125, 0.5]], [[0.125, 0.0], [0.0, 0.5]]]),
+    np.array([[-0.25, -500_000_000.75], [-1.0, -500_000_000.0]]),
+)
+"""Of the rows below, those with the lowest Size or Age are unusual."""
+
 TARGETS = {
     "one amount": (Task.REGRESSION, Output.LINEAR, [TargetColumn("Price", Kind.NUMBER)]),
     "two amounts": (
@@ -154,8 +162,11 @@ def random_network(targets="one amount", hidden=(3,), inputs=INPUTS, seed=0, **o
         lines = (rng.uniform(0.9, 1.1, count) * times for times in (1, 5, 3, 8, -1.5 * size, 1.7 * size))
         intervals = Intervals(by_input, by_distance, *lines).rounded()
     network = Network(Scaling(*np.array(spans).T), tuple(layers), output, outputs).rounded()
+    novelty = NOVELTY if tuple(inputs[:3]) == INPUTS[:3] else None
     parsed = TrainOptions.parse(options)
-    predictor = Predictor(coding, network, parsed.unknown == "typical", parsed.threshold or 0.5, intervals)
+    predictor = Predictor(
+        coding, network, parsed.unknown == "typical", parsed.threshold or 0.5, intervals, novelty
+    )
     scores = (Score(columns[0].name, "rmse", 0.25),)
     return Trained(
         predictor, Record(parsed, 100, 20, "Random weights.", "Not tested.", "", scores, ""), HISTORY

@@ -24,6 +24,8 @@ from xlnn.values import Value, as_text
     "-o", "--output", type=PATH, metavar="FILE", help="A .csv or .xlsx file. Default: standard output."
 )
 @click.option("--interval", is_flag=True, help="Add the ends of a 90% prediction interval.")
+@click.option("--explain", is_flag=True, help="Add what each input adds to the typical row's prediction.")
+@click.option("--target", metavar="COLUMN", help="Which of several targets to explain. Default: the first.")
 @click.option(
     "--unknown",
     metavar="error|typical",
@@ -42,6 +44,8 @@ def predict(
     data: Path,
     output: Path | None,
     interval: bool,
+    explain: bool,
+    target: str | None,
     unknown: str | None,
     threshold: str | None,
     name: str | None,
@@ -55,6 +59,7 @@ def predict(
     from xlnn import api
     from xlnn.files.paths import OutputFile
     from xlnn.files.predictions import SUFFIXES, PredictedTable
+    from xlnn.job.sentences import drift_notes
     from xlnn.tables.read import read_table
 
     destination = OutputFile(output, force, [network, data]) if output else None
@@ -64,8 +69,11 @@ def predict(
     predictor = model.predictor(unknown, threshold)
     if interval and predictor.intervals is None:
         raise OptionError(f"{api.NO_INTERVALS} Leave out --interval.")
+    if target and not explain:
+        raise OptionError("--target chooses what --explain explains. Add that, or leave it out.")
+    explained = model.target_place(target)
     table = read_table(data, ReadOptions.parse(where), model.inputs, every_row=True)
-    predicted = PredictedTable(predictor, table, interval)
+    predicted = PredictedTable(predictor, table, interval, explained if explain else None)
     if destination:
         predicted.save(destination)
         click.echo(f"Saved {output}")
@@ -74,7 +82,7 @@ def predict(
             sys.stdout.buffer.write(codecs.BOM_UTF8)  # Excel needs it to read UTF-8
         predicted.write_csv(sys.stdout.buffer)
         sys.stdout.flush()
-    for note in table.notes:
+    for note in (*table.notes, *drift_notes(model.trained, predicted.inputs)):
         say(note, err=True)
     for what, count in (("No prediction", predicted.refused), ("A doubtful prediction", predicted.warned)):
         if count:

@@ -63,12 +63,12 @@ class Checks:
 
     @cached_property
     def refused(self) -> Mask:
-        refused: Mask = self._flaws.max(axis=1) >= (Flaw.UNUSABLE if self.unknown_is_typical else Flaw.BLANK)
+        refused: Mask = self.flaws.max(axis=1) >= (Flaw.UNUSABLE if self.unknown_is_typical else Flaw.BLANK)
         return refused
 
     def notes(self) -> list[str]:
         """For each row, why it is refused or else what is unlike the training rows; often empty."""
-        flaws = self._flaws.copy()
+        flaws = self.flaws.copy()
         flaws[(flaws < Flaw.BLANK) & self.refused[:, None]] = Flaw.NONE
         notes = [""] * len(flaws)
         for row in np.flatnonzero(flaws.any(axis=1)):
@@ -78,7 +78,8 @@ class Checks:
         return notes
 
     @cached_property
-    def _flaws(self) -> NDArray[np.int8]:
+    def flaws(self) -> NDArray[np.int8]:
+        """(rows, inputs)"""
         pairs = list(zip(self.columns, self.inputs, strict=True))
         return np.column_stack([_flaws_in(*pair, pairs) for pair in pairs])
 

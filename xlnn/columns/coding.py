@@ -127,6 +127,16 @@ class InputColumn:
     def width(self) -> int:
         return len(self.coded)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its own number is all that the network gets of it, and nothing else is asked of that."""
+        is_time = self.features != (Feature(),) or self.join or self.horizon is not None
+        return not (self.labels or self.spellings or is_time)
+
+    def series(self, numbers: Sequence[float]) -> Series:
+        """Made-up rows of this column."""
+        return Series(self.name, self.kind, np.array(numbers, float), self.labels)
+
     def numbers(self, series: Series, inputs: Sequence[tuple[Self, Series]] = ()) -> Floats:
         """The series with its blanks typical, and joined with its partner among all the `inputs`."""
         numbers = np.where(np.isnan(series.numbers), self.typical, series.numbers)

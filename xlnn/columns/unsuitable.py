@@ -66,7 +66,10 @@ _SIZE_OR_CLOCK = re.compile(r"^\d+(?:x\d+)+$|^.{0,20}\d:\d\d:\d\d.{0,15}$")
 _REMARK_NAME = re.compile(r"\b(?:comment|description|memo|note|remark)s?$")
 _PREDICTION = re.compile(r"predicted (?P<target>.+?)(?: low| high)?|p\(.+=.*\)", re.DOTALL)
 # The last two stand on Predict sheets of format 1, which people paste as values.
-_AFTER_PREDICTION = re.compile(r"note|working \d+|its probability|(?:.+ )?90% (?:low|high)", re.DOTALL)
+_AFTER_PREDICTION = re.compile(
+    r"note|working \d+|typical prediction|contribution of .+|its probability|(?:.+ )?90% (?:low|high)",
+    re.DOTALL,
+)
 _SUFFIX = re.compile(r" \(\d+\)$")
 _FEWEST_ROWS = 5
 _FEWEST_ROWS_TO_COUNT = 30

@@ -24,6 +24,7 @@ _HELP = f"""xlnn {__version__}
 =NNPROBA(net, A2:D2) gives the probability.
 =NNINTERVAL(net, A2:D2) gives a 90% interval.
 =NNCHECK(net, A2:D2) says what is amiss with a row.
+=NNEXPLAIN(net, A2:D2) says what each input adds.
 These keep working for someone who has no add-in.
 
 On Windows, NNTRAIN, NNEVALUATE and NNPREDICT_PY call Python.

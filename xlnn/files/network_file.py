@@ -18,6 +18,7 @@ from xlnn.job.trained import Trained
 from xlnn.messages import Option
 from xlnn.options import TrainOptions
 from xlnn.sheets.block_reader import find_blocks, read_block
+from xlnn.sheets.explain_sheet import can_explain, explain_sheet
 from xlnn.sheets.forecast_sheet import classic_formulas, forecast_sheet
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
@@ -64,6 +65,8 @@ def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:
         sheets.insert(
             1, forecast_sheet(trained.predictor, trained.outlook, classic_formulas(trained.predictor, block))
         )
+    if can_explain(trained.predictor):
+        sheets.append(explain_sheet(trained.predictor, network.name, block))
     return write_sheets(sheets, names)
 
 

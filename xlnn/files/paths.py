@@ -132,7 +132,7 @@ def _may_hold_own_sheets(path: Path) -> bool:
                 return not any(str(name).startswith("predicted ") for name in header)
     except DataError:  # encrypted, for one
         return True
-    return not _NETWORK_SHEETS <= names <= {*_NETWORK_SHEETS, "Forecast"}
+    return not _NETWORK_SHEETS <= names <= {*_NETWORK_SHEETS, "Forecast", "Explain"}
 
 
 _REMEDIES = {

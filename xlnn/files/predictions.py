@@ -4,6 +4,7 @@ import csv
 import datetime as dt
 import errno
 import itertools
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
+import numpy as np
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import DEFAULT_FONT, Font, PatternFill
@@ -19,12 +21,20 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.indexed_list import IndexedList
 
 from xlnn.columns.dataset import Kind
+from xlnn.columns.transform import read_inputs
 from xlnn.errors import OutputError
+from xlnn.explanation import explain
 from xlnn.files.paths import OutputFile
 from xlnn.files.xlsx_writer import escaped
 from xlnn.predictor import Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.prediction_columns import prediction_cells, prediction_headers, prediction_styles
+from xlnn.sheets.prediction_columns import (
+    contribution_style,
+    explanation_headers,
+    prediction_cells,
+    prediction_headers,
+    prediction_styles,
+)
 from xlnn.sheets.sheet import Style
 from xlnn.tables.cells import Cell, shown
 from xlnn.tables.formula_guard import guard
@@ -58,10 +68,20 @@ class _Font(Font):
 class PredictedTable:
     """Every row of a table in order, with its own columns and then its predictions."""
 
-    def __init__(self, predictor: Predictor, table: Table, intervals: bool = False) -> None:
+    def __init__(
+        self, predictor: Predictor, table: Table, intervals: bool = False, explained: int | None = None
+    ) -> None:
+        """`explained` is the place of the target to add contributions for."""
         self._predictor, self._table, self._intervals = predictor, table, intervals
-        self._predictions = predictor.predict(table)
+        self.inputs = read_inputs(table, predictor.coding)
+        self._predictions = predictor.predict_inputs(self.inputs)
         self.header = [*table.header, *prediction_headers(predictor, table.names, intervals)]
+        self._looks = [None] * len(table.names) + prediction_styles(predictor, intervals)
+        self._contributions = np.empty((len(table), 0))
+        if explained is not None:
+            self._contributions = explain(predictor, self.inputs, explained)
+            self.header += explanation_headers(predictor, map(shown, self.header))
+            self._looks += [contribution_style(predictor, explained)] * self._contributions.shape[1]
         self.refused = sum(values[0] is None for values in self._predictions.values)
         self.warned = sum(map(bool, self._predictions.notes)) - self.refused
         """How many rows have a prediction, and a note on why to doubt it."""
@@ -99,9 +119,10 @@ class PredictedTable:
             texts = [f"{name}{_FILTER_BUTTON}", *(cell for cell in cells if isinstance(cell, str))]
             page.column_dimensions[get_column_letter(number)].width = styles.width_for(texts)
         page.append([_header_cell(page, name) for name in header])
-        looks = [None] * len(self._table.names) + prediction_styles(self._predictor, self._intervals)
         for row in itertools.chain(measured, rows):
-            page.append([_workbook_cell(page, cell, look) for cell, look in zip(row, looks, strict=True)])
+            page.append(
+                [_workbook_cell(page, cell, look) for cell, look in zip(row, self._looks, strict=True)]
+            )
         book.save(stream)
 
     def _typed_rows(self) -> Iterator[Sequence[Cell]]:
@@ -130,8 +151,9 @@ class PredictedTable:
         dates += [is_date for is_date in dates for _ in ("low", "high")] * self._intervals
         places = [place for place, is_date in enumerate(dates) if is_date]
         added = prediction_cells(self._predictor, self._predictions, self._intervals)
-        for cells, results in zip(originals, added, strict=True):
+        for cells, results, contributions in zip(originals, added, self._contributions, strict=True):
             row: list[Cell] = [*cells, *results]
+            row += (None if math.isnan(number) else number for number in contributions.tolist())
             for place in places:
                 row[len(cells) + place] = _as_date(results[place])
             yield row

@@ -76,7 +76,9 @@ def _write_cell(page: Any, row: int, column: int, content: Content, look: Any) -
         if isinstance(result, str | ErrorValue):
             result = escaped(str(result))
         if content.is_array:
-            page.write_dynamic_array_formula(row, column, row, column, content.text(Area.a1), look, result)
+            last = row + len(content.under)
+            page.write_dynamic_array_formula(row, column, last, column, content.text(Area.a1), look, result)
+            page.write_column(row + 1, column, content.under)
         else:
             page.write_formula(row, column, content.text(Area.a1), look, result)
     elif isinstance(content, bool):

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from xlnn.columns.dataset import Dataset, Task
+from xlnn.columns.novelty import Novelty
+from xlnn.columns.subjects import groups_of
 from xlnn.evaluation.assessment import Assessment, assess
 from xlnn.evaluation.intervals import calibrate
 from xlnn.evaluation.leaks import find_leaks
@@ -146,6 +149,13 @@ class _Job:
             is_final=not len(split.test),
         )
 
+    def _novelty(self, predictor: Predictor) -> Novelty | None:
+        if self.resume:  # like the inputs' ranges, it stays as it was saved
+            return self.resume.predictor.novelty
+        dataset = self.splitter.dataset
+        groups = groups_of(dataset.subjects) if dataset.subjects else self.splitter.copies
+        return Novelty.fit(predictor.coding.inputs, dataset.inputs, np.unique(groups, return_index=True)[1])
+
     def _finish(self, fitted: _Fitted, trials: list[Trial], was_chosen_by_test: bool = False) -> Trained:
         splitter, predictor = self.splitter, fitted.predictor
         stopped = (sentences.STOPPED_EARLY,) if self.control.finishing else ()
@@ -156,6 +166,7 @@ class _Job:
         if splitter.dataset.tests_future and not self.resume:
             coding = with_horizon(predictor.coding, splitter.dataset, fitted.split.train, reach)
             predictor = replace(predictor, coding=coding)
+        predictor = replace(predictor, novelty=self._novelty(predictor))
         leaks = find_leaks(splitter.dataset, splitter.copies)
         earlier = self.resume.record.epochs if self.resume else 0
         history = tuple(replace(epoch, number=earlier + epoch.number) for epoch in fitted.fit.history)

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xlnn.columns.coding import Coding, TargetColumn
-from xlnn.columns.dataset import Dataset, Kind, Task
+from xlnn.columns.dataset import Dataset, Kind, Series, Task
 from xlnn.columns.features import Component
 from xlnn.columns.time_columns import is_attribute
 from xlnn.evaluation.assessment import FEWEST_ROWS, Assessment, HeldOut, TargetAssessment
 from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing
 from xlnn.evaluation.copies import FEWEST_PATTERNS, count_distinct
 from xlnn.evaluation.curves import Ranking
+from xlnn.evaluation.drift import Shift, find_drift
 from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.leaks import Leak
 from xlnn.evaluation.outcomes import Classes
@@ -21,6 +22,7 @@ from xlnn.forecasting.forecaster import NETWORK_SHARES, Candidate
 from xlnn.forecasting.outlook import Outlook, needed_inputs
 from xlnn.job.metrics import score_text, short_number
 from xlnn.job.scheme import NoTest, Scheme
+from xlnn.job.trained import Trained
 from xlnn.messages import Message, Option, counted, listed, quoted
 from xlnn.network import Network, Output
 from xlnn.option_types import NONE
@@ -361,3 +363,28 @@ def _ranking(tested: HeldOut) -> str:
         f" Of the {ranking.reach[0]:.0%} of rows that it rates likeliest to be {label}, "
         f"{ranking.rates[0]:.0%} are, against {ranking.positives.sum() / ranking.rows.sum():.0%} of all rows."
     )
+
+
+_DRIFTS = {
+    Shift.OUTSIDE: "outside the training range in {}",
+    Shift.NEW_LABELS: "new labels in {}",
+    Shift.HIGHER: "above the training median in {}",
+    Shift.LOWER: "below the training median in {}",
+    Shift.COMBINATION: "unusual combinations of {}",
+}
+
+
+def drift_notes(trained: Trained, inputs: Sequence[Series]) -> list[str]:
+    """A sentence if many of these rows are unlike the training rows."""
+    drifts = sorted(
+        find_drift(trained.predictor, inputs, trained.record.rows), key=lambda each: each.shift.value
+    )
+    parts = [
+        f"{_DRIFTS[each.shift].format(listed(each.inputs))} ({each.share:.0%} of them)" for each in drifts
+    ]
+    if not parts:
+        return []
+    return [
+        f"These rows have drifted from the training rows: {listed(parts, most=8)}. "
+        "The Report's scores may not hold for them, so consider training again with such rows."
+    ]

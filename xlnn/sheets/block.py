@@ -16,6 +16,7 @@ import numpy as np
 from xlnn.columns.coding import CATEGORY, WAS_BLANK, Coding
 from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import VALUE
+from xlnn.columns.novelty import Novelty
 from xlnn.expressions import Operand
 from xlnn.job.trained import Record, Trained
 from xlnn.predictor import Predictor
@@ -102,6 +103,9 @@ class Extra(StrEnum):
 
     TEXT = "Label or spelling"
     """A line for each: its input column, the text, the number that it is read as, and any codes."""
+
+    DISTANCE = "Distance term"
+    """A line for each: its cluster, its offset, and a weight for each input column that counts."""
 
 
 INTERVAL_LINES = {
@@ -205,6 +209,10 @@ class Block:
             return self.area(self.extra_rows[Extra.TEXT][above], 1, rows=len(column.labels))
         return self.line(Line.LABEL, coding.spans[place].start, len(column.labels)) if column.labels else None
 
+    def distance(self, part: int) -> Area:
+        """Of the distance terms: 0 for their clusters, 1 for their offsets and 2 for their weights."""
+        return self.line(Extra.DISTANCE, part, None if part == 2 else 1)
+
     def checked(self) -> list[Area]:
         """The trained numbers, which the check sum covers."""
         areas = [self.area(line.row, count=None, rows=2) for line in (Line.OUTPUT_CENTRE, Line.CENTRE)]
@@ -258,6 +266,8 @@ def predicting_part(predictor: Predictor) -> Block:
     _add_intervals(block, predictor)
     _add_extras(block, predictor.coding)
     _add_texts(block, predictor.coding)
+    if predictor.novelty:
+        _add_novelty(block, predictor.coding, predictor.novelty)
     return block
 
 
@@ -391,6 +401,15 @@ def _add_texts(block: Block, coding: Coding) -> None:
     codes = [f"Code {number}" for number in range(1, max(len(each.lookups) for each in coding.inputs) + 1)]
     lines = [(Extra.TEXT, values) for values in (*texts, *spellings, *twins)]
     _add_section(block, "Labels and spellings", ["Input column", "Spelling", "Read as", *codes], lines)
+
+
+def _add_novelty(block: Block, coding: Coding, novelty: Novelty) -> None:
+    lines = []
+    for cluster, (offsets, matrix) in enumerate(zip(novelty.offsets, novelty.weights, strict=True), 1):
+        for offset, weights in zip(offsets, matrix, strict=True):
+            weight_at = dict(zip(novelty.places, weights, strict=True))
+            lines.append((Extra.DISTANCE, [cluster, offset, *map(weight_at.get, range(len(coding.inputs)))]))
+    _add_section(block, "Distance from the training rows", ["Cluster", "Offset", *coding.input_names], lines)
 
 
 def _add_section(

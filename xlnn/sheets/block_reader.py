@@ -13,6 +13,7 @@ from xlnn.arrays import Floats
 from xlnn.columns.coding import CATEGORY, CODED_KINDS, LOOKUP, Coding, InputColumn, Join, TargetColumn
 from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import FEATURES, Feature
+from xlnn.columns.novelty import Novelty
 from xlnn.errors import NetworkFileError, OptionError
 from xlnn.job.trained import Record, Score, Trained
 from xlnn.messages import quoted
@@ -204,6 +205,7 @@ def _predictor(cells: BlockCells) -> Predictor:
         unknown_is_typical=cells.word(Line.UNKNOWN.row, ("error", "typical")) == "typical",
         threshold=_threshold(cells) if task is Task.TWO_CLASSES else Predictor.threshold,
         intervals=_intervals(cells, sizes) if task is Task.REGRESSION else None,
+        novelty=_novelty(cells, len(coding.inputs)),
     )
 
 
@@ -362,6 +364,20 @@ def _intervals(cells: BlockCells, sizes: Sequence[int]) -> Intervals | None:
     for place, part in enumerate(layout.INTERVAL_WEIGHTS):
         parts[part] = cells.matrix(row + len(layout.INTERVAL_LINES) + place * targets, targets, coded)
     return Intervals(**parts)
+
+
+def _novelty(cells: BlockCells, inputs: int) -> Novelty | None:
+    rows = cells.extra_rows[Extra.DISTANCE]
+    if not rows:
+        return None
+    places = tuple(place for place in range(inputs) if cells.get(rows[0], 3 + place) is not None)
+    if not places or len(rows) % len(places):
+        raise cells.fault(rows[0], 3, "a weight for each line of its cluster")
+    numbers = np.array(
+        [[cells.number(row, column) for column in (2, *(3 + each for each in places))] for row in rows]
+    )
+    clusters = numbers.reshape(-1, len(places), 1 + len(places))
+    return Novelty(places, clusters[:, :, 1:], clusters[:, :, 0])
 
 
 def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predictor) -> Record:

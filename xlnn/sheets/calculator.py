@@ -9,6 +9,7 @@ from xlnn.columns.checks import is_outside, is_too_large
 from xlnn.columns.coding import CATEGORY, LOOKUP, WAS_BLANK, InputColumn
 from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import DAYS_TO_1900, FEATURES
+from xlnn.columns.novelty import Novelty
 from xlnn.expressions import Operand, Term, clipped
 from xlnn.network import Intervals, Output, hidden
 from xlnn.predictor import Predictor
@@ -23,7 +24,7 @@ from xlnn.sheets.block import (
     check_sum_terms,
     coded_captions,
 )
-from xlnn.sheets.prediction_columns import input_style, series_of, target_style
+from xlnn.sheets.prediction_columns import input_style, target_style
 from xlnn.sheets.sheet import Area, Choices, Content, Formula, Sheet, Style
 from xlnn.sheets.terms import key_of, look_alikes_for, look_alikes_in, shown_amount
 from xlnn.values import Value
@@ -32,7 +33,8 @@ WARNING_CELL = Area(0, 1)
 """Empty text, unless the weights have been changed."""
 
 _ENDS = {"90% low": "below", "90% high": "above"}
-_GUARD, _OUTSIDE_COUNT, _CHANGED = "0, or #N/A if unusable", "Inputs out of range", "Weights changed"
+GUARD, _OUTSIDE_COUNT, _CHANGED = "0, or #N/A if unusable", "Inputs out of range", "Weights changed"
+_DISTANCE = "Distance (over 1 is unusual)"
 _FLAGS = ("Outside that range", "Usable", "Is blank", "Is known")
 _FEWEST_PRINTED_COLUMNS, _MOST_PRINTED_COLUMNS = 7, 14
 _RED_UNLESS_ZERO = Style(number_format="[Red]0;0;0")
@@ -49,6 +51,8 @@ def add_calculator(sheet: Sheet, predictor: Predictor, block: Block, as_text: bo
     calculator = _Calculator(sheet, predictor, block, as_text)
     calculator.add_inputs()
     calculator.add_checks()
+    if predictor.novelty:
+        calculator.add_distance(predictor.novelty)
     calculator.add_layers()
     if predictor.coding.task is Task.REGRESSION:
         calculator.add_amounts()
@@ -56,6 +60,11 @@ def add_calculator(sheet: Sheet, predictor: Predictor, block: Block, as_text: bo
         calculator.add_probabilities()
         calculator.add_classes()
     calculator.add_styles()
+
+
+def calculator_area(predictor: Predictor, label: str, place: int = 0, count: int = 1) -> Area:
+    """Cells of the row with this label, counted from its first value."""
+    return Area(_row_labels(predictor).index(label), 1 + place, 1, count)
 
 
 def _row_labels(predictor: Predictor) -> list[str]:
@@ -66,7 +75,8 @@ def _row_labels(predictor: Predictor) -> list[str]:
         "Calculator",
         "Type values in the yellow cells. These are ordinary formulas, so Goal Seek and Solver work on them.",
         *("Column", "Input", ""),
-        *("Target", "Prediction", *(_ENDS if predictor.intervals else ()), _OUTSIDE_COUNT, ""),
+        *("Target", "Prediction", *(_ENDS if predictor.intervals else ()), _OUTSIDE_COUNT),
+        *((_DISTANCE, "") if predictor.novelty else ("",)),
         *(("Class", "Probability", "") if has_classes else ()),
         *(
             "Checks",
@@ -77,7 +87,8 @@ def _row_labels(predictor: Predictor) -> list[str]:
             _CHANGED,
             "",
         ),
-        *("Working", "Is blank", *(("Text read as",) if has_texts else ()), "Is known", "Number", _GUARD, ""),
+        *("Working", "Is blank", *(("Text read as",) if has_texts else ()), "Is known", "Number", GUARD, ""),
+        *(("Distance terms", "Distance by cluster", "") if predictor.novelty else ()),
         *("Neurons", "Input layer"),
         *(f"Hidden layer {number}" for number in range(1, len(predictor.network.layers))),
         *("Output sum", *(("Exponential",) if predictor.network.output is Output.SOFTMAX else ())),
@@ -92,7 +103,7 @@ class _Calculator:
     def __init__(self, sheet: Sheet, predictor: Predictor, block: Block, as_text: bool) -> None:
         self.sheet, self.predictor, self.block, self.as_text = sheet, predictor, block, as_text
         self.coding, self.labels = predictor.coding, _row_labels(predictor)
-        self.typical = [series_of(column, [column.typical]) for column in self.coding.inputs]
+        self.typical = [column.series([column.typical]) for column in self.coding.inputs]
         self.neurons = [
             rows[0] for rows in predictor.network.neurons(self.coding.encode_inputs(self.typical))
         ]
@@ -209,7 +220,7 @@ class _Calculator:
         )
         self.put(_OUTSIDE_COUNT, [Formula(f"SUMPRODUCT(1*{outside})", 0.0)], _RED_UNLESS_ZERO)
         # ERROR.TYPE gives a number for an error and #N/A for anything else, which stands in for IF here.
-        self.enter(_GUARD, 0, f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)
+        self.enter(GUARD, 0, f"0*ERROR.TYPE(1/ISERROR(1/AND({usable})))", 0.0)
         stored = self.block.area(self.block.check_row)
         total = "+".join(f"SUMPRODUCT({check_sum_terms(Term(f'{area}'))})" for area in self.block.checked())
         differs = Term(f"ABS({total}-{stored})") > CHECK_SUM_SLACK
@@ -217,6 +228,25 @@ class _Calculator:
         if not self.as_text:
             warning = f'IF(IFERROR({changed},TRUE),"{WEIGHTS_CHANGED}","")'
             self.sheet.put(WARNING_CELL.row, WARNING_CELL.column, [[Formula(warning, "")]], styles.WARNING)
+
+    def add_distance(self, novelty: Novelty) -> None:
+        offsets, weights = self.block.distance(1), self.block.distance(2)
+        numbers = self.cell("Number", 0, weights.columns)
+        terms = novelty.terms(self.coding.inputs, self.typical)[:, 0]
+        for line, term in enumerate(terms.ravel()):
+            self.enter(
+                "Distance terms",
+                line,
+                f"SUMPRODUCT({numbers}*{weights.line(line)})+{offsets.cell(0, line)}",
+                term,
+            )
+        lengths = np.linalg.norm(terms, axis=1)
+        for cluster, length in enumerate(lengths):
+            own = self.cell("Distance terms", cluster * terms.shape[1], terms.shape[1])
+            self.enter("Distance by cluster", cluster, f"SQRT(SUMSQ({own}))", length)
+        nearest = self.cell("Distance by cluster", 0, len(lengths)).within("MIN")
+        self.enter(_DISTANCE, 0, self._guarded(nearest), lengths.min())
+        self.sheet.styles.append((self.area(_DISTANCE), Style(number_format="[Red][>1]0.00;0.00")))
 
     def _coded(self, source: int, place: int, kind: str) -> Operand:
         """A coded input before it is scaled."""
@@ -314,7 +344,7 @@ class _Calculator:
 
     def _guarded(self, result: Term) -> str:
         # N makes LibreOffice meet the #N/A before any other error, as Excel does by going from the left.
-        return f"N({self.cell(_GUARD)})+{result}"
+        return f"N({self.cell(GUARD)})+{result}"
 
     def add_styles(self) -> None:
         sheet, coding = self.sheet, self.coding

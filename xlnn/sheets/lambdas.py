@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
+from xlnn import explanation
 from xlnn.columns import checks
 from xlnn.columns.coding import CODED_KINDS
 from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import DAYS_TO_1900, FEATURES
+from xlnn.columns.novelty import UNUSUAL
 from xlnn.expressions import Term
 from xlnn.network import Output, hidden
 from xlnn.sheets import block
 from xlnn.sheets.terms import plain_text
 from xlnn.values import LOOK_ALIKES
 
-_NEWER_FUNCTIONS = "BYROW|DROP|ISOMITTED|LAMBDA|LET|MAKEARRAY|MAP|REDUCE|SEQUENCE|TAKE|VSTACK|XMATCH"
+_NEWER_FUNCTIONS = "BYROW|DROP|HSTACK|ISOMITTED|LAMBDA|LET|MAKEARRAY|MAP|REDUCE|SEQUENCE|TAKE|VSTACK|XMATCH"
 _DEFINITION = re.compile(r"^(\w+) = (LAMBDA\((?:.|\n)*?\));$", re.MULTILINE)
 
 
@@ -49,6 +51,10 @@ def _placeholders() -> dict[str, object]:
         "END": block.END,
         "LONGEST_NOTE": checks.LONGEST_NOTE,
         "TAKEN_AS_TYPICAL": checks.TAKEN_AS_TYPICAL,
+        "UNUSUAL": UNUSUAL,
+        "MOST_EXACT_INPUTS": explanation.MOST_EXACT_INPUTS,
+        "ORDER_STEPS": explanation.ORDER_STEPS,
+        "SHUFFLE_KEY": explanation.shuffle_key(*terms("order place inputs")),
         "TASKS": _column(Task),
         "FUNCTIONS": _column(Output),
         "KINDS": _column(Kind),

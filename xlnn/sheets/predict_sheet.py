@@ -11,17 +11,16 @@ from xlnn.sheets import styles
 from xlnn.sheets.calculator import WARNING_CELL
 from xlnn.sheets.network_sheet import NETWORK_SHEET
 from xlnn.sheets.prediction_columns import (
-    free_header,
+    free_headers,
     input_style,
     prediction_cells,
     prediction_headers,
     prediction_styles,
-    series_of,
     working_headers,
 )
 from xlnn.sheets.row_formulas import RowFormulas
 from xlnn.sheets.sheet import Area, Choices, Formula, Sheet, Style
-from xlnn.values import Value, match_key
+from xlnn.values import Value
 
 READY_ROWS = 1000
 
@@ -49,10 +48,10 @@ def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
     ]
     entries = Area(1, 0, 1, len(inputs))
     formulas = RowFormulas(predictor, NETWORK_SHEET, block, entries)
-    predictions = predictor.predict_inputs(list(map(series_of, inputs, numbers)))
+    predictions = predictor.predict_inputs(list(map(InputColumn.series, inputs, numbers)))
     results = _results(formulas, predictions, entries.cell(len(inputs)))
     headers = [*predictor.coding.input_names, *(result.header for result in results)]
-    headers.append(free_header("ID", set(map(match_key, headers))))
+    headers += free_headers(["ID"], headers)
     sheet.append([headers], styles.HEADER)
     for place, column in enumerate(inputs):
         sheet.put(1, place, [[replace(column, typical=number).typical_value] for number in numbers[place]])

@@ -1,11 +1,9 @@
 """The columns that a prediction adds beside a table, and how they and the inputs look."""
 
-from collections.abc import Iterable, Iterator, Sequence
-
-import numpy as np
+from collections.abc import Iterable, Iterator
 
 from xlnn.columns.coding import InputColumn
-from xlnn.columns.dataset import Kind, Series, Task
+from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import TIME_OF_DAY
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
@@ -20,11 +18,12 @@ def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), interval
     headers += [f"P({target.name}={as_text(label)})" for target in targets for label in target.labels]
     if intervals:
         headers += [f"predicted {target.name} {end}" for target in targets for end in ("low", "high")]
-    keys, free = set(map(match_key, taken)), []
-    for header in [*headers, "note"]:
-        free.append(free_header(header, keys))
-        keys.add(match_key(free[-1]))
-    return free
+    return free_headers([*headers, "note"], taken)
+
+
+def explanation_headers(predictor: Predictor, taken: Iterable[str]) -> list[str]:
+    inputs = predictor.coding.input_names
+    return free_headers(["typical prediction", *(f"contribution of {name}" for name in inputs)], taken)
 
 
 def working_headers(count: int) -> list[str]:
@@ -32,8 +31,14 @@ def working_headers(count: int) -> list[str]:
     return [f"working {number}" for number in range(1, count + 1)]
 
 
-def free_header(header: str, keys: set[str]) -> str:
-    return free_name(header, lambda number: f"{header} ({number})", lambda name: match_key(name) in keys)
+def free_headers(headers: Iterable[str], taken: Iterable[str]) -> list[str]:
+    def free(header: str) -> str:
+        name = free_name(header, lambda number: f"{header} ({number})", lambda name: match_key(name) in keys)
+        keys.add(match_key(name))
+        return name
+
+    keys = set(map(match_key, taken))
+    return list(map(free, headers))
 
 
 def prediction_styles(predictor: Predictor, intervals: bool = False) -> list[Style | None]:
@@ -63,10 +68,6 @@ def prediction_cells(
         yield [*values, *shown, predictions.notes[row] or None]
 
 
-def series_of(column: InputColumn, numbers: Sequence[float]) -> Series:
-    return Series(column.name, column.kind, np.array(numbers, float), column.labels)
-
-
 def input_style(column: InputColumn) -> Style | None:
     if any(isinstance(label, str) and not label[:1].isalpha() for label in column.labels):
         return styles.TEXT  # or 007 and 1-2, once typed or picked, would be a number and a date
@@ -81,3 +82,8 @@ def target_style(predictor: Predictor, place: int) -> Style | None:
     if predictor.coding.targets[place].kind is Kind.DATE:
         return styles.DATE
     return styles.amounts(predictor.network.outputs.scale[place])
+
+
+def contribution_style(predictor: Predictor, place: int) -> Style:
+    is_amount = predictor.coding.task is Task.REGRESSION
+    return styles.amounts(predictor.network.outputs.scale[place]) if is_amount else styles.PROBABILITY

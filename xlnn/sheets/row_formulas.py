@@ -8,24 +8,24 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from openpyxl.utils import quote_sheetname
 
 from xlnn.columns.checks import TAKEN_AS_TYPICAL, WORDS, Flaw, is_outside, is_too_large
-from xlnn.columns.coding import CATEGORY, LOOKUP, WAS_BLANK, InputColumn
+from xlnn.columns.coding import CATEGORY, LOOKUP, WAS_BLANK
 from xlnn.columns.dataset import Kind, Task
-from xlnn.columns.features import DAYS_TO_1900, FEATURES, VALUE, Feature
+from xlnn.columns.features import DAYS_TO_1900, FEATURES, VALUE
+from xlnn.columns.novelty import UNUSUAL
 from xlnn.expressions import Operand, Term, clipped
-from xlnn.network import Intervals, hidden
+from xlnn.network import Intervals
 from xlnn.predictor import Predictor
-from xlnn.sheets.block import YES, Extra, Line, predicting_part
+from xlnn.sheets.block import YES, Extra, Line
 from xlnn.sheets.sheet import LONGEST_FORMULA, Area, Formula
-from xlnn.sheets.terms import key_of, look_alikes_for, look_alikes_in, shown_amount
+from xlnn.sheets.terms import BlockTerms, key_of, look_alikes_for, look_alikes_in, shown_amount
 
 _MOST_ASKED_CELLS = 30
 _LONGEST_RANGE = "AAA1000000:AAA1000000"
 
 
-class RowFormulas:
+class RowFormulas(BlockTerms):
     """Sources for `Formula`s that read the block at `corner` on `sheet`, and inputs from a row of cells.
 
     `places` gives each input's place in the row, if they are not all of it and in order.
@@ -34,15 +34,15 @@ class RowFormulas:
     def __init__(
         self, predictor: Predictor, sheet: str, corner: Area, row: Area, places: Sequence[int] = ()
     ) -> None:
-        self.predictor, self.coding = predictor, predictor.coding
+        super().__init__(predictor, sheet, corner)
         self.inputs = [row.cell(place) for place in places or range(row.columns)]
         self.cells = _as_one(row, [cell.column - row.column for cell in self.inputs])
-        self.block = replace(predicting_part(predictor), corner=corner.cell(0))
-        self.sheet = sheet if sheet == "Network" else quote_sheetname(sheet)
         self.kinds = {column.kind for column in self.coding.inputs}
         self.look_alikes, self.stored_look_alikes = look_alikes_for(self.coding), look_alikes_in(self.coding)
         # These are read one by one, and all the others together.
-        self.special = [place for place, column in enumerate(self.coding.inputs) if _is_special(column)]
+        self.special = [
+            place for place, column in enumerate(self.coding.inputs) if not (column.labels or column.is_plain)
+        ]
         self._working: Area | None = None
         self._parts: dict[str, Area] = {}
 
@@ -76,9 +76,7 @@ class RowFormulas:
             sums, classes = self._sums(), range(self.predictor.network.sizes[-1])
             largest = self._part(f"MAX({sums})")
             sources = [
-                self._guarded(
-                    f"INDEX({self._line(Line.OUTPUT)},1,{self._part(f'MATCH({largest},{sums},0)')})"
-                )
+                self._guarded(f"INDEX({self.line(Line.OUTPUT)},1,{self._part(f'MATCH({largest},{sums},0)')})")
             ]
             powers = [self._sums(less=place) for place in classes] if every_class else [sums - largest]
             # EXP overflows for a hopeless class.
@@ -102,23 +100,6 @@ class RowFormulas:
     def _unless_empty(self, source: str) -> str:
         return f'IF(COUNTA({self.cells})=0,"",{source})'
 
-    def reference(self, area: Area) -> Term:
-        """Cells of the block's sheet."""
-        return Term(f"{self.sheet}!{area.a1(absolute=True)}", is_lone=area.rows * area.columns == 1)
-
-    def _line(self, line: Line | Extra, places: int | range | None = None) -> Term:
-        """All of a line's values, or some."""
-        if isinstance(places, range):
-            return self.reference(self.block.line(line, places.start, len(places)))
-        return self.reference(self.block.line(line, places or 0, None if places is None else 1))
-
-    def _is(self, line: Line | Extra, word: str, places: int | range | None = None) -> Operand:
-        return self._line(line, places) == Term(f'"{word}"')
-
-    def _places(self, line: Line, places: range | None = None) -> Term:
-        """1, 2, 3 and so on, along a line."""
-        return Term(f"(COLUMN({self._line(line, places)})-COLUMN({self.reference(self.block.corner)}))")
-
     # Reading the cells
 
     def _is_blank(self, cells: str) -> str:
@@ -140,13 +121,13 @@ class RowFormulas:
 
     def _read_as(self, cells: str, kinds: Sequence[str] = (CATEGORY, LOOKUP)) -> str:
         """For each input, the number that its label is read as, or 0. Only those of `kinds` need be right."""
-        parts, inputs = [], self._places(Line.INPUT)
+        parts, inputs = [], self.places(Line.INPUT)
         if flags := [place for place, each in enumerate(self.coding.coded) if each.kind == CATEGORY in kinds]:
             span = range(flags[0], flags[-1] + 1)
             labels, sources = (
-                self._line(line, span).within("TRANSPOSE") for line in (Line.LABEL, Line.SOURCE)
+                self.line(line, span).within("TRANSPOSE") for line in (Line.LABEL, Line.SOURCE)
             )
-            places = self._places(Line.LABEL, span) * self._is(Line.CODED_KIND, CATEGORY, span)
+            places = self.places(Line.LABEL, span) * self.says(Line.CODED_KIND, CATEGORY, span)
             parts.append(f"MMULT({places},{self._matches(cells, labels)}*({inputs}={sources}))")
         listed = (each for each in self.coding.inputs if each.lookups or (each.labels and each.spellings))
         if self.block.distinct_texts and any(each.coded[0].kind in kinds for each in listed):
@@ -156,15 +137,17 @@ class RowFormulas:
 
     def _from_1900(self) -> Operand:
         cells = Term(self.cells)
-        return cells + self._is(Line.KIND, Kind.DATE) * DAYS_TO_1900 if Kind.DATE in self.kinds else cells + 0
+        return (
+            cells + self.says(Line.KIND, Kind.DATE) * DAYS_TO_1900 if Kind.DATE in self.kinds else cells + 0
+        )
 
     def _numbers(self) -> str:
         """Each input's number, which is the typical one for a blank, and 0 for a category."""
         has_codes = any(isinstance(mark, float) for column in self.coding.inputs for mark in column.missing)
         is_blank = self._is_blank(self.cells) if has_codes else f'({self.cells}="")'
-        numbers = f"IF(ISTEXT({self.cells})+{is_blank},{self._line(Line.TYPICAL)},{self._from_1900()})"
+        numbers = f"IF(ISTEXT({self.cells})+{is_blank},{self.line(Line.TYPICAL)},{self._from_1900()})"
         return (
-            f"IF({self._is(Line.KIND, Kind.CATEGORY)},0,{numbers})"
+            f"IF({self.says(Line.KIND, Kind.CATEGORY)},0,{numbers})"
             if Kind.CATEGORY in self.kinds
             else numbers
         )
@@ -174,11 +157,11 @@ class RowFormulas:
         column, cell, typical = (
             self.coding.inputs[place],
             f"{self.inputs[place]}",
-            self._line(Line.TYPICAL, place),
+            self.line(Line.TYPICAL, place),
         )
         is_number, other = f"ISNUMBER({cell})", f"{typical}"
         if any(isinstance(mark, float) for mark in column.missing):
-            is_number += f'*AND({cell}&""<>{self._line(Extra.MISSING, place)}&"")'
+            is_number += f'*AND({cell}&""<>{self.line(Extra.MISSING, place)}&"")'
         if column.spellings:
             matches = f"{self._matches(cell, self._texts(1))}*({self._texts(0)}={place + 1})"
             other += f"+SUM({matches}*({self._texts(2)}-{typical}))"
@@ -187,15 +170,9 @@ class RowFormulas:
 
     def _joined_number(self, place: int) -> Operand:
         join, own = self.coding.inputs[place].join, self._own_number(place)
-        return own * self._line(Extra.TIMES, place) + self._own_number(join.place) if join else own
+        return own * self.line(Extra.TIMES, place) + self._own_number(join.place) if join else own
 
     # The network
-
-    def _widened(self, values: str) -> str:
-        """From a value for each input to one for each coded input."""
-        if all(column.width == 1 for column in self.coding.inputs):
-            return f"({values})"
-        return f"MMULT({values},1*(TRANSPOSE({self._places(Line.INPUT)})={self._line(Line.SOURCE)}))"
 
     def _features(self, place: int) -> str:
         """A special column's features, right at the places of its coded inputs."""
@@ -203,28 +180,28 @@ class RowFormulas:
         for kind in dict.fromkeys(each.kind for each in column.features):
             places = [at for at, each in enumerate(column.features, start) if each.kind == kind]
             a, b = (
-                self._line(line, places[0] if len(places) == 1 else None)
+                self.line(line, places[0] if len(places) == 1 else None)
                 if line in self.block.extra_rows
                 else 0
                 for line in (Extra.A, Extra.B)
             )
             feature = FEATURES[kind](self._joined_number(place), a, b)
-            cases.append((self._is(Line.CODED_KIND, kind), f"{feature}"))
+            cases.append((self.says(Line.CODED_KIND, kind), f"{feature}"))
         return _first_of(cases)
 
     def _coded(self, kind: str) -> str:
         """The coded inputs of one kind, right at their own places."""
         if kind == VALUE:
-            return self._widened(self._numbers())
+            return self.widened(self._numbers())
         if kind == WAS_BLANK:
-            return self._widened(self._is_blank(self.cells))
-        number, fallback = self._widened(self._read_as(self.cells, [kind])), self._line(Line.FALLBACK)
+            return self.widened(self._is_blank(self.cells))
+        number, fallback = self.widened(self._read_as(self.cells, [kind])), self.line(Line.FALLBACK)
         if kind == CATEGORY:  # an unknown label reads as 0, which makes the error
-            return f"IFERROR(1*({self._places(Line.SOURCE)}/{number}=1),{fallback})"
+            return f"IFERROR(1*({self.places(Line.SOURCE)}/{number}=1),{fallback})"
         rows = sum(len(column.labels) for column in self.coding.inputs if column.lookups)
         codes = self._texts(3, max(len(column.lookups) for column in self.coding.inputs), rows)
         ranks = f"TRANSPOSE(COLUMN({codes})-COLUMN({self._texts(2, 1, 1)}))"
-        table = f"MMULT(1*{codes},1*({ranks}={self._line(Extra.A)}))"
+        table = f"MMULT(1*{codes},1*({ranks}={self.line(Extra.A)}))"
         ones = f"TRANSPOSE(ROW({codes})^0)"
         return f"{fallback}+MMULT({ones},({self._texts(2, 1, rows)}={number})*({table}-{fallback}))"
 
@@ -234,29 +211,17 @@ class RowFormulas:
         kinds = {each.kind for column in plain for each in column.coded}
         kinds |= {WAS_BLANK for column in self.coding.inputs if column.had_blanks}
         cases = [
-            (self._is(Line.CODED_KIND, kind), self._coded(kind))
+            (self.says(Line.CODED_KIND, kind), self._coded(kind))
             for kind in (WAS_BLANK, CATEGORY, LOOKUP)
             if kind in kinds
         ]
         cases += [
-            (self._line(Line.SOURCE) == place + 1, self._features(place))
+            (self.line(Line.SOURCE) == place + 1, self._features(place))
             for place in self.special
             if self.coding.inputs[place].features
         ]
         coded = _first_of([*cases, (None, self._coded(VALUE))] if VALUE in kinds else cases)
-        return (Term(f"({coded})") - self._line(Line.CENTRE)) / self._line(Line.SCALE)
-
-    def _last_layer(self) -> Term:
-        """The layer before the outputs, as a column."""
-        values = self._scaled().within("TRANSPOSE")
-        for layer in range(len(self.block.layer_rows) - 1):
-            weights, biases = (
-                self.reference(self.block.weights(layer)),
-                self.reference(self.block.biases(layer)),
-            )
-            values = hidden(_sums(weights, values, biases, self.predictor.network.sizes[layer]))
-        last: Term = values
-        return last
+        return (Term(f"({coded})") - self.line(Line.CENTRE)) / self.line(Line.SCALE)
 
     def _sums(self, less: int | None = None) -> Term:
         """The output layer's sums as a column, perhaps less that of one output."""
@@ -264,29 +229,30 @@ class RowFormulas:
         matrix, row = self.reference(weights), self.reference(biases)
         if less is not None:
             matrix, row = matrix - self.reference(weights.line(less)), row - self.reference(biases.cell(less))
-        return _sums(matrix, self._last_layer(), row, weights.columns)
+        return self.output_sums(self._scaled(), matrix, row)
 
     def _sum(self, output: int) -> Operand:
-        weights = self.block.weights(-1)
-        total = self._part(f"SUM(MMULT({self.reference(weights.line(output))},{self._last_layer()}))")
-        return total / weights.columns + self.reference(self.block.biases(-1).cell(output))
+        weights, bias = self.block.weights(-1).line(output), self.block.biases(-1).cell(output)
+        return self._part(
+            f"SUM({self.output_sums(self._scaled(), self.reference(weights), self.reference(bias))})"
+        )
 
     def _class_from(self, share: Area, place: int) -> str:
-        positive, negative = self._line(Line.POSITIVE, place), self._line(Line.NEGATIVE, place)
-        return f"IF({share}>={self._line(Line.THRESHOLD)},{positive},{negative})"
+        positive, negative = self.line(Line.POSITIVE, place), self.line(Line.NEGATIVE, place)
+        return f"IF({share}>={self.line(Line.THRESHOLD)},{positive},{negative})"
 
     def _shown(self, amount: Operand, place: int) -> Term:
-        return shown_amount(amount, self.coding.targets[place], lambda line: self._line(line, place))
+        return shown_amount(amount, self.coding.targets[place], lambda line: self.line(line, place))
 
     def _amount(self, place: int) -> Term:
-        centre, scale = self._line(Line.OUTPUT_CENTRE, place), self._line(Line.OUTPUT_SCALE, place)
+        centre, scale = self.line(Line.OUTPUT_CENTRE, place), self.line(Line.OUTPUT_SCALE, place)
         return self._shown(centre + scale * self.predictor.network.output.apply(self._sum(place)), place)
 
     def _end(self, intervals: Intervals, prediction: Area, place: int, times: str) -> Term:
         def part(name: str) -> Term:
             return self.reference(self.block.interval(name, place))
 
-        centre, scale = self._line(Line.OUTPUT_CENTRE, place), self._line(Line.OUTPUT_SCALE, place)
+        centre, scale = self.line(Line.OUTPUT_CENTRE, place), self.line(Line.OUTPUT_SCALE, place)
         amount = Term(f"{prediction}", is_lone=True)
         amount = amount + DAYS_TO_1900 if self.coding.targets[place].kind is Kind.DATE else amount
         spread = (amount - centre) / scale * part("by_prediction") + part("base")
@@ -309,30 +275,30 @@ class RowFormulas:
         """For each input, what `say` gives for its flaw, or `if_number` for a usable number."""
         cells, unusable, fine = self.cells, say(Flaw.UNUSABLE), say(Flaw.NONE)
         no_errors = f"IFERROR({cells},0)"  # or one error would spread through MMULT to every input
-        is_date = self._is(Line.KIND, Kind.DATE) if Kind.DATE in self.kinds else False
+        is_date = self.says(Line.KIND, Kind.DATE) if Kind.DATE in self.kinds else False
         is_bad = f"{self._is_logical()}+({is_too_large(self._from_1900(), is_date)})"
         if Kind.LOGICAL in self.kinds:
-            is_bad = f"IF({self._is(Line.KIND, Kind.LOGICAL)},({cells}+0<>0)*({cells}+0<>1),{is_bad})"
+            is_bad = f"IF({self.says(Line.KIND, Kind.LOGICAL)},({cells}+0<>0)*({cells}+0<>1),{is_bad})"
         cases: list[tuple[Operand, str]] = [
             (f"ISERROR({cells})", unusable),
-            (self._is_blank(no_errors), f"IF({self._is(Line.HAD_BLANKS, YES)},{fine},{say(Flaw.BLANK)})"),
+            (self._is_blank(no_errors), f"IF({self.says(Line.HAD_BLANKS, YES)},{fine},{say(Flaw.BLANK)})"),
         ]
         unread = [(None, say(Flaw.UNKNOWN_CATEGORY))]
         if Extra.HAS_OTHER in self.block.extra_rows:
-            unread.insert(0, (self._is(Extra.HAS_OTHER, YES), say(Flaw.OTHER)))
+            unread.insert(0, (self.says(Extra.HAS_OTHER, YES), say(Flaw.OTHER)))
         if Kind.CATEGORY in self.kinds:
             label = _first_of([(self._read_as(no_errors), fine), *unread])
-            cases.append((self._is(Line.KIND, Kind.CATEGORY), label))
+            cases.append((self.says(Line.KIND, Kind.CATEGORY), label))
         is_unread = "1"
         if any(column.spellings and not column.labels for column in self.coding.inputs):
             matches = (
-                f"{self._matches(no_errors, self._texts(1))}*({self._places(Line.INPUT)}={self._texts(0)})"
+                f"{self._matches(no_errors, self._texts(1))}*({self.places(Line.INPUT)}={self._texts(0)})"
             )
             is_unread = f"MMULT(TRANSPOSE({self._texts(2)}),{matches})=0"
         return _first_of([*cases, (f"IF(ISTEXT({cells}),{is_unread},{is_bad})", unusable), (None, if_number)])
 
     def _guarded(self, result: str | Term) -> str:
-        strict = f'1*({self._line(Line.UNKNOWN)}<>"typical")'
+        strict = f'1*({self.line(Line.UNKNOWN)}<>"typical")'
         refuses = self._findings(
             lambda flaw: "1" if flaw is Flaw.UNUSABLE else strict if flaw >= Flaw.BLANK else "0", "0"
         )
@@ -346,30 +312,38 @@ class RowFormulas:
                 return "NA()"
             words = f'"{WORDS[flaw]}"'
             if flaw is Flaw.UNUSABLE:
-                return f"{words}&{self._line(Line.KIND)}"
+                return f"{words}&{self.line(Line.KIND)}"
             if flaw >= Flaw.BLANK:
-                return f'{words}&IF({self._is(Line.UNKNOWN, "typical")},"{TAKEN_AS_TYPICAL}","")'
+                return f'{words}&IF({self.says(Line.UNKNOWN, "typical")},"{TAKEN_AS_TYPICAL}","")'
             return f"IF(ISERROR({first}),NA(),{words})"
 
-        outside = is_outside(self._from_1900(), self._line(Line.LOW), self._line(Line.HIGH))
+        outside = is_outside(self._from_1900(), self.line(Line.LOW), self.line(Line.HIGH))
         beyond = []
         for place in self.special:
             own, low, high = (
                 self._own_number(place),
-                self._line(Line.LOW, place),
-                self._line(Line.HIGH, place),
+                self.line(Line.LOW, place),
+                self.line(Line.HIGH, place),
             )
-            is_it, horizon = self._places(Line.INPUT) == place + 1, self.coding.inputs[place].horizon
+            is_it, horizon = self.places(Line.INPUT) == place + 1, self.coding.inputs[place].horizon
             if horizon is not None:
-                is_beyond = self._joined_number(place) > self._line(Extra.HORIZON, place)
+                is_beyond = self._joined_number(place) > self.line(Extra.HORIZON, place)
                 beyond.append((f"IF({is_it},{is_beyond})", say(Flaw.BEYOND_HORIZON)))
                 own = clipped(own, None, high)
             outside = f"IF({is_it},{is_outside(own, low, high)},{outside})"
         if_number = _first_of([*beyond, (outside, say(Flaw.OUTSIDE)), (None, say(Flaw.NONE))])
-        findings = f"{self._line(Line.INPUT)}&{self._findings(say, if_number)}"
+        findings = f"{self.line(Line.INPUT)}&{self._findings(say, if_number)}"
         if len(self.inputs) > 1:  # MATCH is an error for a lone value
             findings = f"INDEX({findings},1,{self._part(f'MATCH(1,1*ISTEXT({findings}),0)')})"
-        return self._unless_empty(f'IFERROR({findings},"")')
+        return self._unless_empty(f"IFERROR({findings},{self._novelty()})")
+
+    def _novelty(self) -> str:
+        if not self.predictor.novelty:
+            return '""'
+        clusters, offsets, weights = (self.reference(self.block.distance(part)) for part in range(3))
+        terms = f"MMULT(1*{weights},TRANSPOSE({self._numbers()}))+{offsets}"
+        nearest = self._part(f"MIN(MMULT(1*({clusters}=TRANSPOSE({clusters})),({terms})^2))")
+        return f'IF({nearest}>1,"{UNUSUAL}","")'
 
 
 def _as_one(row: Area, places: list[int]) -> str:
@@ -381,18 +355,6 @@ def _as_one(row: Area, places: list[int]) -> str:
 
 def _constants(numbers: Iterable[int]) -> str:
     return "{" + ",".join(map(str, numbers)) + "}"
-
-
-def _is_special(column: InputColumn) -> bool:
-    is_plain = (
-        column.features == (Feature(),) and not (column.spellings or column.join) and column.horizon is None
-    )
-    return not (column.labels or is_plain)
-
-
-def _sums(weights: Term, before: Term, biases: Term, count: int) -> Term:
-    sums: Term = Term(f"MMULT({weights},{before})") / count + biases.within("TRANSPOSE")
-    return sums
 
 
 def _first_of(cases: Sequence[tuple[Operand, str]]) -> str:

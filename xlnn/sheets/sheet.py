@@ -59,6 +59,8 @@ class Formula:
     """Whether it must be worked out as an array formula, as a call of a LAMBDA must."""
     down: int = 0
     """By how many rows it has been filled down from where `source` was written for."""
+    under: Sequence[Value] = ()
+    """The further results of an array formula that fills a column. Their own cells stay empty."""
 
     def text(self, address: Callable[[Area], str]) -> str:
         """The formula with its `=`, each reference spelled by `address`."""

@@ -2,12 +2,18 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
+
+from openpyxl.utils import quote_sheetname
 
 from xlnn.columns.coding import Coding, TargetColumn
 from xlnn.columns.dataset import Kind
 from xlnn.columns.features import DAYS_TO_1900
 from xlnn.expressions import Operand, Term, clipped
-from xlnn.sheets.block import Extra
+from xlnn.network import hidden
+from xlnn.predictor import Predictor
+from xlnn.sheets.block import Extra, Line, predicting_part
+from xlnn.sheets.sheet import Area
 from xlnn.values import LOOK_ALIKES
 
 
@@ -58,3 +64,50 @@ def shown_amount(amount: Operand, target: TargetColumn, cell: Callable[[Extra], 
     amount = clipped(amount, low, cell(Extra.CEILING) if math.isfinite(target.high) else None)
     shown: Term = amount - DAYS_TO_1900 if target.kind is Kind.DATE else amount
     return shown
+
+
+class BlockTerms:
+    """Terms for array formulas on another sheet than that of the block, which starts at `corner`."""
+
+    def __init__(self, predictor: Predictor, sheet_name: str, corner: Area) -> None:
+        self.predictor, self.coding, self.sheet_name = predictor, predictor.coding, sheet_name
+        self.block = replace(predicting_part(predictor), corner=corner.cell(0))
+
+    def reference(self, area: Area) -> Term:
+        """Cells of the block's sheet."""
+        sheet = self.sheet_name if self.sheet_name == "Network" else quote_sheetname(self.sheet_name)
+        return Term(f"{sheet}!{area.a1(absolute=True)}", is_lone=area.rows * area.columns == 1)
+
+    def line(self, line: Line | Extra, places: int | range | None = None) -> Term:
+        """All of a line's values, or some."""
+        if isinstance(places, range):
+            return self.reference(self.block.line(line, places.start, len(places)))
+        return self.reference(self.block.line(line, places or 0, None if places is None else 1))
+
+    def says(self, line: Line | Extra, word: str, places: int | range | None = None) -> Operand:
+        return self.line(line, places) == Term(f'"{word}"')
+
+    def places(self, line: Line, places: range | None = None) -> Term:
+        """1, 2, 3 and so on, along a line."""
+        return Term(f"(COLUMN({self.line(line, places)})-COLUMN({self.reference(self.block.corner)}))")
+
+    def widened(self, values: str) -> str:
+        """From a column for each input to one for each coded input."""
+        if all(column.width == 1 for column in self.coding.inputs):
+            return f"({values})"
+        return f"MMULT({values},1*(TRANSPOSE({self.places(Line.INPUT)})={self.line(Line.SOURCE)}))"
+
+    def output_sums(self, scaled: Term, weights: Term, biases: Term) -> Term:
+        """A column of sums for each row of the input layer, with these for the output layer's own."""
+        values, sizes = scaled.within("TRANSPOSE"), self.predictor.network.sizes
+        for layer in range(len(sizes) - 2):
+            own = self.reference(self.block.weights(layer)), self.reference(self.block.biases(layer))
+            values = hidden(_sums(values, *own, sizes[layer]))
+        return _sums(values, weights, biases, sizes[-2])
+
+
+def _sums(before: Term, weights: Term, biases: Term, count: int) -> Term:
+    sums: Term = Term(f"MMULT({weights},{before})") / count + (
+        biases if biases.is_lone else biases.within("TRANSPOSE")
+    )
+    return sums

@@ -20,7 +20,7 @@ _STRICT_NS = "http://purl.oclc.org/ooxml/spreadsheetml/main"
 _TAGS = {f"{{{space}}}{tag}": tag for space in (SHEET_MAIN_NS, _STRICT_NS) for tag in ("row", "c", "si")}
 _MOST_LOOSE_ELEMENTS = 3_000_000  # such as links and merged cells, which the parser keeps
 NN_FORMULA = re.compile(
-    r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|TRAIN|EVALUATE)\s*\(|\bNNROW[_.]\d", re.IGNORECASE
+    r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|EXPLAIN|TRAIN|EVALUATE)\s*\(|\bNNROW[_.]\d", re.IGNORECASE
 )
 
 

@@ -1,0 +1,199 @@
+"""The Explain sheet: what each input of the calculator's row adds to its prediction, without LAMBDA."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.columns.coding import InputColumn
+from xlnn.columns.dataset import Kind, Task
+from xlnn.columns.features import DAYS_TO_1900
+from xlnn.explanation import mixtures, typical_coded
+from xlnn.expressions import Operand, Term
+from xlnn.predictor import Predictor
+from xlnn.sheets import styles
+from xlnn.sheets.block import Line
+from xlnn.sheets.calculator import GUARD, calculator_area
+from xlnn.sheets.prediction_columns import contribution_style, target_style
+from xlnn.sheets.sheet import Area, Chart, Content, Formula, Plot, Sheet, Style
+from xlnn.sheets.terms import BlockTerms, shown_amount
+from xlnn.values import Label, as_text
+
+_MOST_INPUTS = 100
+_SHOWN = 10
+_TABLE_ROW, _CHART_ROWS = 7, 18
+_WIDTHS = (34, 18, 18, 18)
+_RIGHT = Style(align="right")
+
+
+def can_explain(predictor: Predictor) -> bool:
+    """The sheet lists each mixture's inputs, and would be too large for very many."""
+    return len(predictor.coding.inputs) <= _MOST_INPUTS
+
+
+def explain_sheet(predictor: Predictor, network_sheet: str, block: Area) -> Sheet:
+    """`block` is on the sheet of that name, under the calculator."""
+    return _Explanation(predictor, network_sheet, block).sheet
+
+
+class _Explanation(BlockTerms):
+    """The calculator starts with the typical row, so every stored result is that row's, or 0."""
+
+    def __init__(self, predictor: Predictor, network_sheet: str, block: Area) -> None:
+        super().__init__(predictor, network_sheet, block)
+        self.sheet, self.count = Sheet("Explain", gridlines=False), len(self.coding.inputs)
+        self.shown = min(_SHOWN, self.count)
+        self.layers = predictor.network.neurons(typical_coded(self.coding)[None])
+        self.typical = predictor.predict_inputs([each.series([each.typical]) for each in self.coding.inputs])
+        self.guard = f"N({self._calculator(GUARD)})"
+        printed = Area(0, 0, _TABLE_ROW + self.shown + _CHART_ROWS + 2, len(_WIDTHS))
+        base, contributions = self._add_working(printed.rows + 1)
+        self._add_summary(base, contributions)
+        self.sheet.print_area = printed
+        self.sheet.widths = [(Area(0, column), width) for column, width in enumerate(_WIDTHS)]
+
+    def _calculator(self, label: str, count: int = 1) -> Term:
+        return self.reference(calculator_area(self.predictor, label, 0, count))
+
+    @property
+    def _start(self) -> float:
+        return float(self.typical.outputs[0].max() if self._has_many_classes else self.typical.outputs[0, 0])
+
+    @property
+    def _has_many_classes(self) -> bool:
+        return self.coding.task is Task.MANY_CLASSES
+
+    def _add_working(self, top: int) -> tuple[Term, Area]:
+        """The typical row's prediction, and the row of contributions."""
+        sheet, (taken, weights) = self.sheet, mixtures(self.count)
+        sheet.put(top, 0, [["Working", None, None, *self.coding.input_names]], styles.HEADER)
+        layer = sheet.put(top + 3, 3, [self.layers[0][0].tolist()])
+        sheet.put(top + 1, 0, [["Contribution"], ["Its size, ties parted"], ["Typical input layer"]])
+        captions: list[Content] = [None, "Mixture", "Its opposite", "Inputs that it takes from the row"]
+        sheet.put(top + 5, 0, [[*captions, *[None] * (self.count - 1), "Its weights"]], styles.HEADER)
+        table = sheet.put(top + 6, 3, [_sparse(row) for row in np.hstack([taken, weights])])
+        from_row = f"1*{replace(table, columns=self.count)}"
+        start = self._start if self._has_many_classes else self.layers[-1][0, 0]
+        columns = []
+        for column, chosen in enumerate((from_row, f"1-{replace(table, columns=self.count)}"), 1):
+            scaled = Term(
+                f"IF({self.widened(chosen)},{self._calculator('Input layer', layer.columns)},{layer})"
+            )
+            formula = Formula(
+                f"TRANSPOSE({self._outputs(scaled)})", start, True, under=(start,) * (table.rows - 1)
+            )
+            sheet.put(table.row, column, [[formula]])
+            columns.append(Area(table.row, column, table.rows))
+        change = self._explained(Term(f"{columns[0]}")) - self._explained(Term(f"{columns[1]}"))
+        weighted = (Area(table.row, 3 + self.count + place, table.rows) for place in range(self.count))
+        sources = [f"{self.guard}+SUMPRODUCT({change * Term(f'{each}')})" for each in weighted]
+        contributions = sheet.put(top + 1, 3, [[Formula(source, 0.0) for source in sources]])
+        sizes = [
+            Formula(f"ABS({contributions.cell(place)})*(1-{place}E-12)-{place}E-300", -place * 1e-300)
+            for place in range(self.count)
+        ]
+        sheet.put(top + 2, 3, [sizes])
+        return self._explained(Term(f"{columns[0].cell(0)}")), contributions
+
+    def _outputs(self, scaled: Term) -> str:
+        """For each mixture, the first output's sum; or the probability of the calculator's class, of many."""
+        weights, biases = self.reference(self.block.weights(-1)), self.reference(self.block.biases(-1))
+        if not self._has_many_classes:
+            first = (
+                self.reference(self.block.weights(-1).line(0)),
+                self.reference(self.block.biases(-1).cell(0)),
+            )
+            return f"{self.output_sums(scaled, *first)}"
+        shares = self._calculator("Output sum", self.predictor.network.sizes[-1])
+        own = f"MATCH(MAX({shares}),{shares},0)"
+        less = weights - Term(f"INDEX({weights},{own},0)"), biases - Term(f"INDEX({biases},1,{own})")
+        return f"1/MMULT(COLUMN({biases})^0,IFERROR(EXP({self.output_sums(scaled, *less)}),1E+300))"
+
+    def _explained(self, outputs: Term) -> Operand:
+        if self._has_many_classes:
+            return outputs
+        value = self.predictor.network.output.apply(outputs)
+        if self.coding.task is Task.TWO_CLASSES:
+            return value
+        amount = self.line(Line.OUTPUT_CENTRE, 0) + self.line(Line.OUTPUT_SCALE, 0) * value
+        return shown_amount(amount, self.coding.targets[0], lambda line: self.line(line, 0))
+
+    def _add_summary(self, base: Term, contributions: Area) -> None:
+        sheet, target = self.sheet, self.coding.targets[0]
+        what: Content = target.name
+        if self._has_many_classes:
+            what = Formula(
+                f'"Probability of "&{self._calculator("Prediction")}',
+                f"Probability of {as_text(self.typical.values[0][0])}",
+            )
+        elif target.labels:
+            what = f"Probability of {target.name} = {as_text(target.labels[-1])}"
+        sheet.put(0, 0, [["Why this prediction?"]], styles.TITLE)
+        sheet.put(
+            1,
+            0,
+            [[f"For the row in the calculator. Type your own there, on the sheet {self.sheet_name}."]],
+            styles.REMARK,
+        )
+        sheet.put(3, 0, [[what, None]], styles.HEADER)
+        total = Formula(f"{Area(4, 1)}+SUM({contributions})", self._start)
+        results = sheet.put(
+            4, 0, [["For the typical row", Formula(f"{base}", self._start)], ["For this row", total]]
+        )
+        sheet.put(_TABLE_ROW, 0, [["Input", "In this row", "Typical", "Contribution"]], styles.HEADER)
+        table = sheet.put(
+            _TABLE_ROW + 1, 0, [self._ranked(rank, contributions) for rank in range(self.shown)]
+        )
+        amounts = Area(table.row, 3, self.shown)
+        if self.count > self.shown:
+            rest = Formula(f"SUM({contributions})-SUM({amounts})", 0.0)
+            sheet.put(table.last_row + 1, 0, [["All other inputs", None, None, rest]])
+            amounts = replace(amounts, rows=self.shown + 1)
+        look = styles.PROBABILITY if target.labels else target_style(self.predictor, 0)
+        plain = contribution_style(self.predictor, 0).number_format
+        signed = f"+{plain};-{plain};0"
+        sheet.styles += [
+            (Area(results.row, 1, 2), look or Style()),
+            (results.cell(1, 1), styles.RESULT),
+            (amounts, Style(number_format=signed)),
+            (Area(_TABLE_ROW, 1, amounts.rows + 1, 3), _RIGHT),
+        ]
+        plot = Plot("Contribution", replace(amounts, column=0), amounts, styles.BLUE)
+        place = Area(_TABLE_ROW + self.shown + 3, 0, _CHART_ROWS - 1, len(_WIDTHS))
+        sheet.charts.append(
+            Chart("bar", "What each input adds", "Input", "Contribution", (plot,), place, y_format=signed)
+        )
+
+    def _ranked(self, rank: int, contributions: Area) -> list[Content]:
+        sizes, column = replace(contributions, row=contributions.row + 1), self.coding.inputs[rank]
+        place = f"MATCH(LARGE({sizes},{rank + 1}),{sizes},0)" if self.count > 1 else "1"
+
+        def of(cells: Area | Term) -> str:
+            return f"INDEX({cells},1,{place})"
+
+        def shown(value: str, shift: str = "") -> Formula:
+            """The column has values of every kind, so dates and truth values are spelled out."""
+            day, kind = f"({value}{shift})", of(self.line(Line.KIND))
+            date = f'YEAR({day})&"-"&RIGHT(100+MONTH({day}),2)&"-"&RIGHT(100+DAY({day}),2)'
+            truth = f'IF({value},"TRUE","FALSE")'
+            number = f'IF({kind}="{Kind.DATE}",{date},IF({kind}="{Kind.LOGICAL}",{truth},{value}))'
+            source = f'IF({value}="","",IF(ISTEXT({value}),{value},{number}))'
+            return Formula(source, _typical_shown(column))
+
+        return [
+            Formula(of(self.line(Line.INPUT)), column.name),
+            shown(of(self._calculator("Input", self.count))),
+            shown(of(self.line(Line.TYPICAL)), f"-{DAYS_TO_1900}"),
+            Formula(of(contributions), 0.0),
+        ]
+
+
+def _typical_shown(column: InputColumn) -> Label:
+    if column.kind is Kind.DATE:
+        return str(np.datetime64("1899-12-30") + math.floor(column.typical))
+    return as_text(column.typical_value) if column.kind is Kind.LOGICAL else column.typical_value
+
+
+def _sparse(numbers: Floats) -> list[Content]:
+    return [number or None for number in numbers.tolist()]
