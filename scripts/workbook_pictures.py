@@ -11,22 +11,23 @@ from pathlib import Path
 import xlnn
 from tests.support.engines import render
 from xlnn.files.xlsx_writer import write_sheets
-from xlnn.sheets.forecast_sheet import forecast_sheet, function_calls
+from xlnn.sheets.calculator import calculator_area
+from xlnn.sheets.explain_sheet import explain_sheet
+from xlnn.sheets.forecast_sheet import classic_formulas, forecast_sheet
 from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.predict_sheet import predict_sheet
 from xlnn.sheets.report.contents import report_sheet
-from xlnn.sheets.sheet import Area, Formula, Sheet
+from xlnn.sheets.sheet import Area, Sheet
 
 ROOT = Path(__file__).parents[1]
 
 
-def photograph(sheet: Sheet, area: Area, name: str, dpi: int) -> None:
-    """Formulas are drawn by their stored results, as LibreOffice has no LAMBDA."""
-    rows = [[cell.result if isinstance(cell, Formula) else cell for cell in row] for row in sheet.rows]
+def photograph(sheet: Sheet, area: Area, name: str, dpi: int, *others: Sheet) -> None:
+    """The sheet as LibreOffice calculates it, beside the others that its formulas need."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"{name}.xlsx"
-        path.write_bytes(write_sheets([replace(sheet, rows=rows, choices=[], print_area=area)]))
-        page = render(path, folder, dpi)[0]
+        path.write_bytes(write_sheets([replace(sheet, choices=[], print_area=area), *others]))
+        page = render(path, folder, dpi, recalculate=True)[0]
         framed = ["-trim", "-bordercolor", "white", "-border", "12", "+dither", "-colors", "128", "-strip"]
         subprocess.run(
             ["convert", page, *framed, f"PNG8:{ROOT / 'docs' / 'pictures' / name}.png"], check=True
@@ -39,15 +40,20 @@ def main() -> None:
     report, predict = report_sheet(trained), predict_sheet(trained.predictor, "net", block)
     first_charts = report.charts[0].area
     photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
-    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 1), "predict", 170)
-    photograph(network, Area(0, 0, 16, 9), "calculator", 150)
+    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 2), "predict", 170, network)
+    photograph(network, Area(0, 0, 17, 9), "calculator", 150)
+    inputs = calculator_area(trained.predictor, "Input")
+    network.put(inputs.row, inputs.column, [[425.0, 106.0, 0.0, 153.0, 16.5, 852.0, 887.0, 7.0]])
+    explained = explain_sheet(trained.predictor, network.name, block)
+    photograph(explained, explained.print_area, "explain", 100, network)
     photograph_forecast()
 
 
 def photograph_forecast() -> None:
     trained = xlnn.train(ROOT / "workbook_templates" / "drinks.xlsx").trained
-    sheet = forecast_sheet(trained.predictor, trained.outlook, function_calls(trained.predictor, "net"))
-    photograph(sheet, sheet.print_area, "forecast", 190)
+    network, block = network_sheet(trained)
+    sheet = forecast_sheet(trained.predictor, trained.outlook, classic_formulas(trained.predictor, block))
+    photograph(sheet, sheet.print_area, "forecast", 190, network)
 
 
 if __name__ == "__main__":

@@ -35,9 +35,9 @@ def libreoffice(paths, folder, to="xlsx", settings=(RECALCULATE,), read_as=None)
     return [Path(folder) / f"{Path(path).stem}.{to.split(':')[0]}" for path in paths]
 
 
-def render(workbook, folder, dpi=80):
-    """The workbook's printed pages as PNG files, with its stored results."""
-    [pdf] = libreoffice([workbook], folder, to="pdf", settings=[KEEP_RESULTS])
+def render(workbook, folder, dpi=80, recalculate=False):
+    """The workbook's printed pages as PNG files."""
+    [pdf] = libreoffice([workbook], folder, to="pdf", settings=[RECALCULATE if recalculate else KEEP_RESULTS])
     subprocess.run(["pdftoppm", "-png", "-r", str(dpi), "-l", "12", pdf, pdf.with_suffix("")], check=True)
     return sorted(Path(folder).glob(f"{pdf.stem}-*.png"))
 

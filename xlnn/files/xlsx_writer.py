@@ -161,6 +161,8 @@ def draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
     up = _axis(chart.y_title, chart.y_range, chart.y_step, chart.y_format) | {"major_gridlines": _GRID}
     if chart.log_y:
         up["log_base"] = 10
+    if chart.kind != "scatter":
+        del up["crossing"]  # so that bars start at zero, also where some are negative
     if chart.kind == "bar":  # XlsxWriter names a bar chart's axes by where they lie
         across, up = up | {"label_position": "next_to"}, across | {"reverse": True, "crossing": "max"}
     drawing.set_x_axis(across)
