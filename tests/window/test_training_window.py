@@ -134,12 +134,17 @@ def test_an_untouched_window_closes_without_a_question(open_on, table, dialogs):
 def test_training_again_shows_the_last_try_beside_the_new(open_on, table):
     user = open_on(table, **QUICK)
     user.train()
-    user.settings.pages.new_seed.invoke()
+    user.fill(epochs="3")
     user.train()
     new, last = (model.summary()["holdout"]["r2"] for model in (user.session.model, user.session.last_try))
     assert new != last
     assert "\tNew\tLast try\n" in user.findings
     assert f"R²\t{new:.3f}\t{last:.3f}\n" in user.findings
+    user.settings.pages.new_seed.invoke()  # which holds out other rows
+    user.train()
+    assert "\tNew\n" in user.findings
+    assert "The last try was tested in another way or on other rows" in user.findings
+    assert f"R² {new:.3f}" in user.findings
 
 
 def test_a_stored_network_gives_the_roles_options_and_scores_to_start_from(open_on, table, sales, dialogs):

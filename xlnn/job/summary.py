@@ -1,5 +1,9 @@
 """A trained network in brief: the JSON summary, and a few lines for the terminal and the window."""
 
+import re
+
+import numpy as np
+
 from xlnn.evaluation.assessment import HeldOut
 from xlnn.evaluation.baselines import Baseline
 from xlnn.job.metrics import Json, by_target, score_text, score_titles, target_figures, task_name
@@ -61,6 +65,23 @@ def stored_scores(trained: Trained) -> dict[str, dict[str, float]]:
     for score in trained.record.scores:
         scores.setdefault(score.target, {})[score.name] = score.value
     return scores
+
+
+def tested_alike(one: Trained, other: Trained) -> bool:
+    """Whether their scores come from one method and, as far as can be told, from the same rows."""
+    # Cells keep the method only as a sentence. Its count of rows may differ if the table has grown.
+    methods = [each.record.testing.partition(". ")[0] for each in (one, other)]
+    if one.record.rows != other.record.rows:
+        methods = [re.sub(r"[\d,]+ held-out rows?", "", method) for method in methods]
+    if methods[0] != methods[1]:
+        return False
+    if one.assessment is None or other.assessment is None:
+        return True
+    rows, others = (
+        {each.name: np.sort(each.tested.row_numbers) for each in assessment.targets if each.tested}
+        for assessment in (one.assessment, other.assessment)
+    )
+    return all(np.array_equal(rows[name], others[name]) for name in rows.keys() & others.keys())
 
 
 def _holdout(trained: Trained) -> Json | None:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from tkinter import ttk
 
 from xlnn.job.metrics import score_meanings, score_text, score_titles, task_name
-from xlnn.job.summary import stored_scores
+from xlnn.job.sentences import LEADING_TARGETS
+from xlnn.job.summary import score_lines, stored_scores, tested_alike
 from xlnn.job.trained import Trained
 from xlnn.messages import in_plain_words, worded
 from xlnn.values import match_key
@@ -52,6 +53,9 @@ class Findings(ttk.Frame):
         if new:
             self._write(new.record.verdict or new.record.testing, "verdict")
             self._write_table(side_by_side({"New": new, "Last try": last_try, "Stored": earlier}))
+            for title, other in (("The last try", last_try), ("The stored network", earlier)):
+                if other and _shares_scores(new, other) and not tested_alike(new, other):
+                    self._write(_tested_differently(title, other))
             self._write_remarks(new)
         elif earlier:
             self._write(
@@ -99,13 +103,15 @@ class Findings(ttk.Frame):
 def side_by_side(networks: Mapping[str, Trained | None]) -> list[list[str]]:
     """A header, then a row for each score of the first network; nothing if it has none.
 
-    Each network has a column under its title, unless none of its scores are for the same target and task.
+    A network has a column under its title if it was tested alike, on the same target and task.
     """
     first = next(filter(None, networks.values()))
     task, scores = task_name(first.predictor.coding), stored_scores(first)
-    wanted = {(match_key(target), name) for target in scores for name in scores[target]}
-    columns = {title: _score_texts(network, task) for title, network in networks.items() if network}
-    columns = {title: texts for title, texts in columns.items() if wanted & texts.keys()}
+    columns = {
+        title: _score_texts(network)
+        for title, network in networks.items()
+        if network and _shares_scores(first, network) and tested_alike(first, network)
+    }
     rows = [["", *columns]] if scores else []
     for target in scores:
         if len(scores) > 1:
@@ -118,6 +124,18 @@ def side_by_side(networks: Mapping[str, Trained | None]) -> list[list[str]]:
     return rows
 
 
-def _score_texts(network: Trained, task: str) -> dict[tuple[str, str], str]:
-    scores = network.record.scores if task_name(network.predictor.coding) == task else ()
+def _shares_scores(one: Trained, other: Trained) -> bool:
+    is_same_task = task_name(one.predictor.coding) == task_name(other.predictor.coding)
+    return is_same_task and bool(_score_texts(one).keys() & _score_texts(other).keys())
+
+
+def _score_texts(network: Trained) -> dict[tuple[str, str], str]:
+    scores = network.record.scores
     return {(match_key(score.target), score.name): score_text(score.name, score.value) for score in scores}
+
+
+def _tested_differently(title: str, other: Trained) -> str:
+    return (
+        f"{title} was tested in another way or on other rows, so its scores do not show which is better "
+        f"({'; '.join(score_lines(other)[:LEADING_TARGETS])})."
+    )
