@@ -1,10 +1,12 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import calibration, metrics
 
-from xlnn.evaluation.curves import SMALLEST_BIN, Bins, Ranking, roc_curve, threshold_table
+from xlnn.evaluation.curves import SMALLEST_BIN, Bins, Ranking, binned_thresholds, roc_curve, threshold_table
 from xlnn.evaluation.outcomes import Classes
 
 ROWS = np.arange(400)
@@ -27,6 +29,24 @@ def test_every_bin_holds_several_different_rows(rows):
     else:
         different = [len(set(copies[bins.places == place])) for place in range(len(bins.sizes))]
         assert min(different) >= SMALLEST_BIN
+
+
+@given(st.lists(st.tuples(st.floats(0.001, 0.999), st.integers(1, 6)), min_size=1, max_size=80))
+def test_several_different_rows_lie_between_two_thresholds(rows):
+    chances, times = np.array(rows).T
+    copies = np.repeat(np.arange(len(rows)), times.astype(int))
+    thresholds = binned_thresholds(two_classes(chances[copies]), copies, in_force=0.437)
+    flagged = [np.sum(chances >= each) for each in thresholds]
+    assert (flagged[0], flagged[-1]) == (0, len(rows))
+    for pair, rise in zip(pairwise(thresholds), np.diff(flagged), strict=True):
+        # The confusion table already counts the rows on each side of the threshold in force.
+        assert rise >= SMALLEST_BIN or (0.437 in pair and {thresholds[0], thresholds[-1]} & set(pair))
+    assert 0.437 in thresholds
+
+
+def test_a_very_rare_class_gets_thresholds_among_its_probabilities():
+    thresholds = binned_thresholds(two_classes(np.linspace(0, 0.01, 400)), ROWS, in_force=0.5)
+    assert thresholds[:4] == [0.5, 0.009, 0.008, 0.007]
 
 
 def test_the_roc_curve_agrees_with_scikit_learn():

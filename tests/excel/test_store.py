@@ -2,6 +2,7 @@ import io
 import re
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 
 import openpyxl
@@ -12,6 +13,7 @@ from tests.excel.com import to_vba
 from tests.excel.samples import model, sales
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
 from tests.support.engines import IronCalc
+from tests.support.loans import cheapest, loans, row_of
 from tests.support.networks import RICH_INPUTS, RICH_ROWS, ROWS, random_network
 from tests.support.series import monthly
 from tests.test_format_1 import ROWS as FORMAT_1_ROWS
@@ -262,3 +264,16 @@ def test_a_forecast_gets_its_sheet_with_formulas_where_excel_has_lambda(
     assert page["A2:A3"].value == months and len(page.charts) == 1
     assert page["B2:B3"].value == pytest.approx(forecast.predict({"Date": months}).tolist())
     assert ("NNPREDICT(net,A3)" in page["B3"].formula) == has_lambda
+
+
+def test_the_best_threshold_follows_the_costs_in_the_live_report(excel, workbook):
+    trained, book = loans(rows=600), workbook(sales(0))
+    assert store(book, trained, None).refused == []
+    rows = report_sheet(trained).rows
+    costs, best = row_of(rows, "Cost of a miss") + 1, row_of(rows, "Best threshold") + 1
+    listed = takewhile(bool, rows[row_of(rows, "Every threshold tried") + 2 :])
+    thresholds = [row[0] for row in listed]
+    for miss, false_alarm in ((900, 100), (900, 5)):
+        book.sheets["Report"].range(f"B{costs}").value = [[miss], [false_alarm]]
+        [found] = excel.values(f"B{best}:G{best}", "Report")
+        assert found == pytest.approx(cheapest(trained, thresholds, miss, false_alarm))

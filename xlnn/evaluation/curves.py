@@ -14,6 +14,11 @@ _ROC_BINS = 60
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _LOW_THRESHOLDS = (0.01, 0.02, 0.05)
 _RARE = 0.1
+_TAIL = (*range(1, 10), *range(10, 100, 10), *range(100, 200, 20), *range(200, 1000, 50))
+_FINE_THRESHOLDS = (
+    np.array([*_TAIL, *range(1000, 9001, 100), *(10_000 - each for each in _TAIL[::-1])]) / 10_000
+)
+"""Round numbers a hundredth apart, and closer towards 0 and 1, where a rare class has its probabilities."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,25 +99,40 @@ def roc_curve(outcomes: Classes, copies: Indices) -> tuple[Floats, Floats] | Non
 
 
 def threshold_table(outcomes: Classes, in_force: float) -> list[Scores]:
-    positive = outcomes.actual == 1
-    table: list[Scores] = []
-    for threshold in sorted({*_THRESHOLDS, in_force, *(_LOW_THRESHOLDS if positive.mean() < _RARE else ())}):
-        flagged = outcomes.probabilities[:, 1] >= threshold
-        found = int(np.sum(flagged & positive))
-        table.append(
-            {
-                "threshold": threshold,
-                "flagged": int(flagged.sum()),
-                "found": found,
-                "false_alarms": int(flagged.sum()) - found,
-                "missed": int(positive.sum()) - found,
-                "precision": share(found, flagged.sum()),
-                "recall": share(found, positive.sum()),
-                "f1": share(2 * found, flagged.sum() + positive.sum()),
-                "accuracy": float(np.mean(flagged == outcomes.actual)),
-            }
-        )
-    return table
+    low = _LOW_THRESHOLDS if np.mean(outcomes.actual == 1) < _RARE else ()
+    return [threshold_scores(outcomes, each) for each in sorted({*_THRESHOLDS, in_force, *low})]
+
+
+def threshold_scores(outcomes: Classes, threshold: float) -> Scores:
+    positive, flagged = outcomes.actual == 1, outcomes.probabilities[:, 1] >= threshold
+    found = int(np.sum(flagged & positive))
+    return {
+        "threshold": threshold,
+        "flagged": int(flagged.sum()),
+        "found": found,
+        "false_alarms": int(flagged.sum()) - found,
+        "missed": int(positive.sum()) - found,
+        "precision": share(found, flagged.sum()),
+        "recall": share(found, positive.sum()),
+        "f1": share(2 * found, flagged.sum() + positive.sum()),
+        "accuracy": float(np.mean(flagged == outcomes.actual)),
+    }
+
+
+def binned_thresholds(outcomes: Classes, copies: Indices, in_force: float) -> list[float]:
+    """Round thresholds around the one in force, highest first, with several different rows between any two.
+
+    The last on each side flags no row, or every row, where a round threshold can.
+    """
+    chances = np.sort(outcomes.probabilities[np.unique(copies, return_index=True)[1], 1])
+    kept, fine = [in_force], _FINE_THRESHOLDS
+    for outwards, end in ((fine[fine > in_force], len(chances)), (fine[fine < in_force][::-1], 0)):
+        last = np.searchsorted(chances, in_force)
+        for threshold, below in zip(outwards.tolist(), np.searchsorted(chances, outwards), strict=True):
+            if min(abs(below - last), abs(end - below)) >= SMALLEST_BIN or last != below == end:
+                kept.append(threshold)
+                last = below
+    return sorted(kept, reverse=True)
 
 
 def _running_share(counts: Floats) -> Floats:

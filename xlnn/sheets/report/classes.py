@@ -5,29 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from xlnn.evaluation.assessment import HeldOut
-from xlnn.evaluation.curves import Ranking, roc_curve, threshold_table
+from xlnn.evaluation.curves import Ranking, binned_thresholds, roc_curve, threshold_scores
 from xlnn.evaluation.outcomes import Classes, Scores
 from xlnn.sheets import styles
 from xlnn.sheets.axes import axis_for, share_axis
 from xlnn.sheets.report.amounts import WORST_MISSES
 from xlnn.sheets.report.page import TABLE_COLUMNS, Figure, Page, ReportTable, Trace, number_cell, short
 from xlnn.sheets.report.score_tables import COUNT, PERCENT, score_cells
+from xlnn.sheets.report.threshold import add_threshold
 from xlnn.sheets.sheet import Area, Style
 from xlnn.values import Value, as_text
 
 _MOST_LISTED = 20
 _COMMONEST_CONFUSIONS = 10
 _LARGEST_CONFUSION_TABLE = 200
-_THRESHOLD_COLUMNS = {
-    "flagged": ("Flagged", COUNT),
-    "found": ("Found", COUNT),
-    "false_alarms": ("False alarms", COUNT),
-    "missed": ("Missed", COUNT),
-    "precision": ("Precision", PERCENT),
-    "recall": ("Recall", PERCENT),
-    "f1": ("F1", PERCENT),
-    "accuracy": ("Accuracy", PERCENT),
-}
 
 
 def add_classes(page: Page, name: str, outcomes: Classes, tested: HeldOut, show_rows: bool) -> None:
@@ -123,11 +114,9 @@ def _add_with_last_column_as_text(page: Page, table: ReportTable) -> None:
 def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, threshold: float) -> None:
     positive = f"{short(name, 40)} = {short(outcomes.labels[1], 40)}"
     table = [
-        line
-        for line in threshold_table(outcomes, threshold)
-        if line["flagged"] or line["threshold"] == threshold
+        threshold_scores(outcomes, each) for each in binned_thresholds(outcomes, tested.copies, threshold)
     ]
-    _add_thresholds(page, positive, table, threshold)
+    add_threshold(page, positive, tested, table, threshold)
     ranking, roc = Ranking.of(outcomes, tested.copies), roc_curve(outcomes, tested.copies)
     if ranking is None or roc is None or len(ranking.rows) < 2:
         return
@@ -145,25 +134,6 @@ def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, thres
         [Trace("Network", roc[1]), Trace("Chance", roc[0], styles.ORANGE, "dashed")],
     )
     page.figures([curve, _lift(ranking), _calibration(ranking), _trade_off(table)])
-
-
-def _add_thresholds(page: Page, positive: str, table: list[Scores], threshold: float) -> None:
-    page.heading(f"Choosing a threshold for {positive}")
-    page.text(
-        f"A row is flagged when its probability reaches the threshold, now {threshold:g}. Choose a lower "
-        "one if a miss costs more than a false alarm, and type it beside Threshold on the Network sheet.",
-        styles.REMARK,
-    )
-    titles, formats = zip(*_THRESHOLD_COLUMNS.values(), strict=True)
-    body = page.table(
-        ReportTable(
-            ["Threshold", *titles],
-            [score_cells(line, ["threshold", *_THRESHOLD_COLUMNS]) for line in table],
-            formats,
-        )
-    )
-    in_force = [line["threshold"] for line in table].index(threshold)
-    page.sheet.styles.append((Area(body.row + in_force, 0, 1, body.columns), styles.RESULT))
 
 
 def _lift(ranking: Ranking) -> Figure:
@@ -190,10 +160,5 @@ def _trade_off(table: list[Scores]) -> Figure:
         [[line[name] for line in table] for name in ("threshold", "precision", "recall")], float
     )
     lines = [Trace("Precision", precision), Trace("Recall", recall, styles.ORANGE)]
-    return Figure(
-        "Precision and recall",
-        axis_for("Threshold", np.arange(2.0)),
-        share_axis("Share of rows"),
-        thresholds,
-        lines,
-    )
+    across = axis_for("Threshold", np.append(thresholds, 0))
+    return Figure("Precision and recall", across, share_axis("Share of rows"), thresholds, lines)

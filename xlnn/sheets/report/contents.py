@@ -1,4 +1,4 @@
-"""The Report, section by section. It holds values only, and no single row unless those are asked for."""
+"""The Report, section by section. It holds no single row unless those are asked for."""
 
 from collections.abc import Iterator, Sequence
 

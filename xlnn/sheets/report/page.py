@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
@@ -100,7 +100,7 @@ class Page:
         widths = [(Area(0, 0), _LABEL_WIDTH), (Area(0, 1, 1, TABLE_COLUMNS), _COLUMN_WIDTH)]
         self.sheet = Sheet(name, widths=widths, gridlines=False)
         self._figures: list[tuple[Figure, Area]] = []
-        self._appendix: list[tuple[str, ReportTable]] = []
+        self._appendix: list[tuple[str, ReportTable, Callable[[Area], None] | None]] = []
         self._breakable: list[int] = []
 
     @property
@@ -155,25 +155,30 @@ class Page:
         for start in range(0, len(figures), 2):
             if start:
                 self.gap()
-            left = Area(self._row, 0, _FIGURE_ROWS, _LEFT_HALF)
-            right = Area(self._row, _LEFT_HALF, _FIGURE_ROWS, _COLUMNS - _LEFT_HALF)
+            left = replace(self.room_for_chart(), columns=_LEFT_HALF)
+            right = replace(left, column=_LEFT_HALF, columns=_COLUMNS - _LEFT_HALF)
             self._figures += zip(figures[start : start + 2], (left, right), strict=False)
-            self.sheet.append([[]] * _FIGURE_ROWS)
 
     def wide_figure(self, figure: Figure) -> None:
-        self._figures.append((figure, Area(self._row, 0, _FIGURE_ROWS, _COLUMNS)))
-        self.sheet.append([[]] * _FIGURE_ROWS)
+        self._figures.append((figure, self.room_for_chart()))
 
-    def append_later(self, title: str, table: ReportTable) -> None:
-        """Put a table that is too large to print under the report."""
-        self._appendix.append((title, table))
+    def room_for_chart(self) -> Area:
+        return replace(self.sheet.append([[]] * _FIGURE_ROWS), columns=_COLUMNS)
+
+    def append_later(
+        self, title: str, table: ReportTable, then: Callable[[Area], None] | None = None
+    ) -> None:
+        """Put a table that is too large to print under the report. `then` is told where its lines are."""
+        self._appendix.append((title, table, then))
 
     def finish(self) -> Sheet:
         self.sheet.print_area = Area(0, 0, self._row, _COLUMNS)
         self._break_pages()
-        for title, table in self._appendix:
+        for title, table, then in self._appendix:
             self.heading(title)
-            self.table(table)
+            body = self.table(table)
+            if then:
+                then(body)
         if self._figures:
             self.heading("The numbers behind the charts")
             first = self._row
