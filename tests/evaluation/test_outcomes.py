@@ -20,7 +20,8 @@ def test_regression_scores_agree_with_scikit_learn(centre, size):
             "rmse": metrics.root_mean_squared_error(actual, predicted),
             "mae": metrics.mean_absolute_error(actual, predicted),
             "r2": metrics.r2_score(actual, predicted),
-        },
+        }
+        | ({"mape": metrics.mean_absolute_percentage_error(actual, predicted)} if centre else {}),
         abs=0,
         rel=1e-9,
     )

@@ -1,5 +1,6 @@
 """Permutation importance and partial dependence, which the Report calls what-if curves."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from xlnn.evaluation.outcomes import common_class, mean_loss, outcomes_of
 from xlnn.evaluation.splits import at_most
 from xlnn.network import Network, Scaling, hidden
 from xlnn.predictor import Predictor
+from xlnn.tables.date_text import calendar_places
+from xlnn.values import Label, as_text
 
 _SHUFFLED_ROWS = 5_000
 _SHUFFLED_CELLS = 400_000
@@ -22,7 +25,8 @@ _FEWEST_SHUFFLED_ROWS = 200
 _MOST_SHUFFLES = 5
 _WHAT_IF_ROWS = 200
 _CURVE_POINTS = 15
-_MOST_LABELS = 10
+_MOST_LABELS = 12
+_MOST_CALENDAR_LABELS = 24
 _NEW_YEAR = 45_292  # 1 January 2024
 
 
@@ -154,12 +158,29 @@ def _times_to_try(
     return replace(column, kind=Kind.CATEGORY, labels=labels), np.arange(float(len(labels))), coded
 
 
+def _labels_to_try(labels: Sequence[Label], counts: Indices) -> list[int]:
+    """The places of every month or weekday in turn, or else of the commonest labels, W2 before W10."""
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_CALENDAR_LABELS].tolist()
+    turns = calendar_places([as_text(labels[place]) for place in commonest])
+    if any(turns):
+        in_turn = sorted(
+            (np.inf if turn is None else turn, place) for turn, place in zip(turns, commonest, strict=True)
+        )
+        return [place for _, place in in_turn]
+    shown = sorted(commonest[:_MOST_LABELS])
+    if all(isinstance(labels[place], str) for place in shown):
+        shown.sort(
+            key=lambda place: re.sub(r"\d+", lambda run: run[0].zfill(20), as_text(labels[place]).lower())
+        )
+    return shown
+
+
 def _values_to_try(column: InputColumn, series: Series) -> Floats:
     """The commonest labels, or even steps across the middle 96% of the values."""
     if column.kind is Kind.CATEGORY:
         places = places_among(column.labels, series)
         counts = np.bincount(places[places >= 0].astype(np.intp), minlength=len(column.labels))
-        return np.sort(np.argsort(-counts, kind="stable")[:_MOST_LABELS]).astype(float)
+        return np.array(_labels_to_try(column.labels, counts), float)
     known = series.observed
     low, high = np.quantile(known, [0.02, 0.98]) if len(known) else (column.low, column.high)
     if low == high:

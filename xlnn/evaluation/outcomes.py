@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from xlnn.arrays import Floats, Indices
-from xlnn.columns.dataset import Series, Task
+from xlnn.columns.dataset import Kind, Series, Task
 from xlnn.columns.labels import label_counts
 from xlnn.predictor import Predictor
 from xlnn.values import Label
@@ -15,6 +15,7 @@ Scores = dict[str, float | None]
 """By the names that the JSON summary uses. None where the rows do not define a score."""
 
 _COMMON_SHARE = 0.9
+_SMALLEST_DIVISOR = 1e-100
 _SMALLEST_PROBABILITY = float(np.finfo(float).eps)
 
 
@@ -24,6 +25,7 @@ class Amounts:
     """The places, among all rows scored, of those where this target is known."""
     actual: Floats
     predicted: Floats
+    is_date: bool = False
 
     @cached_property
     def losses(self) -> Floats:
@@ -31,12 +33,15 @@ class Amounts:
         return (self.actual - self.predicted) ** 2
 
     def scores(self) -> Scores:
-        varies = np.ptp(self.actual) > 0
-        return {
+        varies, misses = np.ptp(self.actual) > 0, np.abs(self.actual - self.predicted)
+        scores: Scores = {
             "rmse": root_mean(self.losses),
-            "mae": float(np.abs(self.actual - self.predicted).mean()),
+            "mae": float(misses.mean()),
             "r2": float(1 - self.losses.mean() / self.actual.var()) if varies else None,
         }
+        if not self.is_date and self.actual.min() > _SMALLEST_DIVISOR:
+            scores["mape"] = float(np.mean(misses / self.actual))
+        return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +127,10 @@ def outcomes_of(predictor: Predictor, answers: Floats, outputs: Floats) -> list[
     coding = predictor.coding
     known = [np.flatnonzero(~np.isnan(answers[:, place])) for place in range(len(coding.targets))]
     if coding.task is Task.REGRESSION:
-        return [Amounts(rows, answers[rows, place], outputs[rows, place]) for place, rows in enumerate(known)]
+        return [
+            Amounts(rows, answers[rows, place], outputs[rows, place], coding.targets[place].kind is Kind.DATE)
+            for place, rows in enumerate(known)
+        ]
     predicted = predictor.classes(outputs)
     outcomes: list[Outcomes] = []
     for place, (target, rows) in enumerate(zip(coding.targets, known, strict=True)):

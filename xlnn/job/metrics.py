@@ -23,6 +23,7 @@ _TITLES = {
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R²",
+    "mape": "MAPE",
     "accuracy": "Accuracy",
     "log_loss": "Log loss",
     "auc": "AUC",
@@ -32,6 +33,7 @@ _MEANINGS = {
     "rmse": "RMSE is the root of the mean squared error, so it weighs large misses most.",
     "mae": "MAE is the average miss.",
     "r2": "R² is 1 for no error and 0 for the mean's.",
+    "mape": "MAPE is the average miss in percent of the actual value.",
     "accuracy": "Accuracy is the share of rows given the right class.",
     "auc": "AUC is 1 for a perfect ranking and 0.5 for chance.",
     "log_loss": "Log loss and root Brier are errors of the probabilities: lower is better.",
@@ -46,7 +48,7 @@ def task_name(coding: Coding) -> str:
 def score_titles(task: str) -> dict[str, str]:
     """What a person calls each score of a task, by its JSON name and in the order to show them."""
     if task == "regression":
-        return {name: _TITLES[name] for name in ("rmse", "mae", "r2")}
+        return {name: _TITLES[name] for name in ("rmse", "mae", "r2", "mape")}
     return {name: _TITLES[name] for name in ("accuracy", "auc", "log_loss")} | {"rmse": "Root Brier"}
 
 
@@ -102,6 +104,8 @@ def short_number(number: float) -> str:
 
 
 def score_text(name: str, value: float) -> str:
+    if name == "mape":
+        return f"{short_number(100 * value)}%"
     if name == "accuracy":
         return f"{_short_of_perfect(value):.1%}"
     return (

@@ -4,8 +4,9 @@ import datetime as dt
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 import babel
 from openpyxl.utils.datetime import to_excel
@@ -159,6 +160,17 @@ def month_number(word: str) -> int | None:
     return _months(("en",)).get(key) or _months(LANGUAGES).get(key)
 
 
+def calendar_places(words: Sequence[str]) -> list[int | None]:
+    """Each word's place in the year or the week, if most of them name months, or weekdays in one language."""
+    keys = [_plain(word).removesuffix(".") for word in words]
+    readings = chain(
+        [list(map(month_number, words))],
+        ([_weekday_number(key, language) for key in keys] for language in ("en", *LANGUAGES)),
+    )
+    best = max(readings, key=lambda places: -places.count(None))
+    return best if 2 * best.count(None) < len(words) else [None] * len(words)
+
+
 def period_parts(text: str) -> tuple[str, str] | None:
     """The year of a period such as Jan-24 or Q1 2024, and its month, quarter or week, as they are written."""
     match = _period(text.strip())
@@ -260,13 +272,23 @@ def _read_day_in_words(text: str) -> float:
 
 @lru_cache(maxsize=1 << 10)
 def _is_weekday(word: str) -> bool:
-    return any(
-        word == _plain(name).removesuffix(".")
-        for language in ("en", *LANGUAGES)
+    return any(word in _weekdays(language) for language in ("en", *LANGUAGES))
+
+
+def _weekday_number(word: str, language: str) -> int | None:
+    """From 0 for Monday. The start of a name will do, as Tues and Thur do, if it fits only one day."""
+    days = {day for name, day in _weekdays(language).items() if len(word) > 1 and name.startswith(word)}
+    return days.pop() if len(days) == 1 else None
+
+
+@cache
+def _weekdays(language: str) -> dict[str, int]:
+    return {
+        _plain(name).removesuffix("."): day
         for width in ("wide", "abbreviated")
         for context in ("format", "stand-alone")
-        for name in _locale(language).days[context][width].values()
-    )
+        for day, name in _locale(language).days[context][width].items()
+    }
 
 
 @cache

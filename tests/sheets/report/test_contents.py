@@ -1,3 +1,4 @@
+import calendar
 import functools
 import itertools
 from dataclasses import replace
@@ -5,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pypdf import PdfReader
+from sklearn.metrics import mean_absolute_percentage_error
 
 from tests.support.datasets import curved, dataset_of, train
 from tests.support.engines import libreoffice
@@ -12,6 +14,7 @@ from xlnn.files.xlsx_writer import write_sheets
 from xlnn.job.summary import summarise
 from xlnn.job.trained import Trained
 from xlnn.sheets.report.contents import report_sheet
+from xlnn.sheets.sheet import Formula
 
 X, Y = curved(300)
 LONG = "a label that goes on " * 15
@@ -88,6 +91,72 @@ def test_the_charts(case, titles):
     assert [title for title in titles if any(chart.title.startswith(title) for chart in charts)] == titles
 
 
+def chart_of(sheet, title):
+    """The chart, and the x and y of its first plot."""
+    [chart] = [each for each in sheet.charts if each.title.startswith(title)]
+    x, y = chart.plots[0].x, chart.plots[0].y
+    return chart, *([row[area.column] for row in sheet.rows[area.row : area.last_row + 1]] for area in (x, y))
+
+
+def by_label(labels, target=lambda turns: 100 + 10.0 * turns):
+    turns = np.arange(240) % len(labels)
+    inputs = {"When": np.array(labels)[turns], "x": X[:240, 0]}
+    return report_sheet(train(dataset_of(inputs, target(turns)), holdout=0))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        calendar.month_name[1:],
+        [*calendar.month_abbr[1:], "All year"],
+        ["Januar", "Februar", "März", "Mai", "Oktober", "Dezember"],
+        ["Mon", "Tues", "Wed", "Thur", "Fri", "Sat", "Sun"],
+        ["lun.", "mar.", "mer.", "jeu.", "ven."],
+        ["Mo", "Di", "Mi", "Do", "Fr", "Sa", "So"],
+        ["Week 1", "Week 2", "Week 10"],
+        ["April", "Bob", "Carl", "Jan"],
+    ],
+)
+def test_labels_are_charted_in_their_own_order(labels):
+    _, shown, heights = chart_of(by_label(labels), "What if When")
+    assert shown == labels
+    assert np.corrcoef(heights, range(len(labels)))[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("level", "heights"),
+    [
+        (100.0, [100, 110, 120]),
+        (-500.0, [-10, 0, 10]),
+        (-120.0, [-120, -110, -100]),
+        (1e9, [-10, 0, 10]),
+        (np.datetime64("2025-01-01"), [-10, 0, 10]),
+    ],
+)
+def test_bars_start_at_zero_and_still_show_the_differences(level, heights):
+    chart, _, shown = chart_of(by_label(["a", "b", "c"], lambda turns: level + 10 * turns), "What if When")
+    assert chart.y_range[0] <= 0 <= chart.y_range[1]
+    assert shown == pytest.approx(heights, abs=1.5)
+    assert ("above the bars' average" in chart.y_title) == (heights[1] == 0)
+
+
+def test_a_small_table_gets_a_point_for_every_five_rows():
+    _, predicted, _ = chart_of(report_sheet(train(dataset_of(X[:62], Y[:62]))), "Predicted against actual")
+    assert len(predicted) == 12
+
+
+def test_only_a_positive_amount_gets_its_error_in_percent():
+    trained = train(dataset_of(X, Y + 10))
+    outcomes = trained.assessment.targets[0].tested.outcomes
+    expected = mean_absolute_percentage_error(outcomes.actual, outcomes.predicted)
+    sheet = report_sheet(trained)
+    assert line_of(sheet, "On held-out rows")[3] == "MAPE"
+    assert line_of(sheet, "This network")[3] == pytest.approx(expected)
+    assert "MAPE" not in text_of(report("amount").rows)
+    by_target = summarise(trained_on("awkward"))["holdout"]["mape"]
+    assert [name for name, value in by_target.items() if value is not None] == ["offset"]
+
+
 def test_the_confusion_table_keeps_labels_as_they_are():
     sheet, confusion = report("three classes"), summarise(trained_on("three classes"))["holdout"]["confusion"]
     assert [line_of(sheet, label) for label in ("007", "=1+1", LONG)] == confusion
@@ -128,7 +197,7 @@ def test_a_loaded_network_gets_a_short_report():
 def test_nothing_overlaps_or_leaves_the_page(case, show_rows):
     sheet = report(case, show_rows)
     filled = {
-        (row, column): cell
+        (row, column): cell.result if isinstance(cell, Formula) else cell
         for row, cells in enumerate(sheet.rows)
         for column, cell in enumerate(cells)
         if cell is not None

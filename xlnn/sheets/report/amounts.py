@@ -6,7 +6,7 @@ from xlnn.arrays import Floats
 from xlnn.columns.coding import TargetColumn
 from xlnn.columns.dataset import Kind
 from xlnn.evaluation.assessment import HeldOut
-from xlnn.evaluation.curves import Bins
+from xlnn.evaluation.curves import SMALLEST_BIN, Bins
 from xlnn.evaluation.outcomes import Amounts
 from xlnn.evaluation.splits import at_most
 from xlnn.sheets import styles
@@ -27,7 +27,7 @@ def add_amounts(
         _add_rows(page, target, outcomes)
         _add_worst_misses(page, target, outcomes, tested)
         return
-    bins = Bins.of(outcomes.predicted, tested.copies, _MOST_BINS)
+    bins = Bins.of(outcomes.predicted, tested.copies, _MOST_BINS, SMALLEST_BIN)
     if bins is None or len(bins.sizes) < 2:
         return
     errors = outcomes.actual - outcomes.predicted
@@ -41,7 +41,7 @@ def add_amounts(
     page.text(
         f"Each point is the mean of about {round(float(np.median(bins.sizes))):,} held-out rows with similar "
         "predictions. The band, one standard deviation (SD) to each side, holds about two rows in three. "
-        "Points off the dashed line show a bias.",
+        "A run of points to one side of the dashed line shows a bias.",
         styles.REMARK,
     )
     page.figures(_figures(target, bins.means(outcomes.predicted), lines))

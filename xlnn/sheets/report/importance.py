@@ -1,6 +1,7 @@
 """The part of the Report on what drives the predictions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from xlnn.sheets.report.score_tables import amount_format
 from xlnn.values import Value
 
 _MOST_BARS = 10
+_SMALLEST_SEEN = 0.1
+"""Bars that differ by less than this share of their height look alike."""
 _COLOURS = (styles.BLUE, styles.ORANGE, "#3A8F5C", "#8E5BB5")
 
 
@@ -54,20 +57,54 @@ def _bars(measure: str, names: Sequence[str], rises: Floats) -> Figure:
 
 
 def _what_ifs(target: TargetColumn, curves: Sequence[PartialDependence]) -> list[Figure]:
-    """The what-if charts, on one scale to compare them by. Of many classes they show those that move most."""
+    """The what-if charts. Of many classes they show those that move most.
+
+    The curves share one scale to compare them by, and the bars another, which always holds 0.
+    """
     if not curves:
         return []
     movement = np.sum([np.ptp(curve.predictions, axis=0) for curve in curves], axis=0)
     shown = np.sort(np.argsort(-movement, kind="stable")[: len(_COLOURS)])
     names = [short(label, 18) for label in target.labels] if len(movement) > 1 else ["Prediction"]
-    up = _prediction_axis(target, np.vstack([curve.predictions[:, shown] for curve in curves]))
+    line_axis = bar_axis = _prediction_axis(
+        target, np.vstack([each.predictions[:, shown] for each in curves])
+    )
+    if not target.labels and any(map(_has_bars, curves)):
+        curves, bar_axis = _from_zero(target, curves)
     looks = list(zip(shown, _COLOURS, strict=False))
     return [
         _what_if(
-            curve, [Trace(names[place], curve.predictions[:, place], colour) for place, colour in looks], up
+            curve,
+            [Trace(names[place], curve.predictions[:, place], colour) for place, colour in looks],
+            bar_axis if _has_bars(curve) else line_axis,
         )
         for curve in curves
     ]
+
+
+def _has_bars(curve: PartialDependence) -> bool:
+    return curve.column.kind in (Kind.CATEGORY, Kind.LOGICAL)
+
+
+def _from_zero(
+    target: TargetColumn, curves: Sequence[PartialDependence]
+) -> tuple[list[PartialDependence], Axis]:
+    """The curves, and an axis for the bars. Dates, and amounts that would look alike, become differences."""
+    title, heights = (
+        f"Predicted {short(target.name)}",
+        [each.predictions for each in curves if _has_bars(each)],
+    )
+    if (
+        target.kind is Kind.DATE
+        or max(map(np.ptp, heights)) < _SMALLEST_SEEN * np.abs(np.vstack(heights)).max()
+    ):
+        title = f"{'Days' if target.kind is Kind.DATE else short(target.name, 18)} above the bars' average"
+        curves = [
+            replace(each, predictions=each.predictions - each.predictions.mean()) if _has_bars(each) else each
+            for each in curves
+        ]
+    heights = [each.predictions for each in curves if _has_bars(each)]
+    return list(curves), axis_for(title, np.append(np.vstack(heights), 0))
 
 
 def _prediction_axis(target: TargetColumn, predictions: Floats) -> Axis:
@@ -80,7 +117,7 @@ def _prediction_axis(target: TargetColumn, predictions: Floats) -> Axis:
 def _what_if(curve: PartialDependence, lines: list[Trace], up: Axis) -> Figure:
     column = curve.column
     title, name = f"What if {short(column.name)} changes", short(column.name, 50)
-    if column.kind not in (Kind.CATEGORY, Kind.LOGICAL):
+    if not _has_bars(curve):
         return Figure(title, axis_for(name, curve.values, column.kind), up, curve.values, lines)
     labels = column.labels or (False, True)
     if len(curve.values) < len(labels):

@@ -15,6 +15,7 @@ from xlnn.values import Value
 
 _UNDEFINED = "n/a"
 _BASELINE_TITLES = BASELINE_NAMES | {BaselineModel.COMMONEST_CLASS: "the commonest class"}
+_SHARES = ("accuracy", "mape")
 PERCENT, COUNT = "0.0%", "#,##0"
 
 
@@ -47,20 +48,20 @@ def add_scores(page: Page, tested: HeldOut, linear_sample: int | None) -> None:
 def add_overview(page: Page, targets: Sequence[TargetAssessment]) -> None:
     """A line for each of several targets."""
     tests = {findings.name: findings.tested for findings in targets if findings.tested}
-    titles = _titles_for(next(iter(tests.values())))
+    titles = _titles_for(*tests.values())
     header = ["On held-out rows", "Rows", *titles.values(), None, "Against linear", None, "Against guessing"]
     lines: list[list[Value]] = []
     for name, tested in tests.items():
         scores = map(_four_digits, score_cells(tested.scores, titles))
         standings = [None, tested.linear.standing.value, None, tested.simple.standing.value]
         lines.append([name, float(len(tested.rows)), *scores, *standings])
-    formats = [COUNT, *(PERCENT if name == "accuracy" else "General" for name in titles)]
+    formats = [COUNT, *(PERCENT if name in _SHARES else "General" for name in titles)]
     page.table(ReportTable(header, lines, formats))
 
 
-def _titles_for(tested: HeldOut) -> dict[str, str]:
-    titles = score_titles("regression" if isinstance(tested.outcomes, Amounts) else "classification")
-    return {name: title for name, title in titles.items() if name in tested.scores}
+def _titles_for(*tests: HeldOut) -> dict[str, str]:
+    titles = score_titles("regression" if isinstance(tests[0].outcomes, Amounts) else "classification")
+    return {name: title for name, title in titles.items() if any(name in each.scores for each in tests)}
 
 
 def score_cells(scores: Scores, names: Iterable[str]) -> list[Value]:
@@ -76,6 +77,8 @@ def _score_format(name: str, values: Sequence[Value]) -> str:
     if name == "accuracy":
         return PERCENT
     sizes = [abs(value) for value in values if isinstance(value, float) and value]
+    if name == "mape":
+        return amount_format(1000 * min(sizes, default=1), 1000 * max(sizes, default=1)) + "%"
     if name in ("r2", "auc") and max(sizes, default=0) < 1e4:
         return "0.000"
     return amount_format(min(sizes, default=1), max(sizes, default=1))
