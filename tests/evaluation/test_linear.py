@@ -54,3 +54,13 @@ def test_a_quadratic_recovers_squares_products_and_a_slope_for_each_label():
     exact = ((a - 101) ** 2 - a * b + two_levels * b + flags @ [1, 2, 4] * a)[:, None]
     predicted = predict_quadratic(inputs[:40], exact[:40], np.array([0, 1, 2, 3, 3, 3]), inputs[40:])
     np.testing.assert_allclose(predicted, exact[40:], atol=1e-3)
+
+
+def test_a_quadratic_spends_no_terms_on_pairs_of_labels():
+    rng = np.random.default_rng(0)
+    inputs = np.c_[
+        np.eye(12)[rng.integers(12, size=400)], np.eye(7)[rng.integers(7, size=400)], rng.random(400)
+    ]
+    exact = inputs @ rng.normal(0, 5, (20, 1))
+    sources, noisy = np.repeat([0, 1, 2], [12, 7, 1]), exact + rng.normal(size=(400, 1))
+    assert np.std(predict_quadratic(inputs[:300], noisy[:300], sources, inputs[300:]) - exact[300:]) < 0.5

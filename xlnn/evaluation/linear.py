@@ -32,11 +32,13 @@ def fit_linear(inputs: Floats, targets: Floats, output: Output) -> Network:
 def predict_quadratic(inputs: Floats, targets: Floats, sources: Indices, new: Floats) -> Floats:
     """Predictions for new rows from a ridge fit on the inputs, their squares and their products.
 
-    Coded inputs with equal `sources` come from one column. Where flags are many, they enter only as they are.
+    Coded inputs with equal `sources` come from one column. A few labels each get their own slopes.
     """
     scaling, is_amount = _standardising(inputs), holds_amounts(inputs)
-    is_factor = is_amount | (len(sources) <= _MOST_FACTORS)
-    is_product = np.triu(np.outer(is_factor, is_factor) & (sources[:, None] != sources))
+    is_number = is_amount | (np.bincount(sources)[sources] == 1)
+    is_factor = is_number | (len(sources) <= _MOST_FACTORS)
+    is_product = np.outer(is_number, is_factor)
+    is_product = np.triu((is_product | is_product.T) & (sources[:, None] != sources))
     first, second = np.nonzero(is_product | np.diag(is_amount))
 
     def terms(rows: Floats) -> Floats:
