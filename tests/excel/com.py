@@ -28,6 +28,16 @@ class ComError(Exception):
         super().__init__(hresult, text, None if hresult == REJECTED else self.excepinfo, None)
 
 
+def _unload_real_engine():
+    """On Windows, xlwings has already loaded it over pywin32, and it would reach a real Excel."""
+    if real := sys.modules.get("xlwings._xlwindows"):
+        atexit.unregister(real.cleanup)
+    for name in ("_xlwindows", "com_server", "udfs"):
+        sys.modules.pop(f"xlwings.{name}", None)
+        vars(xlwings).pop(name, None)
+    xlwings.engines.engines[:] = [each for each in xlwings.engines if each.name != "excel"]
+
+
 def _load_engine():
     """The made-up pywin32 is in sys.modules only while xlwings imports it."""
     fakes = {name: MagicMock(__file__=name) for name in PYWIN32.split()}
@@ -39,6 +49,8 @@ def _load_engine():
     )
     fakes["win32com"].server = fakes["win32com.server"]
     fakes["win32com.server"].util.unwrap.side_effect = ValueError
+    _unload_real_engine()
+    real = {name: sys.modules[name] for name in fakes if name in sys.modules}
     sys.modules.update(fakes)
     try:
         with patch.multiple(ctypes, create=True, oledll=MagicMock(), windll=MagicMock(), PyDLL=MagicMock()):
@@ -46,6 +58,7 @@ def _load_engine():
     finally:
         for name in fakes:
             del sys.modules[name]
+        sys.modules.update(real)
     atexit.unregister(_xlwindows.cleanup)  # it would look for Excel processes to end
     _xlwindows.CoClassBaseClass = Dispatch
     _xlwindows.is_range_instance = lambda it: isinstance(it, Com) and it.target.vba_type_name == "Range"

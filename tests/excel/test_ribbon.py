@@ -67,13 +67,13 @@ def test_a_refusal_by_excel_is_a_message_not_a_traceback(excel, workbook):
     excel.refuses = lambda name, _: name == "ActiveWorkbook"
     excel.click("Predict")
     assert "Finish editing any cell" in excel.messages[0]
-    assert "ActiveWorkbook failed" in log_path().read_text()
+    assert "ActiveWorkbook failed" in log_path().read_text("utf-8", "replace")
 
 
 def test_standard_error_goes_to_the_log(excel, monkeypatch, capfd):
     monkeypatch.setitem(ribbon.BUTTONS, "help", lambda _: os.write(2, b"a harmless warning"))
     excel.click("Help")
-    assert (capfd.readouterr().err, log_path().read_text()) == ("", "a harmless warning")
+    assert (capfd.readouterr().err, log_path().read_text("utf-8", "replace")) == ("", "a harmless warning")
 
 
 def test_a_button_that_needs_tk_says_so(excel, monkeypatch):
@@ -83,7 +83,6 @@ def test_a_button_that_needs_tk_says_so(excel, monkeypatch):
     assert "needs a Python with Tk" in excel.messages[0]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="xlwings' real engine would be loaded")
 def test_the_addin_loads_without_tk_and_keeps_xlwings_from_ending_excel_or_waiting_forever():
     code = """
 import atexit, sys

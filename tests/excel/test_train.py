@@ -69,7 +69,7 @@ def child(tmp_path, monkeypatch):
     """Runs this code where the window's module would run."""
 
     def be(code):
-        (tmp_path / "a_window.py").write_text(code)
+        (tmp_path / "a_window.py").write_text(code, "utf-8")
         monkeypatch.setenv("PYTHONPATH", str(tmp_path))
         monkeypatch.setattr(train_button, "__name__", "a_window")
         monkeypatch.setattr(sys, "argv", ["-c", "--hwnd=7"])
@@ -98,4 +98,4 @@ def test_a_window_that_cannot_start_leaves_its_reason_in_the_log(child):
     child("import a_missing_package")
     with pytest.raises(ExcelError, match=r"could not start.*addin\.log"):
         train_button.start_training()
-    assert "a_missing_package" in log_path().read_text()
+    assert "a_missing_package" in log_path().read_text("utf-8", "replace")

@@ -3,6 +3,7 @@ import os
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -44,7 +45,10 @@ def test_a_file_that_appears_during_the_work_is_not_replaced(tmp_path):
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
 def test_an_input_under_another_name_is_never_replaced(old, link):
     other = old.with_name("NET-link.xlsx")
-    link(other, old)
+    with suppress(OSError):
+        link(other, old)
+    if not other.exists():
+        pytest.skip("Windows lets only an administrator or a developer make a symbolic link")
     for output, source in ((other, old), (old, other), (old.parent / ".." / old.parent.name / old.name, old)):
         with pytest.raises(OutputError, match="also an input"):
             OutputFile(output, force=True, inputs=[source]).write(b"new")

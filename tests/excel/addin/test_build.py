@@ -2,12 +2,14 @@ import re
 import subprocess
 import sys
 import zipfile
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
 from oletools.olevba import VBA_Parser
 
+from tests.excel.stand_in import PYTHON
 from xlnn.cli import xlnn
 from xlnn.errors import OutputError
 from xlnn.excel.addin.build import build, modules, ribbon_xml
@@ -17,7 +19,8 @@ from xlnn.files.paths import OutputFile
 @pytest.fixture(scope="module")
 def addin(tmp_path_factory):
     path = tmp_path_factory.mktemp("addin") / "xlnn.xlam"
-    assert CliRunner().invoke(xlnn, ["addin", "build", "-o", str(path)]).exit_code == 0
+    with mock.patch.object(sys, "executable", PYTHON):
+        assert CliRunner().invoke(xlnn, ["addin", "build", "-o", str(path)]).exit_code == 0
     return path
 
 
@@ -25,11 +28,11 @@ def test_olevba_reads_back_every_module(addin):
     parser = VBA_Parser(str(addin))
     found = {name: code for _, _, name, code in parser.extract_macros()}
     parser.close()
-    expected = modules(sys.executable)
+    expected = modules(PYTHON)
     assert set(found) == {*expected, "ThisWorkbook.cls", "Sheet1.cls"}
     for name, source in expected.items():
         assert found[name].endswith(source[source.index("\r\n'") :])
-    assert sys.executable in found["XlnnBridge.cls"]
+    assert PYTHON in found["XlnnBridge.cls"]
     assert "Redistributions of source code must retain" in found["XlnnBridge.cls"]
 
 

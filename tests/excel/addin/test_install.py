@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 from pyopenvba import ExcelFile
 
+from tests.excel.stand_in import PYTHON
 from xlnn.cli import xlnn
 from xlnn.errors import ExcelError, OutputError
 from xlnn.excel.addin.install import InstallPaths, install, uninstall
@@ -27,7 +28,8 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("system", LAYOUTS)
-def test_install_twice_then_uninstall_leaves_only_the_users_own_files(home, system):
+def test_install_twice_then_uninstall_leaves_only_the_users_own_files(home, system, monkeypatch):
+    monkeypatch.setattr(sys, "executable", PYTHON)
     folder = home(system)
     addin("install")
     others = {str(Path(path).with_stem("xlwings").as_posix()) for path in LAYOUTS[system]}
@@ -36,7 +38,7 @@ def test_install_twice_then_uninstall_leaves_only_the_users_own_files(home, syst
     assert "Restart Excel" in addin("install")
     assert files_in(folder) == {*LAYOUTS[system], *others}
     with ExcelFile(folder / LAYOUTS[system][0]) as installed:
-        assert sys.executable in installed.vba_modules()["XlnnBridge"]
+        assert PYTHON in installed.vba_modules()["XlnnBridge"]
     assert addin("uninstall").count("Removed") == len(LAYOUTS[system])
     assert files_in(folder) == others
     assert addin("uninstall") == "The add-in was not installed.\n"
