@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from pyopenvba.formula._calc import registry
 
-from tests.excel.com import to_vba
+from tests.excel.com import ComError, to_vba
 from tests.excel.samples import model, sales
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
 from tests.support.engines import IronCalc
@@ -19,6 +19,7 @@ from tests.support.series import monthly
 from tests.test_format_1 import ROWS as FORMAT_1_ROWS
 from xlnn import api
 from xlnn.errors import ExcelError
+from xlnn.excel import native
 from xlnn.excel.networks import Networks
 from xlnn.excel.store import functions_format, store
 from xlnn.files.network_file import network_bytes
@@ -235,6 +236,12 @@ def test_refused_charts_and_page_layout_cost_no_network(excel, workbook, tested)
     assert "would not finish the chart" in message
     assert "the page layout" in message
     assert list(Networks.of(book).sound) == ["net"]
+
+
+def test_a_busy_excel_is_not_taken_for_one_without_lambda(excel, workbook):
+    app, excel.is_busy = workbook(sales(0)).app, True
+    with pytest.raises(ComError):
+        native.has_lambda(app)
 
 
 def test_a_protected_workbook_is_refused(workbook):

@@ -90,6 +90,8 @@ def has_lambda(app: xlwings.App) -> bool:
     try:
         result = app.api.evaluate(name=_LAMBDA_PROBE) if ON_MAC else app.api.Evaluate(_LAMBDA_PROBE)
     except refusals():
+        if not answers(app):  # a busy Excel has not said no
+            raise
         return False
     return bool(result == 7)
 
