@@ -1,5 +1,9 @@
-"""What Install.cmd and Uninstall.cmd do. It runs on the Python that it comes with."""
+"""What Install.cmd and Uninstall.cmd do.
 
+It runs on the zip's Python before anything is compiled, so it imports little and runs xlnn as a program.
+"""
+
+import ctypes
 import os
 import shutil
 import subprocess
@@ -11,18 +15,14 @@ from pathlib import Path
 
 import pythoncom
 import pywintypes
-import win32api
-import win32con
 import win32process
 from win32com.shell import shell, shellcon
 
 from xlnn import __version__
-from xlnn.cli.terminal import say, use_utf_8
-from xlnn.errors import XlnnError
-from xlnn.excel.addin.install import InstallPaths
 
 SOURCE = Path(__file__).parent
 FOLDER = Path(os.environ["LOCALAPPDATA"], "Programs", "xlnn")
+ADDIN = Path(os.environ["APPDATA"], "Microsoft", "Excel", "XLSTART", "xlnn.xlam")
 APPS_KEY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\xlnn"
 
 NEXT_STEPS = """What to do next:
@@ -34,25 +34,24 @@ Or drop a .csv or .xlsx table onto the xlnn shortcut on your desktop."""
 
 def install() -> None:
     if SOURCE.resolve().is_relative_to(FOLDER.resolve()):
-        raise XlnnError(f"xlnn installs itself into {FOLDER}. Extract the zip somewhere else.")
+        raise SystemExit(f"xlnn installs itself into {FOLDER}. Extract the zip somewhere else.")
     require_unused()
-    say(f"Copying xlnn {__version__} to {FOLDER}. This can take a minute.")
+    print(f"Copying xlnn {__version__} to {FOLDER}. This can take a minute.")
     replace_program()
     for path in shortcuts():
         make_shortcut(path)
     list_among_apps()
-    say("Checking it.")
+    print("Checking it.")
     if not xlnn("addin", "doctor", "--without-excel"):
-        raise XlnnError("xlnn is installed, but a check failed. Its remedy is above.")
-    say(f"xlnn {__version__} is installed.")
-    print(f"\n{NEXT_STEPS}")
+        raise SystemExit("xlnn is installed, but a check failed. Its remedy is above.")
+    print(f"\nxlnn {__version__} is installed.\n\n{NEXT_STEPS}")
 
 
 def uninstall() -> None:
     """Remove all but the folder, which Uninstall.cmd deletes once this Python has ended."""
     require_unused()
     if not xlnn("addin", "uninstall"):
-        raise XlnnError("Nothing was removed.")
+        raise SystemExit("Nothing was removed.")
     for path in shortcuts():
         path.unlink(missing_ok=True)
     with suppress(FileNotFoundError):
@@ -71,7 +70,7 @@ def replace_program() -> None:
         try:
             rename(new, FOLDER)
             if not xlnn("addin", "install", quietly=True):
-                raise XlnnError("The add-in could not be installed, and nothing was changed.")
+                raise SystemExit("The add-in could not be installed, and nothing was changed.")
         except BaseException:
             if FOLDER.exists():
                 rename(FOLDER, new)
@@ -80,7 +79,7 @@ def replace_program() -> None:
             raise
         shutil.rmtree(old, ignore_errors=True)
     except OSError as error:
-        raise XlnnError(
+        raise SystemExit(
             f"xlnn could not be copied, and nothing was changed: {error}. "
             "Close Excel and any window that shows that folder, make sure the disk has room, and try again."
         ) from error
@@ -109,9 +108,9 @@ def rename(folder: Path, to: Path) -> None:
 
 
 def require_unused() -> None:
-    loaded_by_excel = [InstallPaths.here().addin, *FOLDER.glob("xlwings*.dll")]
+    loaded_by_excel = [ADDIN, *FOLDER.glob("xlwings*.dll")]
     if any(map(is_locked, loaded_by_excel)) or any(map(runs_from_folder, win32process.EnumProcesses())):
-        raise XlnnError(
+        raise SystemExit(
             "xlnn is in use. Close Excel first, and any xlnn window, then try again. Nothing was changed."
         )
 
@@ -125,12 +124,12 @@ def is_locked(path: Path) -> bool:
 
 
 def runs_from_folder(process_id: int) -> bool:
-    try:
-        access = win32con.PROCESS_QUERY_INFORMATION | win32con.PROCESS_VM_READ
-        program = win32process.GetModuleFileNameEx(win32api.OpenProcess(access, False, process_id), 0)
-    except pywintypes.error:  # another user's, or it has ended
-        return False
-    return process_id != os.getpid() and Path(program).parent == FOLDER
+    windows, query_limited_information = ctypes.windll.kernel32, 0x1000
+    program, size = ctypes.create_unicode_buffer(1024), ctypes.c_ulong(1024)
+    if process := windows.OpenProcess(query_limited_information, False, process_id):
+        windows.QueryFullProcessImageNameW(process, 0, program, ctypes.byref(size))
+        windows.CloseHandle(process)
+    return process_id != os.getpid() and Path(program.value).parent == FOLDER.resolve()
 
 
 def xlnn(*arguments: str, quietly: bool = False) -> bool:
@@ -155,7 +154,7 @@ def make_shortcut(path: Path) -> None:
     try:
         link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(path), True)
     except pywintypes.com_error:  # Defender's controlled folder access can guard the desktop
-        say(f"Windows did not allow the shortcut {path}. The rest works without it.")
+        print(f"Windows did not allow the shortcut {path}. The rest works without it.")
 
 
 def list_among_apps() -> None:
@@ -171,9 +170,6 @@ def list_among_apps() -> None:
 
 
 if __name__ == "__main__":
-    use_utf_8()
-    try:
-        {"install": install, "uninstall": uninstall}[sys.argv[1]]()
-    except XlnnError as error:
-        say(error.message, err=True)
-        sys.exit(1)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", line_buffering=True)
+    {"install": install, "uninstall": uninstall}[sys.argv[1]]()

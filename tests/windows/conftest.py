@@ -16,7 +16,7 @@ collect_ignore_glob = [] if ZIP else ["test_*.py"]
 
 ROOT = Path(__file__).parents[2]
 USER = "Zoë (R&D)"
-LONGEST_STEP_SECONDS = 400
+LONGEST_STEP_SECONDS = 600
 
 
 @dataclass

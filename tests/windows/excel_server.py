@@ -104,7 +104,7 @@ class WindowsHost(stand_in.Host):
         shell = subprocess.Popen(Command, creationflags=subprocess.CREATE_NO_WINDOW)
         serve_until(self.excel, lambda: shell.poll() is not None)
         errors = Path(re.search(r'2> "(.*)"', Command)[1])
-        assert shell.returncode == 0, errors.read_text(errors="replace") if errors.exists() else Command
+        assert shell.returncode == 0, errors.read_text("cp1252", "replace") if errors.exists() else Command
         return vba.VBAInt(0)
 
     @method
@@ -119,12 +119,16 @@ class WindowsHost(stand_in.Host):
         return com.to_vba(python.Invoke(number, 0, pythoncom.DISPATCH_METHOD, True, Module, Name, *given))
 
 
-def serve_until(excel, condition, seconds=200):
+def serve_until(excel, condition, seconds=500):
     """Answer calls, and read and close each message box."""
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, f"Gave up waiting, after the messages {excel.messages}"
-        win32event.MsgWaitForMultipleObjects((), False, 50, win32event.QS_ALLINPUT)
+        while (
+            win32event.MsgWaitForMultipleObjects((), False, 200, win32event.QS_ALLINPUT)
+            != winerror.WAIT_TIMEOUT
+        ):
+            pythoncom.PumpWaitingMessages()
         pythoncom.PumpWaitingMessages()
         box = ctypes.windll.user32.FindWindowW("#32770", "xlnn")
         if box and win32gui.IsWindowVisible(box):

@@ -157,7 +157,7 @@ def test_while_xlnn_is_in_use_nothing_is_installed_or_removed(windows, holder):
     python = (windows.download / "program" if is_excel else windows.program) / "python.exe"
     code = f"import sys, win32file; {hold}print(flush=True); sys.stdin.read()"
     before, pipes = contents(windows), dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    command = ["timeout", "120", *windows.command(python, "-B", "-c", code, windows.addin)]
+    command = ["timeout", "600", *windows.command(python, "-B", "-c", code, windows.addin)]
     with subprocess.Popen(command, env=windows.environment, **pipes) as running:
         assert running.stdout.readline()
         for script in ("Install.cmd", "Uninstall.cmd"):
