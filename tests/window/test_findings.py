@@ -1,6 +1,7 @@
 import pytest
 
 import xlnn
+from xlnn.job.summary import scored_same_rows
 from xlnn.job.trained import Trained
 from xlnn.window.findings import side_by_side
 
@@ -16,7 +17,7 @@ def test_only_scores_for_the_same_target_and_task_stand_side_by_side(sales):
         "Other target": trained(sales, "Price"),
         "Untested": trained(sales, "Floor", holdout=0),
         "None": None,
-        "Among two": trained(sales, ["Floor", "Price"]),
+        "Among two": trained(sales, ["Price", "Floor"]),
     }
     header, *rows = side_by_side(networks)
     assert header == ["", "New", "Among two"]
@@ -24,26 +25,20 @@ def test_only_scores_for_the_same_target_and_task_stand_side_by_side(sales):
 
 
 @pytest.mark.parametrize(
-    ("options", "is_beside", "is_beside_if_stored"),
+    ("options", "is_beside", "has_same_rows"),
     [
         ({"step": 0.1}, True, True),
-        ({"seed": 5}, False, True),
-        ({"holdout": 0.5}, False, False),
+        ({"seed": 5}, True, False),
+        ({"holdout": 0.5}, True, False),
         ({"holdout": None}, False, False),
         ({"holdout_by": "Town"}, False, False),
     ],
 )
-def test_only_scores_from_the_same_test_stand_side_by_side(sales, options, is_beside, is_beside_if_stored):
-    other = trained(sales, "Price", **options)
-    networks = {"Last try": other, "Stored": Trained(other.predictor, other.record)}
-    header, *_ = side_by_side({"New": trained(sales, "Price"), **networks})
-    assert ("Last try" in header, "Stored" in header) == (is_beside, is_beside_if_stored)
-
-
-def test_a_stored_network_is_still_compared_when_the_table_has_grown(sales):
-    earlier = trained({name: cells[:100] for name, cells in sales.items()}, "Price")
-    networks = {"New": trained(sales, "Price"), "Stored": Trained(earlier.predictor, earlier.record)}
-    assert side_by_side(networks)[0] == ["", "New", "Stored"]
+def test_only_scores_from_one_kind_of_test_stand_side_by_side(sales, options, is_beside, has_same_rows):
+    new, last_try = trained(sales, "Price"), trained(sales, "Price", **options)
+    for other in (last_try, Trained(last_try.predictor, last_try.record)):
+        assert ("Other" in side_by_side({"New": new, "Other": other})[0]) == is_beside
+        assert scored_same_rows(new, other) == has_same_rows
 
 
 def test_several_targets_are_named(sales):

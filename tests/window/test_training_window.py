@@ -140,11 +140,16 @@ def test_training_again_shows_the_last_try_beside_the_new(open_on, table):
     assert new != last
     assert "\tNew\tLast try\n" in user.findings
     assert f"R²\t{new:.3f}\t{last:.3f}\n" in user.findings
-    user.settings.pages.new_seed.invoke()  # which holds out other rows
+    assert "The last try was" not in user.findings
+    user.settings.pages.new_seed.invoke()
+    user.train()
+    assert "\tNew\tLast try\n" in user.findings
+    assert "The last try was scored on other rows" in user.findings
+    user.fill(holdout_by="Town")
     user.train()
     assert "\tNew\n" in user.findings
-    assert "The last try was tested in another way or on other rows" in user.findings
-    assert f"R² {new:.3f}" in user.findings
+    assert "The last try was tested in another way" in user.findings
+    assert f"R² {user.session.last_try.summary()['holdout']['r2']:.3f}" in user.findings
 
 
 def test_a_stored_network_gives_the_roles_options_and_scores_to_start_from(open_on, table, sales, dialogs):

@@ -68,15 +68,15 @@ def stored_scores(trained: Trained) -> dict[str, dict[str, float]]:
 
 
 def tested_alike(one: Trained, other: Trained) -> bool:
-    """Whether their scores come from one method and, as far as can be told, from the same rows."""
-    # Cells keep the method only as a sentence. Its count of rows may differ if the table has grown.
-    methods = [each.record.testing.partition(". ")[0] for each in (one, other)]
-    if one.record.rows != other.record.rows:
-        methods = [re.sub(r"[\d,]+ held-out rows?", "", method) for method in methods]
-    if methods[0] != methods[1]:
-        return False
+    """Whether their scores come from one method. Cells keep that only as a sentence, with a count of rows."""
+    methods = (each.record.testing.partition(". ")[0] for each in (one, other))
+    return len({re.sub(r"[\d,]+ held-out rows?", "", method) for method in methods}) == 1
+
+
+def scored_same_rows(one: Trained, other: Trained) -> bool:
+    """As far as can be told, where either was loaded from cells."""
     if one.assessment is None or other.assessment is None:
-        return True
+        return len({(each.record.testing, each.record.options.seed) for each in (one, other)}) == 1
     rows, others = (
         {each.name: np.sort(each.tested.row_numbers) for each in assessment.targets if each.tested}
         for assessment in (one.assessment, other.assessment)

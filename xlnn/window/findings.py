@@ -6,7 +6,7 @@ from tkinter import ttk
 
 from xlnn.job.metrics import score_meanings, score_text, score_titles, task_name
 from xlnn.job.sentences import LEADING_TARGETS
-from xlnn.job.summary import score_lines, stored_scores, tested_alike
+from xlnn.job.summary import score_lines, scored_same_rows, stored_scores, tested_alike
 from xlnn.job.trained import Trained
 from xlnn.messages import in_plain_words, worded
 from xlnn.values import match_key
@@ -54,8 +54,8 @@ class Findings(ttk.Frame):
             self._write(new.record.verdict or new.record.testing, "verdict")
             self._write_table(side_by_side({"New": new, "Last try": last_try, "Stored": earlier}))
             for title, other in (("The last try", last_try), ("The stored network", earlier)):
-                if other and _shares_scores(new, other) and not tested_alike(new, other):
-                    self._write(_tested_differently(title, other))
+                if other and (caution := _caution(new, title, other)):
+                    self._write(caution, "warning")
             self._write_remarks(new)
         elif earlier:
             self._write(
@@ -134,8 +134,12 @@ def _score_texts(network: Trained) -> dict[tuple[str, str], str]:
     return {(match_key(score.target), score.name): score_text(score.name, score.value) for score in scores}
 
 
-def _tested_differently(title: str, other: Trained) -> str:
-    return (
-        f"{title} was tested in another way or on other rows, so its scores do not show which is better "
-        f"({'; '.join(score_lines(other)[:LEADING_TARGETS])})."
-    )
+def _caution(new: Trained, title: str, other: Trained) -> str | None:
+    if not _shares_scores(new, other):
+        return None
+    if not tested_alike(new, other):
+        scores = "; ".join(score_lines(other)[:LEADING_TARGETS])
+        return f"{title} was tested in another way, so its scores ({scores}) do not show which is better."
+    if not scored_same_rows(new, other):
+        return f"{title} was scored on other rows, so a small difference means little."
+    return None
