@@ -24,7 +24,7 @@ from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
 from xlnn.training.scaling import Scaler, holds_amounts
 
-_MOST_ROWS, _MOST_OUTPUTS, _MOST_INPUTS, _FEWEST_KNOWN = 2000, 12, 400, 5
+_MOST_ROWS, _MOST_OUTPUTS, _MOST_INPUTS, _FEWEST_KNOWN = 1500, 12, 400, 5
 _LOG_SCALES, _MOST_SKEW = np.array([1e3, 3, 1, 0.3, 0.1, 0.03]), 0.5
 """A column becomes `log(1 + x/scale)`, with the largest of these scales that leaves it so little skew."""
 _FLAG_SIZE = 1.4
@@ -135,7 +135,8 @@ class Student:
     def suits(problem: Problem, basis: Basis) -> bool:
         """Whether the work is small enough: it grows with the outputs, and as the cube of the rows."""
         rows, outputs = problem.targets.shape
-        is_small = outputs <= _MOST_OUTPUTS and outputs * rows**3 <= _MOST_ROWS**3
+        work = outputs * (1 if problem.output.is_regression else 1.5)  # a class's sites take further passes
+        is_small = outputs <= _MOST_OUTPUTS and work * rows**3 <= _MOST_ROWS**3
         is_narrow = 0 < basis.scaler.used.sum() <= _MOST_INPUTS and not basis.is_wide
         return is_small and is_narrow and np.isfinite(problem.targets).sum(axis=0).min() >= _FEWEST_KNOWN
 
