@@ -15,7 +15,7 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.training.scaling import chunks
 from xlnn.training.stack import Array
 
-_STEPS, _STEP_SIZE, _BATCH_ROWS = 30, 0.25, 160
+_STEPS, _STEP_SIZE, _BATCH_ROWS = 30, 0.25, 120
 _LEAST_NOISE, _GROUP_NOISE = 1e-8, 0.1
 _LEAST_BEND, _FARTHEST = 1e-6, 6
 _FAINTEST = 50
