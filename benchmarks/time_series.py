@@ -26,7 +26,8 @@ class Dated:
 
 def dated(package, name, date, target, *inputs):
     table = data(package, name)
-    dates = pd.to_datetime(table[date].str.replace(" Q", "Q")).dt.tz_localize(None)
+    texts = table[date].str.replace(r" Q(\d)", lambda found: f"-{3 * int(found[1]) - 2:02}", regex=True)
+    dates = pd.to_datetime(texts, format="mixed").dt.tz_localize(None)
     return table[list(inputs)].assign(date=dates, y=table[target])
 
 

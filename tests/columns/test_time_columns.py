@@ -41,6 +41,8 @@ def serials(*dates):
         ({"Year": DATES.year, "Month": DATES.strftime("%B")}, "12 months"),
         ({"FY": FISCAL.year + (FISCAL.month > 6), "Month": FISCAL.strftime("%b")}, "12 months"),
         ({"Year": np.repeat(range(2010, 2020), 4), "Quarter": ["Q1", "Q2", "Q3", "Q4"] * 10}, "8 quarters"),
+        ({"Period": 100 * DATES.year + DATES.month}, "12 months"),
+        ({"Week": WEEKS.strftime("%G%V").astype(int)}, "52 weeks"),
         ({"Week": range(1, 121)}, "52 periods"),
         ({"Week": [f"Week {number}" for number in range(1, 41)]}, "8 periods"),
         ({"Period": range(1, 49)}, "12 periods"),
@@ -68,6 +70,7 @@ def test_time_is_found_as_people_keep_it(columns, horizon):
         {"Year": np.random.default_rng(0).integers(2000, 2020, 200)},
         {"Month": list(range(1, 13)) * 4},
         {"Days": range(1, 49)},
+        {"Price": range(200_101, 200_149)},
         {"Date": np.repeat(DATES[:4], 12)},
     ],
 )

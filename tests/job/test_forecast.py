@@ -67,6 +67,7 @@ def test_rows_older_than_those_smoothed_are_still_fitted():
     [
         {"Year": FRAME["Date"].dt.year, "Month": FRAME["Date"].dt.strftime("%b")},
         {"Period": range(1, 145)},
+        {"Period": FRAME["Date"].dt.strftime("%Y%m").astype(int)},
         {"Month": FRAME["Date"].dt.strftime("%b-%y")},
     ],
 )

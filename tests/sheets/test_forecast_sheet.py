@@ -27,6 +27,10 @@ TABLES = {
         {"Year": MONTHS["Date"].dt.year, "Month": MONTHS["Date"].dt.strftime("%b"), "Sales": MONTHS["Sales"]},
         {"Year": [2020, 2031], "Month": ["Jul", "feb"]},
     ),
+    "periods": (
+        {"Period": MONTHS["Date"].dt.strftime("%Y%m").astype(int), "Sales": MONTHS["Sales"]},
+        {"Period": [202012, 202101]},
+    ),
     "stores": (
         {
             "Store": ["North", "South"] * 40,
@@ -73,6 +77,7 @@ def expected(model, rows):
         ("months", [(datetime(2020, month, 1),) for month in (1, 2, 3)]),
         ("years", [(2020, month) for month in ("Jan", "Feb", "Mar")]),
         ("stores", [(store, f"Q{quarter} 2020") for store in ("South", "North") for quarter in (1, 2, 3)]),
+        ("periods", [(202001,), (202002,), (202003,)]),
         ("hours", [(datetime(2024, 2, 12, hour),) for hour in (9, 10, 11)]),
     ],
 )
@@ -100,7 +105,7 @@ def test_other_periods_typed_over_the_rows_are_forecast_as_in_python_even_from_1
         assert "beyond the tested horizon" in found[1][3]
 
 
-@pytest.mark.parametrize("name", ["stores", "days"])
+@pytest.mark.parametrize("name", ["periods", "stores", "days"])
 def test_the_worksheet_functions_agree(models, tmp_path, name):
     model, typed = models[name], TABLES[name][1]
     model.save(tmp_path / "net.xlsx")
@@ -140,3 +145,16 @@ def test_a_series_that_has_ended_is_not_forecast_and_a_price_rules_the_sheet_out
     assert {row[1:3] for row in rows if row[0]} == {("open", 80)}
     priced = xlnn.train(MONTHS.assign(Price=noise(60, seed=1)), "Sales", epochs=2)
     assert "Forecast" not in opened(priced) and "future rows need Price" in str(priced.summary()["notes"])
+
+
+def test_the_calculator_counts_the_months_of_a_period_such_as_202012(models, tmp_path):
+    model = models["periods"]
+    model.save(tmp_path / "net.xlsx")
+    engine, labels = (
+        IronCalc(tmp_path / "net.xlsx"),
+        [row[0] for row in stored_rows(tmp_path / "net.xlsx", "Network")],
+    )
+    engine.put("Network", 4, 2, [[202012]])
+    engine.calculate()
+    [[found]] = engine.get("Network", labels.index("Prediction") + 1, 2)
+    assert found == pytest.approx(model.predict({"Period": [202012]})[0], rel=1e-9)

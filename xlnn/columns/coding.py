@@ -40,7 +40,10 @@ class CodedInput(NamedTuple):
 
 
 class Join(NamedTuple):
-    """A column's number is `times` its own plus another column's, as with a year and a month."""
+    """A column's number is `times` its own plus another column's, as with a year and a month.
+
+    Joined with itself, it is `times` its own hundreds plus its own: -88 makes a count of months of 202401.
+    """
 
     place: int
     times: float
@@ -142,6 +145,8 @@ class InputColumn:
         numbers = np.where(np.isnan(series.numbers), self.typical, series.numbers)
         if self.join:
             partner, its_series = inputs[self.join.place]
+            if partner.name == self.name:
+                return np.floor(numbers / 100) * self.join.times + numbers
             numbers = numbers * self.join.times + partner.numbers(its_series)
         return numbers
 

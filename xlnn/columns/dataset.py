@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask
-from xlnn.columns.timeline import Timeline, numbered
+from xlnn.columns.timeline import Timeline, numbered, unpacked
 from xlnn.values import Label, match_key
 
 UNBOUNDED = (-math.inf, math.inf)
@@ -129,7 +129,9 @@ class Dataset:
         """(rows,). Each row's time on the timeline, or NaN."""
         assert self.timeline
         own, part = self.inputs[self.timeline.place].numbers, self.timeline.part
-        return own if part is None else own * self.timeline.per_year + self.inputs[part].numbers
+        if part is not None:
+            return own * self.timeline.per_year + self.inputs[part].numbers
+        return unpacked(own, self.timeline.per_year) if self.timeline.per_year else own
 
     def known_times(self, rows: Indices) -> Floats:
         return self.times[rows][~np.isnan(self.times[rows])]

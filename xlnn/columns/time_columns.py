@@ -12,7 +12,7 @@ from xlnn.columns.coding import Coding, Join
 from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.features import Feature, day_of_month, month, weekday, year
 from xlnn.columns.subjects import words_in
-from xlnn.columns.timeline import MONTH_DAYS, YEAR_DAYS, Timeline, numbered
+from xlnn.columns.timeline import MONTH_DAYS, YEAR_DAYS, Timeline, numbered, unpacked
 from xlnn.errors import OptionError
 from xlnn.messages import Option
 from xlnn.option_types import NONE
@@ -86,6 +86,8 @@ def _time_from(series: Series, inputs: Sequence[Series], is_named: bool = False)
         return ()
     if series.kind is Kind.DATE:  # times of day alone say nothing of which row is later
         return (series,) if _has_periods(series.observed) and series.observed.max() >= 2 else ()
+    if _packed_parts(series):
+        return (series,)
     is_year = (is_named or _says(series, _YEAR)) and series.holds_years
     if not (is_year or is_named or _running_season(series) is not None):
         return ()
@@ -153,6 +155,27 @@ def _parts_in_year(series: Series) -> int:
     return next((count for count, words in _PARTS.items() if _says(series, words)), 0)
 
 
+def _packed_parts(series: Series) -> int:
+    """How many periods a year has, if the column holds a run of years and periods such as 202401. Else 0."""
+    if series.kind is not Kind.NUMBER or not (
+        len(series.observed) and 190_000 < series.observed[0] < 210_100
+    ):
+        return 0
+    values = np.unique(series.observed)
+    years, parts = np.divmod(values, 100)
+    count = (
+        52
+        if parts.max() > 13 or _parts_in_year(series) == 52
+        else 4
+        if parts.max() <= 4
+        else max(12, int(parts.max()))
+    )
+    fits = np.isin(years, range(1900, 2101)).all() and np.isin(parts, range(1, 54)).all()
+    is_named = _says(series, _CALENDAR + "|time|ym|yyyymm|yyyyww|yearmonth|calmonth")
+    is_run = len(values) >= max(FEWEST_PERIODS, _LEAST_EVEN * np.ptp(unpacked(values, count)))
+    return count if fits and is_run and (is_named or np.ptp(years)) else 0
+
+
 def _as_part(series: Series) -> Series | None:
     """The column as the month, quarter or week of a year, if it is one."""
     count = _parts_in_year(series)
@@ -200,7 +223,8 @@ def _is_function_of(numbers: Floats, others: Floats) -> bool:
 
 def _joined(columns: Sequence[Series]) -> Floats:
     if len(columns) == 1:
-        return columns[0].numbers
+        count = _packed_parts(columns[0])
+        return unpacked(columns[0].numbers, count) if count else columns[0].numbers
     return columns[0].numbers * _parts_in_year(columns[1]) + columns[1].numbers
 
 
@@ -237,7 +261,7 @@ def _timeline(dataset: Dataset, places: Sequence[int], times: Floats) -> Timelin
     is_even = np.mean(np.abs(gaps / step - 1) < 0.12) >= _LEAST_EVEN
     keys = _series_keys(times, dataset.inputs, column) if is_even else None
     span = periods[-1] - periods[0] + step
-    per_year = _parts_in_year(dataset.inputs[places[1]]) if len(places) > 1 else 0
+    per_year = _parts_in_year(dataset.inputs[places[1]]) if len(places) > 1 else _packed_parts(column)
     if is_dated:
         season = YEAR_DAYS if step < 0.6 * YEAR_DAYS else 0
         is_hourly = step < 0.9 and keys is not None and span < 1.1 * YEAR_DAYS
@@ -251,7 +275,7 @@ def _timeline(dataset: Dataset, places: Sequence[int], times: Floats) -> Timelin
     horizon = max(min(span / 5, longest), min(season, span / 2), min(4 * step, span / 3))
     return Timeline(
         place=places[0],
-        part=places[1] if per_year else None,
+        part=places[1] if len(places) > 1 else None,
         per_year=per_year,
         is_dated=is_dated,
         step=step,
@@ -344,6 +368,9 @@ def with_time_inputs(coding: Coding, timeline: Timeline, time_inputs: Sequence[F
     """The coding with these coded inputs for its time, and none for the month that goes with a year."""
     columns = list(coding.inputs)
     join = None if timeline.part is None else Join(timeline.part, timeline.per_year)
+    if timeline.per_year and not join:
+        join = Join(timeline.place, timeline.per_year - 100)
+        columns[timeline.place] = replace(columns[timeline.place], typical=columns[timeline.place].high)
     columns[timeline.place] = replace(columns[timeline.place], features=tuple(time_inputs), join=join)
     if timeline.part is not None:
         columns[timeline.part] = replace(columns[timeline.part], features=())

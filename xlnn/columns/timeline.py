@@ -33,7 +33,7 @@ class Timeline:
     part: int | None
     """The place of the month, quarter or week that goes with a year."""
     per_year: int
-    """How many of those a year has."""
+    """How many of those a year has. With no `part`, one number such as 202401 holds both."""
     is_dated: bool
     step: float
     """The usual gap between times."""
@@ -117,6 +117,11 @@ def _months_after(past: Floats, months: Indices) -> Floats:
     ends = (starts + 1).astype("M8[D]") - 1
     days = ends if (day_of_month(past[-3:] + 1) == 1).all() else starts + (last - last.astype("M8[M]"))
     return np.asarray(past[-1] + (np.minimum(days, ends) - last).astype(float))
+
+
+def unpacked(numbers: Floats, per_year: int) -> Floats:
+    """A count of periods from numbers such as 202401."""
+    return np.asarray(numbers // 100 * per_year + numbers % 100)
 
 
 def numbered(columns: Sequence[Floats | Indices]) -> Indices:

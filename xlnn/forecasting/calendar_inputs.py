@@ -85,7 +85,7 @@ def season_inputs(dataset: Dataset, smooth: bool = False) -> list[Feature]:
     plain = [f"{part.name} {place}" if part else f"{place} of {length}" for place in range(1, length + 1)]
     return [
         Feature(features.CYCLE, place, length, spelled.get(place, name))
-        for place, name in enumerate(features.MONTH_NAMES if part and length == 12 else plain, 1)
+        for place, name in enumerate(features.MONTH_NAMES if timeline.per_year == 12 else plain, 1)
     ]
 
 

@@ -63,6 +63,8 @@ def outlook_for(dataset: Dataset, coding: Coding, options: TrainOptions) -> Outl
     if timeline.part is not None:
         future, parts = np.divmod(future - 1, timeline.per_year)
         inputs[timeline.part] = replace(inputs[timeline.part], numbers=parts + 1)
+    elif timeline.per_year:
+        future = 100 * ((future - 1) // timeline.per_year) + (future - 1) % timeline.per_year + 1
     inputs[timeline.place] = replace(inputs[timeline.place], numbers=future)
     pasts = []
     for rows in shown[:MOST_CHARTS]:

@@ -176,11 +176,11 @@ class _Calculator:
         known = self.enter("Is known", place, fits * (1 - self.cell("Is blank", place)) > 0, True)
         self._add_usable(place, known)
         own = known * number + (1 - known) * self.cell(Line.TYPICAL, place)
-        joined = (
-            own * self.cell(Extra.TIMES, place) + self.cell("Number", column.join.place)
-            if column.join
-            else own
-        )
+        joined = own
+        if column.join and column.join.place == place:
+            joined = np.floor(own / 100) * self.cell(Extra.TIMES, place) + own
+        elif column.join:
+            joined = own * self.cell(Extra.TIMES, place) + self.cell("Number", column.join.place)
         value = column.numbers(self.typical[place], list(zip(self.coding.inputs, self.typical, strict=True)))[
             0
         ]

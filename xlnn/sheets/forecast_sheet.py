@@ -158,7 +158,7 @@ def _chart(
         1, data.column + 1, ([number_cell(each)] for each in amounts), prediction_styles(predictor)[target]
     )
     coming = replace(future, column=timeline.place)
-    if time.spellings or timeline.part is not None:  # its cells are then no position on an axis
+    if time.spellings or timeline.per_year:  # its cells are then no position on an axis
         coming = sheet.put(1, data.column + 2, ([number_cell(each)] for each in after), input_style(time))
     else:
         sheet.put(0, data.column + 2, [[None]])
@@ -205,4 +205,7 @@ def _chart(
 def _positions(outlook: Outlook, inputs: Sequence[Series]) -> Floats:
     """Each row's place on a chart's axis: its date or period, or its year with a fraction."""
     timeline, own = outlook.timeline, inputs[outlook.timeline.place].numbers
-    return own if timeline.part is None else own + (inputs[timeline.part].numbers - 1) / timeline.per_year
+    if not timeline.per_year:
+        return own
+    years, parts = np.divmod(own, 100) if timeline.part is None else (own, inputs[timeline.part].numbers)
+    return np.asarray(years + (parts - 1) / timeline.per_year)

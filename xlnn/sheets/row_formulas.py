@@ -170,7 +170,8 @@ class RowFormulas(BlockTerms):
 
     def _joined_number(self, place: int) -> Operand:
         join, own = self.coding.inputs[place].join, self._own_number(place)
-        return own * self.line(Extra.TIMES, place) + self._own_number(join.place) if join else own
+        first = np.floor(own / 100) if join and join.place == place else own
+        return first * self.line(Extra.TIMES, place) + self._own_number(join.place) if join else own
 
     # The network
 
