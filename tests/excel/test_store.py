@@ -8,10 +8,12 @@ from pathlib import Path
 import openpyxl
 import pytest
 from pyopenvba.formula._calc import registry
+from xlwings import constants
 
 from tests.excel.com import ComError, to_vba
 from tests.excel.samples import model, sales
 from tests.support.agreement import assert_cells_agree, assert_functions_agree, python_predictions
+from tests.support.datasets import wide_network
 from tests.support.engines import IronCalc
 from tests.support.loans import cheapest, loans, row_of
 from tests.support.networks import RICH_INPUTS, RICH_ROWS, ROWS, random_network
@@ -84,6 +86,8 @@ def test_the_report_has_native_charts_on_its_own_cells_and_prints_one_page_wide(
         parts = drawing.Chart.members
         titles = [parts["ChartTitle"].Text, parts["axis 1"].AxisTitle.Text, parts["axis 2"].AxisTitle.Text]
         assert titles == [chart.title, chart.x_title, chart.y_title]
+        if chart.kind != "scatter":
+            assert parts["axis 1"].TickLabelPosition == constants.TickLabelOrientation.xlTickLabelPositionLow
         series = [(each.Name, each.XValues.Address, each.Values.Address) for each in parts["series"].items]
         assert series == [
             (plot.name, plot.x.a1(absolute=True), plot.y.a1(absolute=True)) for plot in chart.plots
@@ -284,3 +288,10 @@ def test_the_best_threshold_follows_the_costs_in_the_live_report(excel, workbook
         book.sheets["Report"].range(f"B{costs}").value = [[miss], [false_alarm]]
         [found] = excel.values(f"B{best}:G{best}", "Report")
         assert found == pytest.approx(cheapest(trained, thresholds, miss, false_alarm))
+
+
+def test_a_wide_calculator_prints_on_landscape_pages_that_repeat_its_labels(excel, workbook):
+    assert store(workbook(sales(0)), wide_network(13), None).refused == []
+    *_, setup = excel.setups.values()
+    assert (setup.FitToPagesWide, setup.PrintTitleColumns) == (2, "$A:$A")
+    assert setup.Orientation == constants.PageOrientation.xlLandscape

@@ -6,8 +6,10 @@ import re
 import openpyxl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
+from pypdf import PdfReader
 
 from tests.support.agreement import assert_cells_agree, python_inputs, python_predictions, roughly
+from tests.support.datasets import wide_network
 from tests.support.engines import GERMAN, R1C1, TAB_TEXT, Formulon, libreoffice, stored_rows
 from tests.support.networks import INPUTS, RICH_INPUTS, RICH_ROWS, ROWS, TABLES, TARGETS, random_network
 from xlnn.columns.dataset import Kind, Task
@@ -165,3 +167,22 @@ def test_dates_give_the_same_result_in_a_workbook_that_counts_from_1904(tmp_path
     [saved] = libreoffice([tmp_path / "1904.xlsx"], tmp_path / "out")
     [[price, end]] = python_predictions(trained.predictor, ROWS[:1]).values
     assert_cells_agree([lines(stored_rows(saved), "Prediction")[0][:2]], [[price, end - 1462]])
+
+
+def test_every_input_prints_large_enough_to_read(tmp_path):
+    networks = {count: wide_network(count) for count in (3, 8, 13, 30)}
+    for count, trained in networks.items():
+        (tmp_path / f"{count}.xlsx").write_bytes(write_sheets([network_sheet(trained)[0]]))
+    pdfs = libreoffice([tmp_path / f"{count}.xlsx" for count in networks], tmp_path, to="pdf")
+    for trained, pdf in zip(networks.values(), pdfs, strict=True):
+        sizes = []
+
+        def measure(text, matrix, text_matrix, font, size, sizes=sizes):
+            if text.strip():
+                sizes.append(size * matrix[0] * text_matrix[0])
+
+        pages = [page.extract_text(visitor_text=measure) for page in PdfReader(pdf).pages]
+        assert min(sizes) >= 7
+        assert all("Lowest in training" in page for page in pages)
+        assert all(name in "".join(pages) for name in trained.predictor.coding.input_names)
+    assert [len(PdfReader(pdf).pages) for pdf in pdfs[:3]] == [1, 1, 2]

@@ -43,3 +43,10 @@ def train(dataset, control=None, resume=None, **options):
     """Options given as None are left to the recipe."""
     by = {"holdout_by": "By"} if dataset.holdout_by else {}
     return run_job(dataset, TrainOptions(**QUICK | by | options), control or Control(), resume)
+
+
+def wide_network(inputs):
+    x = np.random.default_rng(0).normal(size=(12, inputs))
+    return train(
+        dataset_of({f"Measured {place:02}": x[:, place] for place in range(inputs)}, x[:, 0]), epochs=1
+    )

@@ -18,6 +18,7 @@ ADDIN = "xlnn.xlam"
 _ATTEMPTS = 5000
 _US_ENGLISH, _PROPERTY_PUT = 1033, 4
 _LOGARITHMIC, _LINE_DASH, _MANUAL_BREAK, _VISIBLE = -4133, 4, -4135, 12
+_LANDSCAPE, _LABELS_LOW = 2, -4134
 _LAMBDA_PROBE = "LAMBDA(7)()"  # no separator, so it reads the same under any regional settings
 
 _windows: Any = sys.modules.get("xlwings._xlwindows")
@@ -193,18 +194,32 @@ def calculate(sheet: xlwings.Sheet) -> None:
         sheet.api.Calculate()
 
 
-def fit_one_page_wide(sheet: xlwings.Sheet, breaks: list[xlwings.Range]) -> None:
+def fit_to_pages(sheet: xlwings.Sheet, wide: int, breaks: list[xlwings.Range]) -> None:
     setup = sheet.page_setup.api
     if ON_MAC:
         setup.zoom.set(False)
-        setup.fit_to_pages_wide.set(1)
+        setup.fit_to_pages_wide.set(wide)
         setup.fit_to_pages_tall.set(False)
         for row in breaks:
             row.api.entire_row.page_break.set(_keyword("page_break_manual"))
     else:
-        setup.Zoom, setup.FitToPagesWide, setup.FitToPagesTall = False, 1, False
+        setup.Zoom, setup.FitToPagesWide, setup.FitToPagesTall = False, wide, False
         for row in breaks:
             row.api.EntireRow.PageBreak = _MANUAL_BREAK
+
+
+def print_in_landscape(sheet: xlwings.Sheet) -> None:
+    if ON_MAC:
+        sheet.page_setup.api.page_orientation.set(_keyword("landscape"))
+    else:
+        sheet.page_setup.api.Orientation = _LANDSCAPE
+
+
+def repeat_first_column(sheet: xlwings.Sheet) -> None:
+    if ON_MAC:
+        sheet.page_setup.api.print_title_columns.set("$A:$A")
+    else:
+        sheet.page_setup.api.PrintTitleColumns = "$A:$A"
 
 
 def add_series(chart: xlwings.Chart, x: xlwings.Range, y: xlwings.Range) -> None:
@@ -230,6 +245,13 @@ def make_logarithmic(axis: Any) -> None:
         axis.api.scale_type.set(_keyword("scale_logarithmic"))
     else:
         axis.api.ScaleType = _LOGARITHMIC
+
+
+def put_labels_low(axis: Any) -> None:
+    if ON_MAC:
+        axis.api.tick_label_position.set(_keyword("tick_label_position_low"))
+    else:
+        axis.api.TickLabelPosition = _LABELS_LOW
 
 
 def set_font_sizes(chart: xlwings.Chart, text: int, title: int) -> None:

@@ -50,7 +50,12 @@ def finish_sheet(page: xlwings.Sheet, sheet: Sheet) -> list[str]:
         try:
             page.show_gridlines = sheet.gridlines
             page.page_setup.print_area = sheet.print_area.a1(absolute=True)
-            native.fit_one_page_wide(page, [cells_at(page, Area(row, 0)) for row in sheet.page_breaks])
+            breaks = [cells_at(page, Area(row, 0)) for row in sheet.page_breaks]
+            native.fit_to_pages(page, sheet.pages_wide, breaks)
+            if sheet.landscape:
+                native.print_in_landscape(page)
+            if sheet.pages_wide > 1:
+                native.repeat_first_column(page)
         except native.refusals():  # as on a computer without a printer
             log_failure("Excel refused the page layout")
             refused.append("the page layout")
@@ -102,6 +107,8 @@ def draw_chart(page: xlwings.Sheet, chart: Chart) -> None:
         drawing.category_axis.set(reverse_order=True, crosses="maximum")
     elif chart.kind == "scatter":  # rather than at zero, which may be in the middle of the plot
         drawing.category_axis.crosses = drawing.value_axis.crosses = "minimum"
+    if chart.kind != "scatter":  # or they would lie over any negative bars
+        native.put_labels_low(drawing.category_axis)
     native.set_font_sizes(drawing, text=9, title=11)
 
 

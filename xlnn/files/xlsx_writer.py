@@ -136,9 +136,11 @@ def _lay_out(page: Any, sheet: Sheet) -> None:
         page.hide_gridlines(2)
     if sheet.print_area:
         page.print_area(*_corners(sheet.print_area))
-        page.fit_to_pages(1, 0)
+        page.fit_to_pages(sheet.pages_wide, 0)
         page.set_h_pagebreaks(sheet.page_breaks)
-    else:
+    if sheet.pages_wide > 1:
+        page.repeat_columns(0)
+    if sheet.landscape or not sheet.print_area:
         page.set_landscape()
 
 

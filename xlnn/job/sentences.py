@@ -16,7 +16,7 @@ from xlnn.evaluation.curves import Ranking
 from xlnn.evaluation.drift import Shift, find_drift
 from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS
 from xlnn.evaluation.leaks import Leak
-from xlnn.evaluation.outcomes import Classes
+from xlnn.evaluation.outcomes import Amounts, Classes
 from xlnn.evaluation.splits import Splitter
 from xlnn.forecasting.forecaster import NETWORK_SHARES, Candidate
 from xlnn.forecasting.outlook import Outlook, needed_inputs
@@ -289,7 +289,8 @@ def _accuracy_warning(target: TargetAssessment) -> Iterator[str]:
     if (tested.scores["accuracy"] or 0) <= (tested.simple.scores["accuracy"] or 0):
         yield (
             f"The probabilities of {target.name} are informative, but the predicted class is right "
-            "no more often than the commonest class. Go by the probabilities, from NNPROBA."
+            "no more often than the commonest class. Go by the probabilities, from NNPROBA"
+            + (", or choose a threshold from your costs in the Report." if "auc" in tested.scores else ".")
         )
 
 
@@ -326,7 +327,8 @@ def _error(target: TargetColumn, tested: HeldOut | None) -> str:
         )
     unit = " days" if target.kind is Kind.DATE else ""
     sentence = (
-        f"On new rows it misses by {scores['mae']}{unit} on average{_usually(tested, unit)}. "
+        f"On new rows it misses by {scores['mae']}{unit} on average"
+        f"{_in_percent(tested)}{_usually(tested, unit)}. "
         f"Its RMSE is {scores['rmse']}{unit}{_likely(tested, 'rmse')}"
     )
     r2 = tested.scores["r2"]
@@ -334,6 +336,17 @@ def _error(target: TargetColumn, tested: HeldOut | None) -> str:
         return f"{sentence}."
     explained = "none" if r2 < 0.005 else "over 99%" if r2 > 0.99 else f"{r2:.0%}"
     return f"{sentence}, and it explains {explained} of the variation."
+
+
+def _in_percent(tested: HeldOut) -> str:
+    """An amount that is 0 in some rows has no MAPE, so its misses are set against its mean."""
+    outcomes, scores = tested.outcomes, tested.scores
+    assert isinstance(outcomes, Amounts)
+    if "mape" in scores:
+        return f" ({score_text('mape', scores['mape'] or 0)} of the actual value)"
+    if outcomes.is_date or not outcomes.actual.min() == 0 < outcomes.actual.max():
+        return ""
+    return f" ({score_text('mape', (scores['mae'] or 0) / outcomes.actual.mean())} of the mean value)"
 
 
 def _usually(tested: HeldOut, unit: str) -> str:

@@ -36,7 +36,7 @@ _ENDS = {"90% low": "below", "90% high": "above"}
 GUARD, _OUTSIDE_COUNT, _CHANGED = "0, or #N/A if unusable", "Inputs out of range", "Weights changed"
 _DISTANCE = "Distance (over 1 is unusual)"
 _FLAGS = ("Outside that range", "Usable", "Is blank", "Is known")
-_FEWEST_PRINTED_COLUMNS, _MOST_PRINTED_COLUMNS = 7, 14
+_FEWEST_PRINTED_COLUMNS, _MOST_PRINTED_COLUMNS = 7, 101
 _RED_UNLESS_ZERO = Style(number_format="[Red]0;0;0")
 
 
@@ -60,6 +60,11 @@ def add_calculator(sheet: Sheet, predictor: Predictor, block: Block, as_text: bo
         calculator.add_probabilities()
         calculator.add_classes()
     calculator.add_styles()
+
+
+def threshold_cell(predictor: Predictor) -> Area:
+    """Where the block under the calculator has its threshold."""
+    return Area(len(_row_labels(predictor)) + Line.THRESHOLD.row, 1)
 
 
 def calculator_area(predictor: Predictor, label: str, place: int = 0, count: int = 1) -> Area:

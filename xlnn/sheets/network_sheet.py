@@ -1,5 +1,6 @@
 """The Network sheet: the calculator, the `net` block and the training history."""
 
+import math
 from dataclasses import replace
 
 from xlnn.job.trained import Trained
@@ -11,6 +12,8 @@ from xlnn.sheets.sheet import Area, Sheet, Style
 NETWORK_SHEET = "Network"
 
 _RIGHT = Style(align="right")
+_UPRIGHT_PAGE, _LANDSCAPE_PAGE = 125, 185
+"""How many characters fit across A4 or Letter paper when they are shrunk to about 8 points."""
 
 
 def network_sheet(trained: Trained, as_text: bool = False) -> tuple[Sheet, Area]:
@@ -36,4 +39,14 @@ def network_sheet(trained: Trained, as_text: bool = False) -> tuple[Sheet, Area]
     sheet.widths = styles.fitted_widths(sheet.rows[2 : area.row + block.layer_rows[0]])
     if (fitted := sheet.widths[-1][0].last_column + 1) < (columns := max(map(len, sheet.rows))):
         sheet.widths.append((Area(0, fitted, 1, columns - fitted), styles.NUMBER_WIDTH))
+    _spread_over_pages(sheet)
     return sheet, area
+
+
+def _spread_over_pages(sheet: Sheet) -> None:
+    """Turn the page, and then add pages, rather than shrink a wide calculator further."""
+    assert sheet.print_area
+    widths = [width + 1 for area, width in sheet.widths for _ in range(area.columns)]
+    labels, *others = widths[: sheet.print_area.columns]
+    sheet.landscape = labels + sum(others) > _UPRIGHT_PAGE
+    sheet.pages_wide = math.ceil(sum(others) / (_LANDSCAPE_PAGE - labels))

@@ -147,7 +147,9 @@ class Sheet:
     """In points, by row."""
     charts: list[Chart] = field(default_factory=list)
     print_area: Area | None = None
-    """Printed one page wide."""
+    pages_wide: int = 1
+    """How many pages the print area is fitted across. Of several, each repeats the first column."""
+    landscape: bool = False
     gridlines: bool = True
     page_breaks: list[int] = field(default_factory=list)
     """Rows that start a new page."""

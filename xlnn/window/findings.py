@@ -139,7 +139,7 @@ def _caution(new: Trained, title: str, other: Trained) -> str | None:
         return None
     if not tested_alike(new, other):
         scores = "; ".join(score_lines(other)[:LEADING_TARGETS])
-        return f"{title} was tested in another way, so its scores ({scores}) do not show which is better."
+        return f"{title} was tested in another way, so do not compare its scores ({scores})."
     if not scored_same_rows(new, other):
         return f"{title} was scored on other rows, so a small difference means little."
     return None

@@ -152,9 +152,17 @@ def test_only_a_positive_amount_gets_its_error_in_percent():
     sheet = report_sheet(trained)
     assert line_of(sheet, "On held-out rows")[3] == "MAPE"
     assert line_of(sheet, "This network")[3] == pytest.approx(expected)
+    assert f"on average ({expected:.2%} of the actual value)" in text_of(sheet.rows[:5])
     assert "MAPE" not in text_of(report("amount").rows)
+    assert "on average (" not in text_of(report("amount").rows)
     by_target = summarise(trained_on("awkward"))["holdout"]["mape"]
     assert [name for name, value in by_target.items() if value is not None] == ["offset"]
+
+
+def test_an_amount_with_zeros_gets_its_error_in_percent_of_the_mean():
+    trained = train(dataset_of(X, Y.clip(0)))
+    share = summarise(trained)["holdout"]["mae"] / Y.clip(0).mean()
+    assert f"on average ({share:.1%} of the mean value)" in text_of(report_sheet(trained).rows[:5])
 
 
 def test_the_confusion_table_keeps_labels_as_they_are():

@@ -6,6 +6,8 @@ from tests.support.datasets import dataset_of, train
 from tests.support.engines import Formulon, libreoffice, stored_rows
 from tests.support.loans import cheapest, loans, row_of
 from xlnn.files.network_file import network_bytes
+from xlnn.files.xlsx_writer import write_sheets
+from xlnn.sheets.network_sheet import network_sheet
 from xlnn.sheets.report.contents import report_sheet
 from xlnn.sheets.sheet import Formula
 
@@ -77,11 +79,13 @@ def test_the_bins_lose_little_against_trying_every_row(trained, saved):
         assert cheapest(trained, thresholds, *costs)[1] < 1.05 * cheapest(trained, every, *costs)[1]
 
 
-def test_the_threshold_is_entered_where_the_report_says(trained, saved):
+def test_the_threshold_is_entered_where_the_report_says(trained, saved, tmp_path):
     rows, network = stored_rows(saved, "Report"), stored_rows(saved, "Network")
     setting, prediction = row_of(network, "Threshold") + 1, row_of(network, "Prediction") + 1
-    assert "beside Threshold on the Network sheet" in rows[row_of(rows, "To use it")][0]
-    engine = Formulon(saved)
+    assert f"on the Network sheet, in B{setting}." in rows[row_of(rows, "To use it")][0]
+    path = tmp_path / "network.xlsx"
+    path.write_bytes(write_sheets([network_sheet(trained)[0]]))
+    engine = Formulon(path)
     engine.put("Network", setting, 2, [[0.0001]])
     engine.calculate()
     assert (network[prediction - 1][1], engine.get("Network", prediction, 2)) == ("no", [["yes"]])

@@ -30,6 +30,7 @@ def add_amounts(
     bins = Bins.of(outcomes.predicted, tested.copies, _MOST_BINS, SMALLEST_BIN)
     if bins is None or len(bins.sizes) < 2:
         return
+    what = "similar forecasts" if tested.distances.any() else "held-out rows with similar predictions"
     errors = outcomes.actual - outcomes.predicted
     middle, spread = bins.means(errors), bins.deviations(errors)
     lines = [
@@ -39,9 +40,9 @@ def add_amounts(
     ]
     page.heading(f"Where {target.name} is missed")
     page.text(
-        f"Each point is the mean of about {round(float(np.median(bins.sizes))):,} held-out rows with similar "
-        "predictions. The band, one standard deviation (SD) to each side, holds about two rows in three. "
-        "A run of points to one side of the dashed line shows a bias.",
+        f"Each point is the mean of about {round(float(np.median(bins.sizes))):,} {what}. The band, one "
+        "standard deviation (SD) to each side, holds about two in three of them. A run of points to one side "
+        "of the dashed line shows a bias.",
         styles.REMARK,
     )
     page.figures(_figures(target, bins.means(outcomes.predicted), lines))

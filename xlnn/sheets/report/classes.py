@@ -7,6 +7,7 @@ import numpy as np
 from xlnn.evaluation.assessment import HeldOut
 from xlnn.evaluation.curves import Ranking, binned_thresholds, roc_curve, threshold_scores
 from xlnn.evaluation.outcomes import Classes, Scores
+from xlnn.predictor import Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.axes import axis_for, share_axis
 from xlnn.sheets.report.amounts import WORST_MISSES
@@ -111,12 +112,11 @@ def _add_with_last_column_as_text(page: Page, table: ReportTable) -> None:
     page.sheet.styles.append((Area(body.row - 1, body.last_column, body.rows + 1), Style(align="left")))
 
 
-def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, threshold: float) -> None:
+def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, predictor: Predictor) -> None:
     positive = f"{short(name, 40)} = {short(outcomes.labels[1], 40)}"
-    table = [
-        threshold_scores(outcomes, each) for each in binned_thresholds(outcomes, tested.copies, threshold)
-    ]
-    add_threshold(page, positive, tested, table, threshold)
+    thresholds = binned_thresholds(outcomes, tested.copies, predictor.threshold)
+    table = [threshold_scores(outcomes, each) for each in thresholds]
+    add_threshold(page, positive, tested, table, predictor)
     ranking, roc = Ranking.of(outcomes, tested.copies), roc_curve(outcomes, tested.copies)
     if ranking is None or roc is None or len(ranking.rows) < 2:
         return

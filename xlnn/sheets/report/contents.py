@@ -71,7 +71,7 @@ def _add_details(page: Page, trained: Trained, target: TargetColumn, findings: T
         else:
             add_classes(page, target.name, outcomes, tested, show_rows)
             if outcomes.is_binary:
-                add_ranking(page, target.name, outcomes, tested, trained.predictor.threshold)
+                add_ranking(page, target.name, outcomes, tested, trained.predictor)
     if findings.has_importance:
         add_importance(page, target, findings)
 

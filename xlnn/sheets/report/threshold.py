@@ -7,8 +7,10 @@ import numpy as np
 from xlnn.evaluation.assessment import HeldOut
 from xlnn.evaluation.curves import threshold_scores
 from xlnn.evaluation.outcomes import Classes, Scores
+from xlnn.predictor import Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.axes import Axis, axis_for
+from xlnn.sheets.calculator import threshold_cell
 from xlnn.sheets.report.page import Figure, Page, ReportTable
 from xlnn.sheets.report.score_tables import COUNT, PERCENT, score_cells
 from xlnn.sheets.sheet import Area, Formula, Plot, Sheet
@@ -53,7 +55,9 @@ class _Costs:
             sheet.put(cost.row, cost.column, [[Formula(source, self.of(line))]])
 
 
-def add_threshold(page: Page, positive: str, tested: HeldOut, lines: list[Scores], in_force: float) -> None:
+def add_threshold(
+    page: Page, positive: str, tested: HeldOut, lines: list[Scores], predictor: Predictor
+) -> None:
     """`positive` names the target and its positive class. `lines` are the thresholds, highest first."""
     outcomes = tested.outcomes
     assert isinstance(outcomes, Classes)
@@ -69,12 +73,13 @@ def add_threshold(page: Page, positive: str, tested: HeldOut, lines: list[Scores
     if not tested.has_learned:
         page.text("Nothing was shown to be learned, so any saving here may be luck.", styles.WARNING)
     costs = _add_costs(page, outcomes)
-    best = _add_comparison(page, costs, outcomes, in_force)
+    best = _add_comparison(page, costs, outcomes, predictor.threshold)
     advice = page.sheet.append([[None]], styles.LABEL)
     page.text(
-        "To use it, type it in the yellow cell beside Threshold on the Network sheet, under the calculator. "
-        "Predicted classes follow at once, for every target. The best is chosen on the rows that score it, "
-        "so expect it to save a little less. Every threshold tried is listed under the report.",
+        f"To use it, type it beside Threshold on the Network sheet, in {threshold_cell(predictor).a1()}. "
+        f"Predicted classes follow at once{', for every target' * (len(predictor.coding.targets) > 1)}. "
+        "The best is chosen on the rows that score it, so expect it to save a little less. "
+        "Every threshold tried is listed under the report.",
         styles.REMARK,
     )
     across = axis_for("Threshold", np.array([0, lines[0]["threshold"]]))
