@@ -15,11 +15,10 @@ import platformdirs
 
 from xlnn.errors import DataError, OutputError
 from xlnn.messages import Option
-from xlnn.tables.workbook import open_workbook
+from xlnn.tables.workbook import is_network_file, open_workbook
 from xlnn.values import free_name
 
 _WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # plain, and encrypted
-_NETWORK_SHEETS = {"Report", "Predict", "Network"}
 
 
 def next_free_path(beside: Path, ending: str = "-network.xlsx") -> Path:
@@ -132,7 +131,7 @@ def _may_hold_own_sheets(path: Path) -> bool:
                 return not any(str(name).startswith("predicted ") for name in header)
     except DataError:  # encrypted, for one
         return True
-    return not _NETWORK_SHEETS <= names <= {*_NETWORK_SHEETS, "Forecast", "Explain"}
+    return not is_network_file(names)
 
 
 _REMEDIES = {

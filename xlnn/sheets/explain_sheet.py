@@ -1,6 +1,5 @@
 """The Explain sheet: what each input of the calculator's row adds to its prediction, without LAMBDA."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from xlnn.arrays import Floats
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Task
-from xlnn.columns.features import DAYS_TO_1900
+from xlnn.columns.features import DAYS_TO_1900, as_days
 from xlnn.explanation import mixtures, typical_coded
 from xlnn.expressions import Operand, Term
 from xlnn.predictor import Predictor
@@ -191,7 +190,7 @@ class _Explanation(BlockTerms):
 
 def _typical_shown(column: InputColumn) -> Label:
     if column.kind is Kind.DATE:
-        return str(np.datetime64("1899-12-30") + math.floor(column.typical))
+        return str(as_days(np.array(column.typical)))
     return as_text(column.typical_value) if column.kind is Kind.LOGICAL else column.typical_value
 
 

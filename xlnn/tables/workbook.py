@@ -5,7 +5,7 @@ import struct
 import warnings
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -237,3 +237,8 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise DataError(
             f"{name} is cut off or damaged. Copy or download it again, or let Excel repair and save it."
         ) from error
+
+
+def is_network_file(sheet_names: Iterable[str]) -> bool:
+    """Whether these are the sheets that xlnn writes for a network, and no others."""
+    return set(sheet_names) - {"Forecast", "Explain"} == {"Report", "Predict", "Network"}

@@ -18,10 +18,8 @@ from xlnn.tables.header import ROWS_TO_SEARCH, has_names, likely_head
 from xlnn.tables.sheet_xml import SheetFacts
 from xlnn.tables.summary_rows import without_summaries
 from xlnn.tables.table import Origin, Table
-from xlnn.tables.workbook import ExcelTable, Workbook, open_workbook
+from xlnn.tables.workbook import ExcelTable, Workbook, is_network_file, open_workbook
 from xlnn.values import match_key
-
-_NETWORK_FILE_SHEETS = {"Report", "Predict", "Network"}
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def _choose_sheet(workbook: Workbook, wanted: Sequence[str]) -> str:
         return sheets[0]
     if len(workbook.tables) == 1 and workbook.tables[0].sheet in sheets:
         return workbook.tables[0].sheet
-    if set(sheets) == _NETWORK_FILE_SHEETS:
+    if is_network_file(sheets):
         raise DataError(f"{workbook.name} is a network file, not a table. Name the file that holds the data.")
     raise DataError(
         f"{workbook.name} has data on sheets {listed(sheets, most=20)}. Choose one with ",
