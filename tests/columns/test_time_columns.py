@@ -70,7 +70,7 @@ def test_time_is_found_as_people_keep_it(columns, horizon):
         {"Year": np.random.default_rng(0).integers(2000, 2020, 200)},
         {"Month": list(range(1, 13)) * 4},
         {"Days": range(1, 49)},
-        {"Price": range(200_101, 200_149)},
+        {"Price": np.arange(48) * 7 % 48 + 200_101},
         {"Date": np.repeat(DATES[:4], 12)},
     ],
 )

@@ -126,10 +126,15 @@ def test_noise_is_forecast_as_its_mean():
     assert xlnn.train(frame).predict(LATER) == pytest.approx(frame["Sales"].mean())
 
 
-def test_a_date_with_no_bearing_has_no_coded_input():
-    size = noise(120, seed=1)
-    model = xlnn.train(EARLIER.assign(Size=size, Sales=size**2 + noise(120, 0.1)), "Sales", epochs=2)
-    assert coded_names(model) == ["Size"] and "latest Date" in model.summary()["testing"]
+def test_a_date_with_no_bearing_leaves_the_network_as_it_is_without_one():
+    size = np.tile(noise(60, seed=1), 2)
+    frame = EARLIER.assign(Size=size, Sales=size**2 + noise(120, 0.1))
+    model, plain = (
+        xlnn.train(frame, "Sales", epochs=2, holdout=0, ignore=ignore) for ignore in ([], ["Date"])
+    )
+    assert coded_names(model) == ["Size"]
+    assert "latest Date" in xlnn.train(frame, "Sales", epochs=2).summary()["testing"]
+    assert np.array_equal(model.predict(frame), plain.predict(frame))
 
 
 def test_classes_learn_from_the_calendar():

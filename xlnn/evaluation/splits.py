@@ -1,6 +1,7 @@
 """Dividing a table's rows into those to train on and those to test on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -81,6 +82,17 @@ class Splitter:
             _joined(renumber(self.groups[rows]), self.copies[rows]) if self.by_time else self.groups[rows]
         )
         return renumber(groups if count_distinct(groups) >= _FEWEST_GROUPS_TO_VALIDATE else self.copies[rows])
+
+    @cached_property
+    def without_time(self) -> "Splitter":
+        """As if the table had no time, so that rows which differ only in that are replicates again."""
+        dataset, timeline = self.dataset, self.dataset.timeline
+        assert timeline
+        inputs = tuple(
+            each for at, each in enumerate(dataset.inputs) if at not in (timeline.place, timeline.part)
+        )
+        holdout_by = None if dataset.tests_future else dataset.holdout_by
+        return Splitter(replace(dataset, inputs=inputs, holdout_by=holdout_by, timeline=None))
 
     def _stratified_order(self, seed: int) -> Indices:
         """The groups in an order in which any stretch has its fair share of each class, or of each size."""

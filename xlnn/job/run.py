@@ -138,11 +138,13 @@ class _Job:
         watched = None
         if chooses_nothing and len(split.test):
             watched = coded_inputs(coding, dataset, split.test), coded_targets(coding, dataset, split.test)
+        time = dataset.timeline and coding.inputs[dataset.timeline.place]
+        splitter = self.splitter.without_time if time and not time.width else self.splitter
         return Problem(
             inputs=encoding.inputs,
             targets=coded_targets(coding, dataset, split.train),
             output=OUTPUT_FOR[coding.task],
-            groups=self.splitter.validation_groups(split.train),
+            groups=splitter.validation_groups(split.train),
             sources=coding.sources,
             labelled=any(isinstance(label, str) for target in coding.targets for label in target.labels),
             watched=watched,
