@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.support.series import monthly
 from xlnn.columns.prepare import prepare
 from xlnn.errors import OptionError
 from xlnn.options import TrainOptions
@@ -75,3 +76,13 @@ def test_after_any_clicks_training_uses_the_columns_as_the_list_shows_them(sales
     assert [(series.name, series.kind) for series in dataset.inputs] == shown
     assert [series.name for series in dataset.targets] == [target]
     assert uses(ColumnRoles(table, options)) == uses(roles)
+
+
+def test_the_tables_time_is_marked_and_is_the_test_by_default():
+    frame = monthly(48)[0]
+    frame.insert(1, "Year", frame["Date"].dt.year)
+    roles = ColumnRoles(read_table(frame), TrainOptions())
+    assert [each.note for each in roles.lines[:2]] == ["the table's time", "already in the table's time"]
+    assert roles.tests()[1] == "a later Date"
+    roles.follow(read_table(frame), None, "none")
+    assert (roles.inputs, roles.tests()[1]) == (["Date", "Year"], "similar rows")

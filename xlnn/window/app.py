@@ -205,7 +205,7 @@ class TrainingWindow:
         session, layout = self.session, self.layout
         layout.status.configure(text=session.status())
         layout.progress.configure(value=session.run.progress.share if session.run else bool(session.model))
-        layout.plot.show(session.curve)
+        layout.plot.show(session.curve, is_done=bool(session.model) and not session.run)
 
     def _show_exception(
         self, _kind: type[BaseException], error: BaseException, _: TracebackType | None

@@ -183,6 +183,7 @@ def _could_be_groups(profile: ColumnProfile) -> bool:
 
 def _as_found(profile: ColumnProfile) -> ListedColumn:
     note = profile.reason or (_contents(profile.series) if profile.series else "an unusable cell")
+    note = "the table's time" if profile.is_time else note
     use = ListedRole.IGNORE if profile.role is Role.IGNORE else ListedRole.INPUT
     return ListedColumn(profile.name, use, profile.kind, note, profile.problem)
 

@@ -18,17 +18,17 @@ class CostPlot(tk.Canvas):
         self._colours = colours = palette(parent)
         super().__init__(parent, width=em(27), height=em(11), background=colours.paper)
         self.configure(highlightthickness=1, highlightbackground=colours.rule)
-        self._curve = Curve()
+        self._curve, self._is_done = Curve(), False
         self._size = (em(27), em(11))
         self._drawn: object = None
         self.bind("<Configure>", self._resize)
 
-    def show(self, curve: Curve) -> None:
-        self._curve = curve
+    def show(self, curve: Curve, is_done: bool) -> None:
+        self._curve, self._is_done = curve, is_done
         training, validation = curve.lines()
         across = epoch_axis(curve.last)
         up = cost_axis(cost for _, cost in training + validation)
-        backdrop = (across, up, self._size, bool(training), bool(validation), tuple(curve.changes))
+        backdrop = (across, up, self._size, bool(training), bool(validation), tuple(curve.changes), is_done)
         if backdrop != self._drawn:
             self._drawn = backdrop
             self.delete("all")
@@ -36,13 +36,14 @@ class CostPlot(tk.Canvas):
                 self._draw_axes(across, up)
                 self._add_lines(bool(validation))
             else:
-                self._write(self._size[0] / 2, self._size[1] / 2, "The cost curve appears here.", "center")
+                words = "This network needed no epochs." if is_done else "The cost curve appears here."
+                self._write(self._size[0] / 2, self._size[1] / 2, words, "center")
         self._move_line("training", training, across, up)
         self._move_line("validation", validation, across, up)
 
     def _resize(self, event: "tk.Event[tk.Canvas]") -> None:
         self._size = (event.width, event.height)
-        self.show(self._curve)
+        self.show(self._curve, self._is_done)
 
     def _place(self, across: float, up: float) -> tuple[float, float]:
         """The pixel at these shares of the two axes."""
