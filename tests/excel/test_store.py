@@ -133,7 +133,7 @@ def test_dates_are_the_same_days_in_a_1904_workbook(excel, workbook):
         ["Size", "Day", "Price"],
         *([size, day, (day - datetime(2026, 3, 1)).days] for size, day, *_ in sales(90)[1:]),
     ]
-    trained = api.train(rows, hidden=3, epochs=30, holdout=0.3).trained
+    trained = api.train(rows, hidden=3, epochs=30, holdout=0.3, time="none").trained
     seen = []
     for name, from_1904 in (("1900.xlsx", False), ("1904.xlsx", True)):
         store(workbook(rows, name=name, from_1904=from_1904), trained, None)
