@@ -109,3 +109,4 @@ def test_the_summary_lists_every_target(count):
     assert all(any(line.startswith(f"{name}: RMSE") for line in lines) for name in names)
     assert all(any(line.startswith(f"{name}: On new rows") for line in lines) for name in names[:6])
     assert all(name in trained.record.verdict for name in names[:4])
+    assert "the network is worse than a quadratic fit" in trained.record.verdict

@@ -185,10 +185,13 @@ def _verdicts(assessment: Assessment) -> str:
         Standing.WORSE: f"the network is worse than {baseline}",
         None: "nothing was learned",
     }
+    groups = {wording: names[standing] for standing, wording in wordings.items()}
+    for name, tested in tests.items():
+        for other in tested.others:
+            if other.standing is Standing.WORSE:
+                groups.setdefault(f"the network is worse than {BASELINE_NAMES[other.model]}", []).append(name)
     return " ".join(
-        f"For {listed(names[standing], most=LEADING_TARGETS)} {wording}."
-        for standing, wording in wordings.items()
-        if names[standing]
+        f"For {listed(each, most=LEADING_TARGETS)} {wording}." for wording, each in groups.items() if each
     )
 
 

@@ -226,6 +226,15 @@ def test_a_two_level_factorial_is_interpolated_between_its_levels(seed, centre_p
     assert rmse(network, inside, response(*inside.T)) < 0.2
 
 
+@pytest.mark.parametrize("noise", [0.5, 3])
+def test_an_exact_target_stays_exact_beside_a_noisy_one(noise):
+    problem, fresh, exact = experiment(lambda a, b, c: np.c_[peak(a, b, c), 10 * a * b + c], 30)
+    a, b, c = problem.inputs.T
+    problem.targets[:] = np.c_[peak(a, b, c) + np.random.default_rng(0).normal(0, noise, 30), 10 * a * b + c]
+    network = fit(replace(problem, is_final=True)).network
+    assert np.std(network.forward(fresh)[:, 1] - exact[:, 1]) < 0.002 * exact[:, 1].std()
+
+
 def test_a_small_table_of_thresholds_is_not_smoothed_over():
     rng = np.random.default_rng(0)
     inputs = rng.random((1120, 5))

@@ -29,6 +29,7 @@ _LEAST_GAIN = 0.005
 """A blend must beat the linear candidate's squared error by this share, and by a standard error."""
 _LEAST_GAP = 0.02
 """A mean squared difference between two models' predictions, as a share of their squared error."""
+_MOST_GAIN = 30
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _FEWEST_ROWS, _PLENTY_OF_ROWS, _LEAST_SHARE, _MOST_OUTSIDE = 750, 10_000, 2 / 3, 0.02
 
@@ -68,19 +69,24 @@ def blend_shares(held_out: Sequence[Floats], cv: CrossValidation) -> Floats:
 
 
 def with_process(shares: Floats, held_out: Sequence[Floats], process: Floats, cv: CrossValidation) -> Floats:
-    """The shares, and one more for the Gaussian process.
+    """(candidates + 1, outputs). The shares, and one more for the Gaussian process.
 
     Few rows cannot tell which of two good models is better, so it gets about half unless their errors differ
     widely. A linear model stays alone where the process predicts nearly the same.
     """
     others, output = np.tensordot(shares, held_out, axes=1), cv.scaler.output
-    errors = [cv.squared_errors(sums).mean() for sums in (others, process)]
     gaps = np.square(output.apply(process) - output.apply(others))
-    gap = gaps.sum(where=~np.isnan(cv.problem.targets)) / len(gaps)
-    if shares[0] == 1 and gap < _LEAST_GAP * errors[0]:
-        return np.append(shares, 0)
-    kept, given = inverse_error_shares(errors)
-    return np.append(kept * shares, given)
+    gaps = gaps.sum(axis=0, where=~np.isnan(cv.problem.targets)) / len(gaps)
+    figures = np.column_stack([gaps, cv.errors_by_output(others), cv.errors_by_output(process)])
+    if not output.is_regression:  # classes are judged together
+        figures[:] = figures.sum(axis=0)
+    given = np.array(
+        [
+            0 if shares[0] == 1 and gap < _LEAST_GAP * errors[0] else inverse_error_shares(errors)[1]
+            for gap, *errors in figures
+        ]
+    )
+    return np.vstack([np.outer(shares, 1 - given), given])
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +95,9 @@ class Blend:
     chosen: tuple[Candidate, ...]
     """The candidates, from the largest share down."""
     shares: Floats
-    error: float
-    """The blend's mean squared error on held-out rows."""
+    """(candidates, 1 or outputs)"""
+    errors: Floats
+    """(outputs,). The blend's mean squared errors on held-out rows."""
     rows: int
 
     def serves(self, problem: Problem) -> bool:
@@ -119,24 +126,27 @@ def refit(blend: Blend, problem: Problem, trainer: Trainer, start: float) -> Fit
 
 def _joined(chosen: list[Candidate], shares: Floats, steps: Steps) -> Matrices:
     """The blend as one wide network on the scaled inputs. All but a student share a layer of steps."""
-    is_student = np.array([isinstance(each, Student) for each in chosen])
-    parts = [each.matrices() for each in chosen if isinstance(each, Student)]
-    if others := [each.matrices() for each in chosen if not isinstance(each, Student)]:
-        parts.append(on_inputs(side_by_side(others, shares[~is_student]), steps))
-    return side_by_side(parts, np.append(shares[is_student], np.ones(len(others[:1]))))
+    is_student, parts = np.array([isinstance(each, Student) for each in chosen]), []
+    for places in filter(len, (np.flatnonzero(is_student), np.flatnonzero(~is_student))):
+        part = side_by_side([chosen[place].matrices() for place in places], shares[places])
+        parts.append(part if is_student[places[0]] else on_inputs(part, steps))
+    return side_by_side(parts, np.ones(len(parts)))
 
 
 def _condensed(wide: Matrices, blend: Blend, problem: Problem, trainer: Trainer) -> Matrices:
-    scaler, rng = blend.basis.scaler, trainer.rng
+    scaler, rng, errors = blend.basis.scaler, trainer.rng, blend.errors + EXACT
+    # A target with little noise is magnified, or it would take on as much error as a noisy one can bear.
+    gains = np.sqrt(errors.max() / errors).clip(1, _MOST_GAIN if scaler.output.is_regression else 1)[:, None]
+    wide, error = [*wide[:-1], wide[-1] * gains], float(blend.errors @ np.square(gains[:, 0]))
 
     def draw_rows() -> Floats:
         return scaler.scaled(probe_rows(problem, rng))
 
     most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
-    network = pruned(wide, draw_rows(), scaler.output, blend.error, most, hasty=not problem.is_final)
+    network = pruned(wide, draw_rows(), scaler.output, error, most, hasty=not problem.is_final)
     if problem.is_final and not trainer.control.finishing:
-        return compacted(network, wide, draw_rows, scaler.output, blend.error, rng)
-    return network
+        network = compacted(network, wide, draw_rows, scaler.output, error, rng)
+    return [*network[:-1], network[-1] / gains]
 
 
 def _summary(chosen: list[Candidate], network: Network, interrupted: bool) -> str:

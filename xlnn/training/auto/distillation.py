@@ -158,7 +158,8 @@ class Student:
             held_out.append(sum(share * each.held_out for share, each in useful))
             kernels += [each.process.kernel for _, each in useful]
         sums, blind = (_as_sums(np.column_stack(each), problem.output) for each in (wanted, held_out))
-        ridge = _RIDGE_AN_ERROR * max(cv.squared_errors(np.nan_to_num(blind)).mean() / len(wanted), 1e-5)
+        errors = cv.errors_by_output(blind)
+        ridge = _RIDGE_AN_ERROR * max(errors.min() if problem.output.is_regression else errors.mean(), 1e-5)
         if has_trend:
             line = _least_squares(probes, sums, _RIDGE)
             rest = _copy(probes, sums - output_sums([line], probes), warp, kernels, ridge, rng)

@@ -21,12 +21,14 @@ def output_sums(network: Matrices, values: Floats) -> Floats:
 
 
 def side_by_side(networks: Sequence[Matrices], shares: Floats) -> Matrices:
-    """The network whose output sums are a weighted sum of theirs."""
+    """The network whose output sums are a weighted sum of theirs, by (networks,) or (networks, outputs)."""
     depth = max(map(len, networks))
     first, *later = zip(*(_deepened(network, depth) for network in networks), strict=True)
     layers = [np.vstack(first), *map(_block_diagonal, later)]
     outputs = len(networks[0][-1])
-    layers[-1] = np.tensordot(shares, layers[-1].reshape(len(networks), outputs, -1), axes=1)
+    layers[-1] = (shares.reshape(len(networks), -1, 1) * layers[-1].reshape(len(networks), outputs, -1)).sum(
+        axis=0
+    )
     return layers
 
 

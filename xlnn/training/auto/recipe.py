@@ -65,20 +65,23 @@ def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
     if tries_networks:
         candidates += _ensembles(linear, student, cv, basis, trainer)
     held_out = [candidate.held_out for candidate in candidates]
-    shares = blend_shares(held_out, cv)
+    shares = blend_shares(held_out, cv)[:, None]
     if student:
-        shares = with_process(shares, held_out, student.held_out, cv)
+        shares = with_process(shares[:, 0], held_out, student.held_out, cv)
         candidates, held_out = [*candidates, student], [*held_out, student.held_out]
-    errors = cv.squared_errors(np.tensordot(shares, held_out, axes=1))
+    sums = (shares[:, None] * held_out).sum(axis=0)
+    errors = cv.squared_errors(sums)
     activity = Activity("Trying a precise fit", _FAMILIES_SHARE, _SEARCH_SHARE)
     if (
         tries_networks
         and not trainer.tuned
         and (precise := Precise.beating(errors, cv, basis, trainer, activity))
     ):
-        return Blend(basis, (precise,), np.ones(1), 0, rows)
-    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    return Blend(basis, tuple(candidates[place] for place in order), shares[order], errors.mean(), rows)
+        return Blend(basis, (precise,), np.ones((1, 1)), np.zeros(sums.shape[1]), rows)
+    order = np.argsort(-shares.sum(axis=1), kind="stable")[: shares.any(axis=1).sum()]
+    return Blend(
+        basis, tuple(candidates[place] for place in order), shares[order], cv.errors_by_output(sums), rows
+    )
 
 
 def _close_line(cv: CrossValidation, trainer: Trainer) -> Blend | None:
@@ -87,8 +90,10 @@ def _close_line(cv: CrossValidation, trainer: Trainer) -> Blend | None:
         return None
     basis = Basis(cv)
     line = LinearModel.through(cv, basis)
-    error = cv.squared_errors(line.held_out).mean()
-    return Blend(basis, (line,), np.ones(1), error, len(cv.folds)) if error < _CLOSE_FIT else None
+    errors = cv.errors_by_output(line.held_out)
+    return (
+        Blend(basis, (line,), np.ones((1, 1)), errors, len(cv.folds)) if errors.sum() < _CLOSE_FIT else None
+    )
 
 
 def _is_solvable(problem: Problem, trainer: Trainer) -> bool:

@@ -47,8 +47,15 @@ class CrossValidation:
 
     def squared_errors(self, sums: Floats) -> Floats:
         """(rows,). The squared error of scaled amounts, or of probabilities, that output sums give."""
-        errors = self.scaler.output.apply(sums) - self.scaler.outputs.apply(self.problem.targets)
-        return np.asarray(np.nansum(np.square(errors), axis=1))
+        return np.asarray(self._squares(sums).sum(axis=1))
+
+    def errors_by_output(self, sums: Floats) -> Floats:
+        """(outputs,). They add up to the mean of `squared_errors`."""
+        return np.asarray(self._squares(sums).mean(axis=0))
+
+    def _squares(self, sums: Floats) -> Floats:
+        squares = np.square(self.scaler.output.apply(sums) - self.scaler.outputs.apply(self.problem.targets))
+        return np.where(np.isnan(squares), 0, squares)
 
 
 def _scaler(problem: Problem) -> Scaler:
