@@ -15,7 +15,7 @@ from xlnn.training.auto.distillation import Student, inverse_error_shares
 from xlnn.training.auto.families import Basis, Steps
 from xlnn.training.auto.joining import Matrices, on_inputs, side_by_side
 from xlnn.training.auto.precise import Precise
-from xlnn.training.auto.pruning import probe_rows, pruned
+from xlnn.training.auto.pruning import probe_rows, pruned, rows_beyond
 from xlnn.training.auto.trainer import Trainer, run_all, workers_for
 from xlnn.training.auto.validation import EXACT, CrossValidation
 from xlnn.training.history import Epoch
@@ -99,6 +99,8 @@ class Blend:
     errors: Floats
     """(outputs,). The blend's mean squared errors on held-out rows."""
     rows: int
+    keeps_trend: bool = False
+    """Whether a line in it continues beyond the rows."""
 
     def serves(self, problem: Problem) -> bool:
         """Whether these rows are enough like the ones searched for the chosen networks to learn on."""
@@ -140,7 +142,8 @@ def _condensed(wide: Matrices, blend: Blend, problem: Problem, trainer: Trainer)
     wide, error = [*wide[:-1], wide[-1] * gains], float(blend.errors @ np.square(gains[:, 0]))
 
     def draw_rows() -> Floats:
-        return scaler.scaled(probe_rows(problem, rng))
+        rows = scaler.scaled(probe_rows(problem, rng))
+        return np.vstack([rows, rows_beyond(rows, rng)]) if blend.keeps_trend else rows
 
     most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
     network = pruned(wide, draw_rows(), scaler.output, error, most, hasty=not problem.is_final)

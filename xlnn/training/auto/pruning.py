@@ -20,7 +20,7 @@ _SWING = 1e-6
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
-_REAL_ROWS, _MADE_UP_ROWS = 900, 1500
+_REAL_ROWS, _MADE_UP_ROWS, _FAR_ROWS = 900, 1500, 60
 _SWAPPED, _TAIL, _MARGIN = 0.15, 0.05, 0.3
 
 
@@ -158,6 +158,15 @@ def rows_around(inputs: Floats, sources: Indices, rng: np.random.Generator) -> F
     # A lone column of two values may be a factor of an experiment, which can also be set between them.
     is_lone, place = np.bincount(sources)[sources] == 1, np.linspace(0, 1, _MADE_UP_ROWS)[:, None]
     return np.where((holds_amounts(inputs) & (place > 1 / 3)) | (is_lone & (place > 5 / 6)), moved, rows)
+
+
+def rows_beyond(inputs: Floats, rng: np.random.Generator) -> Floats:
+    """Rows with one number far outside its range. Without them, pruning could bend a straight line."""
+    rows, (amounts,) = inputs[rng.integers(len(inputs), size=_FAR_ROWS)], np.nonzero(holds_amounts(inputs))
+    if len(amounts):
+        columns = rng.choice(amounts, _FAR_ROWS)
+        rows[np.arange(_FAR_ROWS), columns] += rng.uniform(-2, 2, _FAR_ROWS) * np.ptp(inputs, axis=0)[columns]
+    return rows
 
 
 def _outlying(problem: Problem, most: int, rng: np.random.Generator) -> Indices:

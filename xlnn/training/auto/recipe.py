@@ -79,9 +79,8 @@ def _search(cv: CrossValidation, trainer: Trainer) -> Blend:
     ):
         return Blend(basis, (precise,), np.ones((1, 1)), np.zeros(sums.shape[1]), rows)
     order = np.argsort(-shares.sum(axis=1), kind="stable")[: shares.any(axis=1).sum()]
-    return Blend(
-        basis, tuple(candidates[place] for place in order), shares[order], cv.errors_by_output(sums), rows
-    )
+    chosen = tuple(candidates[place] for place in order)
+    return Blend(basis, chosen, shares[order], cv.errors_by_output(sums), rows, has_trend(linear, cv))
 
 
 def _close_line(cv: CrossValidation, trainer: Trainer) -> Blend | None:
@@ -120,8 +119,9 @@ def _student(
     is_exact = cv.squared_errors(linear.held_out).mean() < EXACT
     if is_exact or trainer.tuned or trainer.control.finishing or not Student.suits(cv.problem, basis):
         return None
-    keeps_trend = isinstance(linear, LinearModel) and has_trend(linear, cv)
-    return Student.taught(cv, keeps_trend, trainer, Activity("Trying a Gaussian process", end=_PROCESS_SHARE))
+    return Student.taught(
+        cv, has_trend(linear, cv), trainer, Activity("Trying a Gaussian process", end=_PROCESS_SHARE)
+    )
 
 
 def _ensembles(

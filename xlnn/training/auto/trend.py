@@ -88,8 +88,11 @@ def _solve(moments: Floats, penalties: Floats) -> Floats:
     return np.concatenate([weights, (means[inputs:] - weights @ means[:inputs])[..., None]], axis=2)
 
 
-def has_trend(line: LinearModel, cv: CrossValidation) -> bool:
-    return bool(cv.squared_errors(line.held_out).mean() / line.held_out.shape[1] < _MOST_UNEXPLAINED)
+def has_trend(line: LinearModel | Ensemble, cv: CrossValidation) -> bool:
+    """Whether an exactly solved line explains nearly all of the targets."""
+    return isinstance(line, LinearModel) and bool(
+        cv.squared_errors(line.held_out).mean() / line.held_out.shape[1] < _MOST_UNEXPLAINED
+    )
 
 
 @dataclass(frozen=True, eq=False)
