@@ -16,7 +16,7 @@ ROWS, FRESH = np.random.default_rng(0).normal(size=(2, 3000, 3))
 def test_training_brings_a_pruned_network_much_closer_to_the_wide_one(output, outputs):
     wide = random_matrices(3, 40, 20, outputs)
     small = pruned(wide, ROWS, output, 0, 250)
-    trained = imitating(small, ROWS, output_sums(wide, ROWS), output, np.random.default_rng(0))
+    trained = imitating(small, ROWS, output_sums(wide, ROWS), output, 500, np.random.default_rng(0))
     ideal, before, after = (output.apply(output_sums(each, FRESH)) for each in (wide, small, trained))
     assert np.mean((after - ideal) ** 2) < 0.3 * np.mean((before - ideal) ** 2)
 

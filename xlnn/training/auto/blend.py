@@ -29,6 +29,8 @@ _LEAST_GAIN = 0.005
 """A blend must beat the linear candidate's squared error by this share, and by a standard error."""
 _LEAST_GAP = 0.02
 """A mean squared difference between two models' predictions, as a share of their squared error."""
+_TELLING_ROWS, _CLEAR_LOSS = 250, 1.5
+"""So many rows are enough to drop a process with so many times the others' squared error."""
 _MOST_GAIN = 30
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _FEWEST_ROWS, _PLENTY_OF_ROWS, _LEAST_SHARE, _MOST_OUTSIDE = 750, 10_000, 2 / 3, 0.02
@@ -80,12 +82,10 @@ def with_process(shares: Floats, held_out: Sequence[Floats], process: Floats, cv
     figures = np.column_stack([gaps, cv.errors_by_output(others), cv.errors_by_output(process)])
     if not output.is_regression:  # classes are judged together
         figures[:] = figures.sum(axis=0)
-    given = np.array(
-        [
-            0 if shares[0] == 1 and gap < _LEAST_GAP * errors[0] else inverse_error_shares(errors)[1]
-            for gap, *errors in figures
-        ]
-    )
+    given = np.array([inverse_error_shares(errors)[1] for _, *errors in figures])
+    gaps, before, own = figures.T
+    given[(shares[0] == 1) & (gaps < _LEAST_GAP * before)] = 0
+    given[(len(others) >= _TELLING_ROWS) & (own > _CLEAR_LOSS * before)] = 0
     return np.vstack([np.outer(shares, 1 - given), given])
 
 

@@ -10,10 +10,11 @@ from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.auto.pruning import pruned
 from xlnn.training.stack import Array
 
-_GOAL, _LEAST_WEIGHTS_AN_INPUT, _MOST_COST = 6000, 40, 0.012
-"""The weights to aim for, and the share that the squared error may grow by for them."""
+_GOAL, _LEAST_WEIGHTS_AN_INPUT = 6000, 40
+_ROUNDS, _HOPELESS_COST = ((500, 0.012), (1200, 0.025)), 0.05
+"""Each round's steps, and the share that it may add to the squared error. Made-up rows overstate that."""
 _DRAWS = 7
-_STEPS, _BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 500, 192, 0.7, 0.9
+_BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 192, 0.7, 0.9
 _STEPS_A_CURVATURE, _CURVATURE_ROWS = 100, 1500
 _INPUT_DAMPING, _SLOPE_DAMPING = 1e-3, 1e-2
 
@@ -32,24 +33,34 @@ def compacted(
     """
     if sum(layer.size for layer in network) <= _GOAL or network[0].shape[1] * _LEAST_WEIGHTS_AN_INPUT > _GOAL:
         return network
-    draws = [draw_rows() for _ in range(_DRAWS)]
-    wanted = np.vstack([output_sums(wide, rows) for rows in draws])
-    small = imitating(pruned(network, draws[0], output, error, _GOAL), np.vstack(draws), wanted, output, rng)
     fresh = draw_rows()
-    ideal, *others = (output.apply(output_sums(each, fresh)) for each in (wide, network, small))
-    before, after = (np.square(each - ideal).sum(axis=1).mean() for each in others)
-    return small if after <= before + _MOST_COST * error else network
+    ideal = output.apply(output_sums(wide, fresh))
+
+    def gap(other: Matrices) -> float:
+        return float(np.square(output.apply(output_sums(other, fresh)) - ideal).sum(axis=1).mean())
+
+    small, draws, wanted = pruned(network, draw_rows(), output, error, _GOAL), [], []
+    for steps, most_cost in _ROUNDS:
+        draws += [draw_rows() for _ in range(_DRAWS)]
+        wanted += [output_sums(wide, rows) for rows in draws[-_DRAWS:]]
+        small = imitating(small, np.vstack(draws), np.vstack(wanted), output, steps, rng)
+        added = gap(small) - gap(network)
+        if added <= most_cost * error:
+            return small
+        if added > _HOPELESS_COST * error:
+            break
+    return network
 
 
 def imitating(
-    network: Matrices, scaled: Floats, wanted: Floats, output: Output, rng: np.random.Generator
+    network: Matrices, scaled: Floats, wanted: Floats, output: Output, steps: int, rng: np.random.Generator
 ) -> Matrices:
     """The network after training towards the wanted output sums, by K-FAC with Polyak's step.
 
     A pruned network has nearly collinear neurons and weights of every size, on which Adam makes no headway.
     """
     network, velocities = [layer.copy() for layer in network], [np.zeros_like(layer) for layer in network]
-    for step in range(_STEPS):
+    for step in range(steps):
         if not step % _STEPS_A_CURVATURE:
             rows = rng.integers(len(scaled), size=_CURVATURE_ROWS)
             inputs, slopes, _ = _backpropagate(network, scaled[rows], wanted[rows], output)
@@ -58,7 +69,7 @@ def imitating(
         inputs, slopes, cost = _backpropagate(network, scaled[rows], wanted[rows], output)
         gradients = [after.T @ before for before, after in zip(inputs, slopes, strict=True)]
         moves = [left @ gradient @ right for gradient, (left, right) in zip(gradients, inverses, strict=True)]
-        size = _STEP_SIZE * (1 - step / _STEPS) * cost / (sum(map(np.vdot, moves, gradients)) + 1e-300)
+        size = _STEP_SIZE * (1 - step / steps) * cost / (sum(map(np.vdot, moves, gradients)) + 1e-300)
         for layer, velocity, move in zip(network, velocities, moves, strict=True):
             velocity *= _MOMENTUM
             velocity += (1 - _MOMENTUM) * size * move
