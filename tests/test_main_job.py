@@ -14,6 +14,7 @@ from tests.support.engines import R1C1, TAB_TEXT, IronCalc, libreoffice, stored_
 from tests.support.flats import write_csv
 from xlnn import load, train
 from xlnn.cli import xlnn as command
+from xlnn.columns.novelty import UNUSUAL
 from xlnn.tables.read import read_table
 from xlnn.values import as_text
 
@@ -54,7 +55,8 @@ def test_the_workbook_predicts_by_itself(job):
     path, model, rows = job
     expected = assert_functions_agree(IronCalc(path), model.trained.predictor, rows[:200])
     assert model.trained.predictor.network.hidden or "penguins" in path.name  # a linear model suits those
-    assert not any(expected.notes)
+    assert set(expected.notes) <= {"", UNUSUAL}
+    assert expected.notes.count(UNUSUAL) <= 0.02 * len(expected.notes)
 
 
 def test_the_formulas_apply_the_rules_for_business_tables(tmp_path):

@@ -29,6 +29,7 @@ def test_nothing_stands_in_the_way_of_pasted_rows_and_the_header_stays_in_view(
     page = opened()["Predict"]
     assert [cell.value for cell in page[1]][: len(INPUTS)] == [column.name for column in INPUTS]
     assert page.freeze_panes == "A2"
+    assert page.print_area == "'Predict'!$A$1:$K$31"
     assert [row[len(INPUTS)].data_type for row in page.iter_rows(min_row=2)] == ["f"] * 1000
     [ids] = (column for column in page.columns if column[0].value == "ID")
     assert not any(cell.value for cell in ids[1:])

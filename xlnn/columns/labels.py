@@ -63,13 +63,18 @@ def as_category(series: Series) -> Series:
     return replace(category, labels=labels, missing=series.missing)
 
 
+def texts_read(series: Series, column: Column) -> list[tuple[str, float]]:
+    """Each different text among the column's cells, with the number that the series has for it."""
+    codes, rows = np.unique(column.codes, return_index=True)
+    cells = zip(
+        (column.others[code] if code >= 0 else None for code in codes), series.numbers[rows], strict=True
+    )
+    return [(cell, float(number)) for cell, number in cells if isinstance(cell, str)]
+
+
 def with_spellings(series: Series, column: Column) -> Series:
     """The series with the text that it took for a blank or for another label, so that formulas can too."""
-    codes, rows = np.unique(column.codes, return_index=True)
-    cells = [
-        (column.others[code], series.numbers[row]) for code, row in zip(codes, rows, strict=True) if code >= 0
-    ]
-    texts = [(cell, float(number)) for cell, number in cells if isinstance(cell, str)]
+    texts = texts_read(series, column)
     has_words = any(meaning_of(label).type is CellType.WORD for label in series.labels)
     marks = {
         formula_key(mark): formula_key(mark) if isinstance(mark, str) else mark

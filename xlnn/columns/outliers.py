@@ -16,7 +16,7 @@ from xlnn.tables.table import Table
 from xlnn.values import as_text
 
 _NINES = re.compile(r"-?9+(?:\.9+)?|-?9+[78]|-?(?:7{3,}|8{3,})")
-_KEEP = Message(Option("outliers", "keep"), " keeps such values.")
+_KEEP = Message("To use such values as they are, give ", Option("outliers", "keep"), ".")
 _MOST_CODES = 3
 _FEWEST_ROWS = 20
 _FEWEST_VALUES = 5

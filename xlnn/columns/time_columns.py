@@ -11,6 +11,7 @@ from xlnn.arrays import Floats, Indices
 from xlnn.columns.coding import Coding, Join
 from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.features import Feature, day_of_month, month, weekday, year
+from xlnn.columns.labels import texts_read
 from xlnn.columns.subjects import words_in
 from xlnn.columns.timeline import MONTH_DAYS, YEAR_DAYS, Timeline, numbered, unpacked
 from xlnn.errors import OptionError
@@ -349,16 +350,10 @@ def with_period_texts(series: Series, column: Column) -> Series:
     """A column of dates with the number of each text such as Q1 2024, which formulas cannot work out."""
     if series.kind is not Kind.DATE:
         return series
-    codes, rows = np.unique(column.codes, return_index=True)
-    cells = (
-        (column.others[code], float(series.numbers[row]))
-        for code, row in zip(codes, rows, strict=True)
-        if code >= 0
-    )
     texts = {
-        match_key(cell): (cell, time)
-        for cell, time in cells
-        if isinstance(cell, str) and time > 0 and period_parts(cell)
+        match_key(text): (text, time)
+        for text, time in texts_read(series, column)
+        if time > 0 and period_parts(text)
     }
     texts |= {match_key(text): (text, time) for text, time in series.spellings}
     return replace(series, spellings=tuple(texts.values()))

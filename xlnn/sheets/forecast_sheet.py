@@ -37,9 +37,9 @@ _PAST_COLUMNS = 4
 
 def classic_formulas(predictor: Predictor, block: Area) -> Sources:
     """The Predict sheet's, which need no LAMBDA. `block` is the network's area of the Network sheet."""
-    return lambda inputs, first, working: RowFormulas(predictor, NETWORK_SHEET, block, inputs).results(
-        first, working
-    )
+    return lambda inputs, first, working: RowFormulas(
+        predictor, NETWORK_SHEET, block, inputs, warns=True
+    ).results(first, working)
 
 
 def function_calls(predictor: Predictor, name: str) -> Sources:

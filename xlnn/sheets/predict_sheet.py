@@ -8,7 +8,6 @@ from typing import NamedTuple
 from xlnn.columns.coding import InputColumn
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.calculator import WARNING_CELL
 from xlnn.sheets.network_sheet import NETWORK_SHEET
 from xlnn.sheets.prediction_columns import (
     free_headers,
@@ -27,6 +26,8 @@ READY_ROWS = 1000
 _VARIED_INPUTS = 4
 _MOST_CLASSES = 8
 """With more, only the predicted class's probability is shown, as each one works the network out again."""
+_PRINTED_ROWS = 30
+"""Empty rows have formulas too, and would print as dozens of blank pages."""
 _NOTE_WIDTH = 44
 _RIGHT = Style(align="right")
 
@@ -47,7 +48,7 @@ def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
         [_other(column) if column is changed else column.typical for changed in varied] for column in inputs
     ]
     entries = Area(1, 0, 1, len(inputs))
-    formulas = RowFormulas(predictor, NETWORK_SHEET, block, entries)
+    formulas = RowFormulas(predictor, NETWORK_SHEET, block, entries, warns=True)
     predictions = predictor.predict_inputs(list(map(InputColumn.series, inputs, numbers)))
     results = _results(formulas, predictions, entries.cell(len(inputs)))
     headers = [*predictor.coding.input_names, *(result.header for result in results)]
@@ -82,10 +83,12 @@ def predict_sheet(predictor: Predictor, name: str, block: Area) -> Sheet:
     ]
     sheet.widths = styles.fitted_widths(sheet.rows[: len(varied) + 1])
     sheet.widths.append((Area(0, note), _NOTE_WIDTH))
+    sheet.print_area, sheet.landscape = Area(0, 0, 1 + _PRINTED_ROWS, len(headers)), True
     # Beside the table, as pasted rows would run into anything under it.
     hints = [
         f"Type or paste up to {READY_ROWS:,} rows from A2. For more, fill the last row's formulas down.",
         f"The first row is typical, and each other changes one input. {headers[-1]} is yours to fill.",
+        f"The first {_PRINTED_ROWS} rows print. For more, set Page Layout > Print Area.",
         "These formulas need no add-in and no LAMBDA. The short way, in Microsoft 365, is:",
         f"=NNPREDICT({name}, {entries.a1()})",
     ]
@@ -110,11 +113,6 @@ def _results(formulas: RowFormulas, predictions: Predictions, first: Area) -> li
     if not every_class:
         headers[1:-1], looks[1:-1] = [f"P({coding.targets[0].name}=predicted)"], [styles.PROBABILITY]
         values[1:-1] = [predictions.outputs.max(axis=1).tolist()]
-    sources, warning = (
-        formulas.results(first, first.cell(len(headers)), True, every_class),
-        formulas.reference(WARNING_CELL),
-    )
-    note = len(headers) - 1
-    sources[note] = f'IF(({warning}<>"")*COUNTA({formulas.cells}),{warning},{sources[note]})'
+    sources = formulas.results(first, first.cell(len(headers)), every_class=every_class)
     headers += working_headers(len(sources) - len(headers))
     return list(starmap(_Result, zip_longest(headers, sources, values, looks)))

@@ -18,6 +18,7 @@ from xlnn.expressions import Operand, Term, clipped
 from xlnn.network import Intervals
 from xlnn.predictor import Predictor
 from xlnn.sheets.block import YES, Extra, Line
+from xlnn.sheets.calculator import WARNING_CELL
 from xlnn.sheets.sheet import LONGEST_FORMULA, Area, Formula
 from xlnn.sheets.terms import BlockTerms, key_of, look_alikes_for, look_alikes_in, shown_amount
 
@@ -28,15 +29,23 @@ _LONGEST_RANGE = "AAA1000000:AAA1000000"
 class RowFormulas(BlockTerms):
     """Sources for `Formula`s that read the block at `corner` on `sheet`, and inputs from a row of cells.
 
-    `places` gives each input's place in the row, if they are not all of it and in order.
+    `places` gives each input's place in the row, if they are not all of it and in order. With `warns`, the
+    note repeats the warning of changed weights from a calculator that stands above the block.
     """
 
     def __init__(
-        self, predictor: Predictor, sheet: str, corner: Area, row: Area, places: Sequence[int] = ()
+        self,
+        predictor: Predictor,
+        sheet: str,
+        corner: Area,
+        row: Area,
+        places: Sequence[int] = (),
+        warns: bool = False,
     ) -> None:
         super().__init__(predictor, sheet, corner)
         self.inputs = [row.cell(place) for place in places or range(row.columns)]
         self.cells = _as_one(row, [cell.column - row.column for cell in self.inputs])
+        self.warning = self.reference(WARNING_CELL) if warns else None
         self.kinds = {column.kind for column in self.coding.inputs}
         self.look_alikes, self.stored_look_alikes = look_alikes_for(self.coding), look_alikes_in(self.coding)
         # These are read one by one, and all the others together.
@@ -336,7 +345,8 @@ class RowFormulas(BlockTerms):
         findings = f"{self.line(Line.INPUT)}&{self._findings(say, if_number)}"
         if len(self.inputs) > 1:  # MATCH is an error for a lone value
             findings = f"INDEX({findings},1,{self._part(f'MATCH(1,1*ISTEXT({findings}),0)')})"
-        return self._unless_empty(f"IFERROR({findings},{self._novelty()})")
+        note = f"IFERROR({findings},{self._novelty()})"
+        return self._unless_empty(f'IF({self.warning}="",{note},{self.warning})' if self.warning else note)
 
     def _novelty(self) -> str:
         if not self.predictor.novelty:
