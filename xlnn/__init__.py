@@ -8,7 +8,7 @@ from xlnn.errors import XlnnError
 if TYPE_CHECKING:
     from xlnn.api import Model, load, train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Model", "XlnnError", "load", "train"]
 
 
