@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,10 @@ collect_ignore_glob = [] if ZIP else ["test_*.py"]
 ROOT = Path(__file__).parents[2]
 USER = "Zoë (R&D)"
 LONGEST_STEP_SECONDS = 600
+KEEP_DESKTOP = (
+    "import ctypes, sys, time; ctypes.windll.user32.GetDesktopWindow(); "
+    "open(sys.argv[1], 'w').close(); time.sleep(3600)"
+)
 
 
 @dataclass
@@ -88,9 +93,10 @@ def windows(tmp_path_factory):
             "OPENBLAS_NUM_THREADS": "1",
         }
 
+        # Wine's services and desktop keep the pipes of the program that starts them, so these get none.
+        quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+
         def call(*command, check=True):
-            # Without pipes, which Wine's own services would keep open.
-            quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
             subprocess.run(command, env=environment, timeout=LONGEST_STEP_SECONDS, check=check, **quiet)
 
         try:
@@ -102,7 +108,12 @@ def windows(tmp_path_factory):
                 link.mkdir()
             with zipfile.ZipFile(ZIP) as package:
                 package.extractall(computer.download)
+            python, is_up = computer.download / "program" / "python.exe", prefix / "desktop is up"
+            keep_desktop = computer.command(python, "-B", "-c", KEEP_DESKTOP, is_up)
+            keeper = subprocess.Popen(keep_desktop, env=environment, **quiet)
+            assert any(is_up.exists() or time.sleep(0.1) for _ in range(1200)), "Wine has no desktop"
             yield computer
+            keeper.kill()
         finally:
             call("wineserver", "--kill", check=False)  # only this prefix's programs
 

@@ -150,18 +150,22 @@ def test_train_finish_predict_and_self_test_over_com(windows):
 
 @pytest.mark.usefixtures("installed")
 @pytest.mark.parametrize("holder", ["Excel", "the window"])
-def test_while_xlnn_is_in_use_nothing_is_installed_or_removed(windows, holder):
+def test_while_xlnn_is_in_use_nothing_is_installed_or_removed(windows, holder, tmp_path):
     # Excel lets others read an add-in that it has open, but not change it.
     is_excel = holder == "Excel"
     hold = "h = win32file.CreateFile(sys.argv[1], 1 << 31, 1, None, 3, 0, None); " * is_excel
     python = (windows.download / "program" if is_excel else windows.program) / "python.exe"
-    code = f"import sys, win32file; {hold}print(flush=True); sys.stdin.read()"
+    wait = "while not os.path.exists('go'): time.sleep(0.2)"
+    code = f"import os, sys, time, win32file; {hold}print(flush=True)\n{wait}"
     before, pipes = contents(windows), dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    command = ["timeout", "600", *windows.command(python, "-B", "-c", code, windows.addin)]
-    with subprocess.Popen(command, env=windows.environment, **pipes) as running:
-        assert running.stdout.readline()
-        for script in ("Install.cmd", "Uninstall.cmd"):
-            assert "Close Excel first" in windows.double_click(windows.download / script, code=1)
+    command = ["timeout", "200", *windows.command(python, "-B", "-c", code, windows.addin)]
+    with subprocess.Popen(command, cwd=tmp_path, env=windows.environment, **pipes) as running:
+        try:
+            assert running.stdout.readline()
+            for script in ("Install.cmd", "Uninstall.cmd"):
+                assert "Close Excel first" in windows.double_click(windows.download / script, code=1)
+        finally:
+            (tmp_path / "go").touch()
     assert contents(windows) == before
 
 
