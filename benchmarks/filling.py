@@ -1,4 +1,4 @@
-"""NNPREDICT filled down and spilled, on the concrete example: python -m benchmarks.filling [WORKBOOK ...]
+"""NNPREDICT filled down and spilled, in IronCalc: python -m benchmarks.filling [WORKBOOK ...]
 
 Each workbook's own functions are timed, so an older release's file of the same network can stand beside it.
 """
@@ -12,11 +12,11 @@ import numpy as np
 
 import xlnn
 from benchmarks.printing import print_row, start_table
-from tests.support.engines import Formulon, IronCalc
+from tests.support.engines import IronCalc
 from xlnn.sheets.sheet import Area
 
 ROWS = 1000
-REPEATS = 3
+REPEATS = 2
 
 
 def seconds_to_calculate(engine, rows):
@@ -30,8 +30,8 @@ def seconds_to_calculate(engine, rows):
     return min(seconds)
 
 
-def seconds_for(engine_type, workbook, rows, ranges):
-    engine = engine_type(workbook)
+def seconds_for(workbook, rows, ranges):
+    engine = IronCalc(workbook)
     idle = seconds_to_calculate(engine, rows)
     for area in ranges:
         engine.enter("Data", area.row + 1, area.columns + 2, f"=NNPREDICT(net,{area.a1()})")
@@ -46,13 +46,12 @@ def measure(workbook):
     lows, highs = zip(*((column.low, column.high) for column in predictor.coding.inputs), strict=True)
     rows = np.random.default_rng(0).uniform(lows, highs, (ROWS, len(lows))).tolist()
     filled, spilled = [Area(row, 0, 1, len(lows)) for row in range(ROWS)], [Area(0, 0, ROWS, len(lows))]
-    for engine in (IronCalc, Formulon):
-        seconds = (seconds_for(engine, workbook, rows, ranges) for ranges in (filled, spilled))
-        print_row(workbook.name, f"{predictor.network.weight_count:,}", engine.__name__, *seconds)
+    seconds = (seconds_for(workbook, rows, ranges) for ranges in (filled, spilled))
+    print_row(workbook.name, f"{predictor.network.weight_count:,}", *seconds)
 
 
 def main(*workbooks):
-    start_table("Workbook", "Weights", "Engine", f"{ROWS:,} rows filled down, s", "Spilled, s")
+    start_table("Workbook", "Weights", f"{ROWS:,} rows filled down, s", "Spilled, s")
     with tempfile.TemporaryDirectory() as folder:
         if not workbooks:
             workbooks = [Path(folder) / "concrete.xlsx"]

@@ -41,7 +41,7 @@ def main() -> None:
     first_charts = report.charts[0].area
     photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
     photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 2), "predict", 170, network)
-    photograph(network, Area(0, 0, 17, 9), "calculator", 150)
+    photograph(network, Area(0, 0, 17, 9), "calculator", 110)
     inputs = calculator_area(trained.predictor, "Input")
     network.put(inputs.row, inputs.column, [[425.0, 106.0, 0.0, 153.0, 16.5, 852.0, 887.0, 7.0]])
     explained = explain_sheet(trained.predictor, network.name, block)
