@@ -6,6 +6,7 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.columns.dataset import Series
+from xlnn.ridge import ridge_weights
 
 _PASSES = 4
 _MOST_TERMS = 30
@@ -21,14 +22,13 @@ def residuals(
     A robust fit is not pulled by a few wild values.
     """
     terms = _terms([series for series in inputs if not series.labels], target)
-    solver = np.linalg.inv(terms.T @ terms + np.eye(terms.shape[1]))
     labelled = [series for series in inputs if series.labels]
     labels = list(map(_places, labelled))
     effects = np.zeros((len(labels), len(target)))
     taught = target.clip(*np.quantile(target, [0.01, 0.99], method="nearest")) if is_robust else target
     for _ in range(_PASSES):
         left = taught - effects.sum(axis=0)
-        left -= left.mean() + terms @ (solver @ (left @ terms))
+        left -= left.mean() + terms @ ridge_weights(terms, left, 1)
         for places, effect in zip(labels, effects, strict=True):
             left += effect
             effect[:] = mean_effects(places, left, places.max() + 1)[places]

@@ -14,6 +14,7 @@ from xlnn.evaluation.trial import coded_inputs
 from xlnn.evaluation.uncertainty import margin
 from xlnn.network import Intervals, Output
 from xlnn.predictor import Predictor
+from xlnn.ridge import ridge_weights
 
 FEWEST_CALIBRATION_ROWS = 30
 _FEWEST_FORECASTS = 20
@@ -192,11 +193,10 @@ def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:
     used = np.append(0, others[is_shared[others]][:terms])
     design = np.column_stack([features[:, used], np.ones(len(sizes))])
     scales = np.append(np.maximum(features[:, used].std(axis=0), _CONSTANT), 1)
-    penalty = np.diag(np.append(np.full(len(used), _RIDGE), 0))
+    penalties = np.append(np.full(len(used), _RIDGE), 0)
     design, expected = design / scales, np.full(len(sizes), typical)
     for _ in range(_REWEIGHTINGS):  # or the largest errors would decide the spread of the smallest
-        weighted = design / (np.maximum(expected / typical, _LEAST_WEIGHED) ** 2)[:, None]
-        line = np.linalg.solve(weighted.T @ design + penalty, weighted.T @ sizes)
+        line = ridge_weights(design, sizes, penalties, np.maximum(expected / typical, _LEAST_WEIGHED) ** -2)
         expected = design @ line
     weights[used] = (line / scales)[:-1]
     low, high = np.quantile(expected, [0.02, 1])

@@ -4,7 +4,7 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices
 from xlnn.network import Layer, Network, Output, Scaling
-from xlnn.training.ridge import Ridge
+from xlnn.ridge import Ridge
 from xlnn.training.scaling import holds_amounts
 
 _PENALTIES = np.array([1e-9, 0.1, 1, 10, 100, 1e3, 1e4])

@@ -12,6 +12,7 @@ from xlnn.columns.features import Feature
 from xlnn.columns.timeline import Timeline
 from xlnn.forecasting import structural
 from xlnn.forecasting.calendar_inputs import harmonics
+from xlnn.ridge import ridge_weights
 from xlnn.values import cell_precision
 
 _MOST_BINS = 240
@@ -116,10 +117,5 @@ def least_squares(
     columns: Floats, targets: Floats, weights: Floats | float, penalties: Floats | float
 ) -> Floats:
     """(targets, columns). Weighted ridge regression for each target, on the rows where it is not NaN."""
-    solved = []
-    for values, trust in zip(targets.T, (~np.isnan(targets) * weights).T, strict=True):
-        weighted = columns.T * trust
-        gram = weighted @ columns
-        gram[np.diag_indices_from(gram)] += penalties
-        solved.append(np.linalg.solve(gram, weighted @ np.nan_to_num(values)))
-    return np.array(solved)
+    pairs = zip(np.nan_to_num(targets).T, (~np.isnan(targets) * weights).T, strict=True)
+    return np.array([ridge_weights(columns, values, penalties, trust) for values, trust in pairs])

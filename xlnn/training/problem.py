@@ -29,7 +29,7 @@ class Problem:
     watched: tuple[Floats, Floats] | None = None
     """Inputs and targets of held-out rows, only to show their cost when the recipe validates on none."""
     is_final: bool = False
-    """Whether the network will be saved, and not only tested. Only then is it worth time to make it small."""
+    """Whether the network will be saved, and not only tested. It then gets more care."""
 
     def take(self, rows: Indices | Mask) -> Self:
         return replace(self, inputs=self.inputs[rows], targets=self.targets[rows], groups=self.groups[rows])

@@ -10,10 +10,10 @@ INPUTS, FRESH = np.random.default_rng(0).normal(size=(2, 40, 3))
 AMOUNTS = np.sin(2 * INPUTS[:, 0]) + INPUTS[:, 1] + np.random.default_rng(1).normal(0, 0.05, 40)
 
 
-def process_of(prior, inputs, targets, is_class=False, groups=None):
+def process_of(prior, inputs, sites, groups=None):
     kernel = Kernel(prior, np.arange(inputs.shape[1]), np.ones(inputs.shape[1], bool))
     groups = np.arange(len(inputs)) if groups is None else groups
-    return GaussianProcess(kernel, inputs, groups, Sites(targets, is_class), np.random.default_rng(0))
+    return GaussianProcess(kernel, inputs, groups, sites, np.random.default_rng(0), 120)
 
 
 @pytest.mark.parametrize("prior", [SMOOTH, ROUGH])
@@ -28,10 +28,11 @@ def test_the_kernel_s_gradient_agrees_with_finite_differences(prior):
 
 
 def test_predictions_and_held_out_predictions_agree_with_scikit_learn():
-    process, folds = process_of(ROUGH, INPUTS, AMOUNTS), np.arange(40) % 5
-    own = process.kernel
+    sites, folds = Sites(AMOUNTS, is_class=False), np.arange(40) % 5
+    process = process_of(ROUGH, INPUTS, sites)
+    own, shift = process.kernel, sites.centre - AMOUNTS.mean()
     stationary, linear, _ = own.weights
-    noise = (own.among(INPUTS, np.arange(40))[0] - own.between(INPUTS, INPUTS))[0, 0]
+    noise = (own.among(INPUTS, np.arange(40))[0] - own.between(INPUTS, INPUTS))[0, 0] + sites.variances
 
     class Linear(DotProduct):
         def __call__(self, first, second=None):
@@ -39,8 +40,8 @@ def test_predictions_and_held_out_predictions_agree_with_scikit_learn():
 
     def reference(rows, new):
         kernel = ConstantKernel(own.amplitude) * Matern(stationary**-0.5, nu=1.5) + Linear(1)
-        peer = GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)
-        return AMOUNTS.mean() + peer.fit(INPUTS[rows], AMOUNTS[rows] - AMOUNTS.mean()).predict(new)
+        peer = GaussianProcessRegressor(kernel, alpha=noise[rows], optimizer=None)
+        return shift + AMOUNTS.mean() + peer.fit(INPUTS[rows], AMOUNTS[rows] - AMOUNTS.mean()).predict(new)
 
     assert process.predict(FRESH) == pytest.approx(reference(slice(None), FRESH), abs=1e-6)
     assert process.held_out(folds)[folds == 2] == pytest.approx(
@@ -49,21 +50,32 @@ def test_predictions_and_held_out_predictions_agree_with_scikit_learn():
 
 
 def test_an_input_that_does_nothing_gets_a_long_length_scale():
-    stationary = process_of(SMOOTH, INPUTS, AMOUNTS).kernel.weights[0]
+    stationary = process_of(SMOOTH, INPUTS, Sites(AMOUNTS, is_class=False)).kernel.weights[0]
     assert stationary[2] < stationary[0] / 100
 
 
 def test_copies_of_noisy_rows_are_not_taken_for_a_lack_of_noise():
     noisy = INPUTS[:, 0] + np.random.default_rng(2).normal(0, 0.5, 40)
     copied = np.arange(120) % 40
-    process = process_of(ROUGH, INPUTS[copied], noisy[copied], groups=copied)
+    process = process_of(ROUGH, INPUTS[copied], Sites(noisy[copied], is_class=False), groups=copied)
     assert np.std(process.predict(INPUTS) - INPUTS[:, 0]) < 0.25
+
+
+def test_noise_that_grows_with_the_amount_is_recognised_and_a_stray_row_is_trusted_least():
+    rng = np.random.default_rng(0)
+    inputs = np.linspace(-1.7, 1.7, 200)[:, None]
+    amounts = inputs[:, 0] + rng.normal(0, 0.1 * np.exp(inputs[:, 0] / 2))
+    amounts[100] += 2
+    sites = Sites(amounts, is_class=False)
+    noises = process_of(ROUGH, inputs, sites).kernel.noises[0] + sites.variances
+    assert noises.argmax() == 100
+    assert np.median(noises[-50:]) > 3 * np.median(noises[:50]) > 0
 
 
 def test_the_probabilities_of_a_class_are_close_to_the_true_ones():
     rng = np.random.default_rng(0)
     inputs = rng.uniform(-1.7, 1.7, (400, 2))
     chances = 1 / (1 + np.exp(2 - 2 * inputs[:, 0] ** 2))
-    process = process_of(ROUGH, inputs, 1.0 * (rng.random(400) < chances), is_class=True)
+    process = process_of(ROUGH, inputs, Sites(1.0 * (rng.random(400) < chances), is_class=True))
     for logits in (process.predict(inputs), process.held_out(np.arange(400) % 5)):
         assert np.abs(1 / (1 + np.exp(-logits)) - chances).mean() < 0.06

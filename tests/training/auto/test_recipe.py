@@ -30,9 +30,10 @@ def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
 def test_linear_data_with_a_collinear_column_get_a_linear_network(noise):
     inputs = np.c_[INPUTS, 3 * INPUTS[:, 0]]
     line = inputs @ [1, -2, 0.5, 1] + 7
-    network = fit(problem_of(inputs, line + np.random.default_rng(1).normal(0, noise, 200))).network
-    assert network.hidden == ()
-    assert rmse(network, inputs, line) < 1e-9 + noise / 4
+    noises = np.random.default_rng(1).normal(0, noise, (5, 200))
+    networks = [fit(problem_of(inputs, line + each)).network for each in noises]
+    assert sum(each.hidden == () for each in networks) >= (3 if noise else 5)  # noise can look like a bend
+    assert max(rmse(each, inputs, line) for each in networks) < 1e-9 + noise / 4
 
 
 def test_pure_noise_gives_nearly_the_mean():
@@ -129,7 +130,7 @@ def test_finishing_during_the_search_gives_a_network_that_resumes(moment):
         if progress.share >= moment:
             control.finish()
 
-    control, problem = Control(watch), problem_of(INPUTS, AMOUNTS)
+    control, problem = Control(watch), problem_of(INPUTS, AMOUNTS, is_final=True)
     network = fit(problem, control).network
     assert control.finishing
     assert len(late) <= 1

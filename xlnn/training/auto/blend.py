@@ -114,9 +114,13 @@ class Blend:
 
 def refit(blend: Blend, problem: Problem, trainer: Trainer, start: float) -> Fit:
     """Let the chosen candidates learn from every row, and make one small network of them."""
-    scaler, tasks = blend.basis.scaler, [partial(candidate.refitted, problem) for candidate in blend.chosen]
-    workers = workers_for(len(problem.inputs) * blend.basis.width)
-    chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
+    scaler, chosen = blend.basis.scaler, list(blend.chosen)
+    has_process = any(isinstance(each, Student) for each in chosen)
+    # Beside a process the networks gain little from refining, which a mere test then does without.
+    if problem.is_final or len(problem.inputs) > blend.rows or not has_process:
+        tasks = [partial(candidate.refitted, problem) for candidate in chosen]
+        workers = workers_for(len(problem.inputs) * blend.basis.width)
+        chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
     matrices = _joined(chosen, blend.shares, blend.basis.steps)
     if len(matrices) > 1 and not isinstance(chosen[0], Precise):
         matrices = _condensed(matrices, blend, problem, trainer)

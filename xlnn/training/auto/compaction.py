@@ -13,7 +13,7 @@ from xlnn.training.stack import Array
 _GOAL, _LEAST_WEIGHTS_AN_INPUT = 6000, 40
 _ROUNDS, _HOPELESS_COST = ((500, 0.012), (1200, 0.025)), 0.05
 """Each round's steps, and the share that it may add to the squared error. Made-up rows overstate that."""
-_DRAWS = 7
+_DRAWS = 4
 _BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 192, 0.7, 0.9
 _STEPS_A_CURVATURE, _CURVATURE_ROWS = 100, 1500
 _INPUT_DAMPING, _SLOPE_DAMPING = 1e-3, 1e-2
@@ -60,6 +60,7 @@ def imitating(
     A pruned network has nearly collinear neurons and weights of every size, on which Adam makes no headway.
     """
     network, velocities = [layer.copy() for layer in network], [np.zeros_like(layer) for layer in network]
+    scaled, wanted = scaled.astype(np.float32), wanted.astype(np.float32)
     for step in range(steps):
         if not step % _STEPS_A_CURVATURE:
             rows = rng.integers(len(scaled), size=_CURVATURE_ROWS)
@@ -81,7 +82,7 @@ def _backpropagate(
     network: Matrices, scaled: Floats, wanted: Floats, output: Output
 ) -> tuple[list[Floats], list[Floats], float]:
     """Each layer's inputs with a column of ones, the cost's slopes by its sums, and twice the cost."""
-    ones = np.ones((len(scaled), 1))
+    ones, network = np.ones((len(scaled), 1), np.float32), [layer.astype(np.float32) for layer in network]
     inputs = [np.hstack([scaled, ones])]
     for layer in network[:-1]:
         inputs.append(np.hstack([np.tanh(inputs[-1] @ layer.T), ones]))
@@ -93,7 +94,8 @@ def _backpropagate(
 
 
 def _inverse_curvatures(inputs: Floats, slopes: Floats) -> tuple[Array, Array]:
+    inputs, slopes = inputs.astype(np.float64), slopes.astype(np.float64)
     before, after = inputs.T @ inputs / len(inputs), slopes.T @ slopes / len(slopes)
     before += np.diag(_INPUT_DAMPING * inputs.var(axis=0) + 1e-6 * before.diagonal() + 1e-12)
     after += np.diag(_SLOPE_DAMPING * (after.diagonal() + 1e-3 * after.diagonal().mean()) + 1e-30)
-    return np.linalg.inv(after), np.linalg.inv(before)
+    return np.linalg.inv(after).astype(np.float32), np.linalg.inv(before).astype(np.float32)

@@ -12,12 +12,13 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
 from xlnn.network import Output, Scaling
+from xlnn.ridge import ridge_weights
 from xlnn.training.auto.families import Basis, Steps
 from xlnn.training.auto.joining import Matrices, output_sums, side_by_side
 from xlnn.training.auto.logarithm import LogTransform
 from xlnn.training.auto.process import ROUGH, SMOOTH, GaussianProcess, Kernel, Prior, Sites
 from xlnn.training.auto.pruning import rows_around
-from xlnn.training.auto.trainer import Trainer
+from xlnn.training.auto.trainer import Trainer, effort_for
 from xlnn.training.auto.validation import EXACT, CrossValidation
 from xlnn.training.history import Epoch
 from xlnn.training.loop import Activity
@@ -30,7 +31,8 @@ _LOG_SCALES, _MOST_SKEW = np.array([1e3, 3, 1, 0.3, 0.1, 0.03]), 0.5
 _FLAG_SIZE = 1.4
 _SHIFT, _HEADROOM = 0.1, 4
 _STEPS_EACH, _MOST_STEPS, _STEP_SLOPE = 7, 200, 0.6
-_NEURONS, _LEAST_GAIN, _MOST_GAIN = 240, 0.4, 1.2
+_LEAST_GAIN, _MOST_GAIN, _BROADEST, _NARROWEST = 0.4, 1.2, 0.5, 2.0
+_BUMPS_A_SLOPE = 2
 _RIDGE_AN_ERROR, _RIDGE = 1e-5, 1e-6
 """The output layer's penalty grows with the held-out error, as a noisy target needs no close copy."""
 
@@ -105,9 +107,8 @@ class _Teacher:
         logarithm = None if prior.is_smooth else LogTransform.suiting(problem, outputs, _SHIFT, _HEADROOM)
         sites = Sites((logarithm or outputs).apply(problem.targets)[:, 0], not problem.output.is_regression)
         kernel = Kernel(prior, np.unique(problem.sources[warp.used], return_inverse=True)[1], warp.is_amount)
-        process = GaussianProcess(
-            kernel, warp.apply(scaler.scaled(problem.inputs)), problem.groups, sites, rng
-        )
+        warped = warp.apply(scaler.scaled(problem.inputs))
+        process = GaussianProcess(kernel, warped, problem.groups, sites, rng, effort_for(problem).batch_rows)
         held_out, sums = np.full(len(is_known), np.nan), process.held_out(cv.folds[is_known])[:, None]
         logarithm = logarithm and logarithm.unbiased(sums, problem.targets)
         held_out[is_known] = (logarithm.undo(sums) if logarithm else sums)[:, 0]
@@ -143,8 +144,8 @@ class Student:
     @classmethod
     def taught(cls, cv: CrossValidation, has_trend: bool, trainer: Trainer, activity: Activity) -> Self:
         problem, rng, scaled = cv.problem, trainer.rng, cv.scaler.scaled(cv.problem.inputs)
-        warp, rows = Warp.of(scaled), len(scaled)
-        probes = np.vstack([scaled, rows_around(scaled, problem.sources, rng)])
+        warp, rows, effort = Warp.of(scaled), len(scaled), effort_for(problem)
+        probes = np.vstack([scaled, rows_around(scaled, problem.sources, effort.made_up_rows, rng)])
         warped, targets = warp.apply(probes), cv.scaler.outputs.apply(problem.targets)
         priors = (SMOOTH, ROUGH) if problem.output.is_regression else (ROUGH,)
         wanted, held_out, kernels = [], [], []
@@ -160,12 +161,14 @@ class Student:
         sums, blind = (_as_sums(np.column_stack(each), problem.output) for each in (wanted, held_out))
         errors = cv.errors_by_output(blind)
         ridge = _RIDGE_AN_ERROR * max(errors.min() if problem.output.is_regression else errors.mean(), 1e-5)
+        neurons = _dictionary(kernels, warped, rows, effort.neurons, rng)
         if has_trend:
             line = _least_squares(probes, sums, _RIDGE)
-            rest = _copy(probes, sums - output_sums([line], probes), warp, kernels, ridge, rng)
-            network = _plus(rest, line, probes)
+            network = _plus(
+                _copy(probes, sums - output_sums([line], probes), warp, neurons, ridge), line, probes
+            )
         else:
-            network = _copy(probes, sums, warp, kernels, ridge, rng)
+            network = _copy(probes, sums, warp, neurons, ridge)
         return cls(
             network, np.nan_to_num(blind) + output_sums(network, scaled) - sums[:rows], cv.scaler, has_trend
         )
@@ -195,14 +198,14 @@ def _as_sums(values: Floats, output: Output) -> Floats:
     return np.asarray(logs - logs.mean(axis=1, keepdims=True))
 
 
-def _copy(
-    probes: Floats, wanted: Floats, warp: Warp, kernels: list[Kernel], ridge: float, rng: np.random.Generator
-) -> Matrices:
-    """A network that gives the wanted sums on the probe rows, and levels off beyond them."""
+def _copy(probes: Floats, wanted: Floats, warp: Warp, neurons: Floats, ridge: float) -> Matrices:
+    """A network that gives the wanted sums on the probe rows, and levels off beyond them.
+
+    `neurons` holds the sums that the second layer should have on the probe rows.
+    """
     first = warp.steps(probes).matrix(probes.shape[1])
-    heights, warped = np.tanh(output_sums([first], probes)), warp.apply(probes)
-    sums = [_random_sums(kernel, warped, math.ceil(_NEURONS / len(kernels)), rng) for kernel in kernels]
-    second = _least_squares(heights, np.hstack(sums), _RIDGE)
+    heights = np.tanh(output_sums([first], probes))
+    second = _least_squares(heights, neurons, _RIDGE)
     last = _least_squares(np.hstack([np.tanh(output_sums([second], heights)), heights]), wanted, ridge)
     through, direct = np.delete(last, np.s_[len(second) : -1], axis=1), last[:, len(second) :]
     direct[:, -1] = 0
@@ -215,8 +218,19 @@ def _plus(network: Matrices, line: Floats, values: Floats) -> Matrices:
     return side_by_side([network, [line / size]], np.array([1, size]))
 
 
-def _random_sums(kernel: Kernel, warped: Floats, neurons: int, rng: np.random.Generator) -> Floats:
-    """(rows, neurons). Each is 0 at one row and slopes towards another, in the kernel's length scales."""
+def _dictionary(
+    kernels: list[Kernel], warped: Floats, rows: int, neurons: int, rng: np.random.Generator
+) -> Floats:
+    """(probes, about `neurons`). Slopes follow a process's broad shape, and bumps its detail."""
+    slopes = math.ceil(neurons / len(kernels) / (1 + _BUMPS_A_SLOPE))
+    sums = [_slope_sums(kernel, warped, slopes, rng) for kernel in kernels]
+    return np.hstack(
+        sums + [_bump_sums(kernel, warped, rows, _BUMPS_A_SLOPE * slopes, rng) for kernel in kernels]
+    )
+
+
+def _slope_sums(kernel: Kernel, warped: Floats, neurons: int, rng: np.random.Generator) -> Floats:
+    """(probes, neurons). Each is 0 at one row and slopes towards another, in the kernel's length scales."""
     stationary, _, quadratic = kernel.weights
     relevance = stationary * math.sqrt(kernel.amplitude * stationary.sum()) + quadratic * quadratic.sum()
     points = kernel.bent(warped) * np.sqrt(relevance)
@@ -227,11 +241,19 @@ def _random_sums(kernel: Kernel, warped: Floats, neurons: int, rng: np.random.Ge
     return np.asarray(sums * gains / sums.std(axis=0))
 
 
+def _bump_sums(kernel: Kernel, warped: Floats, rows: int, neurons: int, rng: np.random.Generator) -> Floats:
+    """(probes, neurons). Squared distances from a centre, of which tanh makes a bump like the kernel's own.
+
+    A squared distance is a sum over the inputs, so the steps can form it. Real rows are the first centres.
+    """
+    points = kernel.bent(warped) * np.sqrt(kernel.weights[0] * (1 if kernel.prior.is_smooth else 2))
+    centres = points[np.append(rng.permutation(rows), rows + rng.permutation(len(points) - rows))[:neurons]]
+    squares = np.square(points).sum(axis=1, keepdims=True) + np.square(centres).sum(axis=1)
+    return np.asarray((squares - 2 * points @ centres.T) * np.geomspace(_BROADEST, _NARROWEST, neurons))
+
+
 def _least_squares(values: Floats, wanted: Floats, ridge: float) -> Floats:
     """A layer, (outputs, values + 1)."""
     means = values.mean(axis=0)
-    centred = values - means
-    weights = np.linalg.solve(
-        centred.T @ centred + ridge * len(values) * np.eye(len(means)), centred.T @ wanted
-    )
+    weights = ridge_weights(values - means, wanted, ridge * len(values))
     return np.column_stack([weights.T, wanted.mean(axis=0) - means @ weights])

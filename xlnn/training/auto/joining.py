@@ -16,7 +16,9 @@ _CARRIED = 0.01
 def output_sums(network: Matrices, values: Floats) -> Floats:
     """(rows, outputs) from (rows, inputs)."""
     for layer in network[:-1]:
-        values = np.tanh(values @ layer[:, :-1].T + layer[:, -1])
+        values = values @ layer[:, :-1].T
+        values += layer[:, -1]
+        np.tanh(values, values)  # in place, as fresh memory takes longer than the arithmetic
     return np.asarray(values @ network[-1][:, :-1].T + network[-1][:, -1])
 
 

@@ -15,12 +15,15 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.training.scaling import chunks
 from xlnn.training.stack import Array
 
-_STEPS, _STEP_SIZE, _BATCH_ROWS = 30, 0.25, 120
+_STEPS, _STEPS_FOR_FEW, _FEW_ROWS, _REACH = 20, 30, 120, 7.2
+"""The steps share the reach, as their sizes."""
 _LEAST_NOISE, _GROUP_NOISE = 1e-8, 0.1
 _LEAST_BEND, _FARTHEST = 1e-6, 6
+_SMALL_BLOCK = 48
 _FAINTEST = 50
 """The largest exponent of a covariance's decay. Smaller numbers than that slow the processor down."""
-_LOGIT_UNIT, _DAMPING, _FINAL_SWEEPS = 3.0, 0.7, 2
+_LOGIT_UNIT, _DAMPING = 3.0, 0.7
+_MOST_FANNING, _FARTHEST_FANNED, _FANNING_ROWS, _FREEDOM = 0.6, 2.5, 40, 6
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(32)
 
 
@@ -38,7 +41,7 @@ class Prior:
 
 
 SMOOTH = Prior(is_smooth=True, overall=2.2, by_column=1.7, by_term=1.0, noise=0.05)
-ROUGH = Prior(is_smooth=False, overall=1.5, by_column=1.0, by_term=0.7, noise=0.2)
+ROUGH = Prior(is_smooth=False, overall=1.5, by_column=0.7, by_term=0.7, noise=0.2)
 _MEDIAN_WEIGHTS = np.array([0.5, 0.3, 0.22])
 """The inputs' total weight in the stationary, the linear and the quadratic term."""
 _MEDIAN_AMPLITUDE, _NOISE_SPREAD, _BEND_SPREAD = 1.5, 3.0, 0.2
@@ -61,7 +64,7 @@ class Kernel:
         """(3, inputs). Each input's weight in the stationary, the linear and the quadratic term."""
         self.weights[2] *= prior.is_smooth
         self.amplitude = _MEDIAN_AMPLITUDE * math.exp(prior.overall * overall[3])
-        self._noises = prior.noise * np.exp(_NOISE_SPREAD * overall[4:]) * [1, _GROUP_NOISE]
+        self.noises = prior.noise * np.exp(_NOISE_SPREAD * overall[4:]) * [1, _GROUP_NOISE]
         bends = _BEND_SPREAD * own[3] * is_amount
         self._bends = np.where(np.abs(bends) > _LEAST_BEND, bends, _LEAST_BEND)
 
@@ -80,7 +83,7 @@ class Kernel:
 
     def variances(self, bent: Floats) -> Floats:
         _, linear, quadratic = self.weights @ np.square(bent.T)
-        return np.asarray(self.amplitude + 1 + linear + quadratic**2 + self._noises.sum())
+        return np.asarray(self.amplitude + 1 + linear + quadratic**2 + self.noises.sum())
 
     def among(self, inputs: Floats, groups: Indices) -> tuple[Floats, Callable[[Floats], Floats]]:
         """The covariance of noisy rows, and a function from a gradient by it to one by `values`.
@@ -91,15 +94,15 @@ class Kernel:
         stationary, by_distance = self._stationary(bent, bent)
         covariance = self._polynomial(bent, bent)
         covariance += stationary
-        covariance[same] += self._noises[1]
-        covariance.flat[:: len(inputs) + 1] += self._noises[0] + _LEAST_NOISE * covariance.diagonal().mean()
+        covariance[same] += self.noises[1]
+        covariance.flat[:: len(inputs) + 1] += self.noises[0] + _LEAST_NOISE * covariance.diagonal().mean()
 
         def gradient(slopes: Floats) -> Floats:
             by_weight, by_bend = self._by_input(inputs, bent, slopes, slopes * by_distance)
             return np.concatenate(
                 [
                     self.prior.overall * np.append(by_weight.sum(axis=1), np.vdot(slopes, stationary)),
-                    _NOISE_SPREAD * self._noises * [slopes.trace(), slopes[same].sum()],
+                    _NOISE_SPREAD * self.noises * [slopes.trace(), slopes[same].sum()],
                     self.prior.by_column * np.bincount(self._sources, by_weight.sum(axis=0)),
                     self.prior.by_term * by_weight.ravel(),
                     _BEND_SPREAD * by_bend,
@@ -180,6 +183,19 @@ class Sites:
         self.values[rows] = (_DAMPING * new_pulls + (1 - _DAMPING) * values / variances) / precisions
         self.variances[rows] = 1 / precisions
 
+    def reweigh(self, precision: Array, noise: float) -> None:
+        """Give each amount its own noise: more where errors fan out, and for a stray row (Student's t)."""
+        errors = precision @ self.values / precision.diagonal()
+        means, sizes = self.values - errors, np.abs(errors)
+        heights = ((means - means.mean()) / (means.std() or 1)).clip(-_FARTHEST_FANNED, _FARTHEST_FANNED)
+        fanning = np.clip(
+            heights @ (sizes - sizes.mean()) / (sizes.sum() or 1), -_MOST_FANNING, _MOST_FANNING
+        )
+        factors = np.exp(2 * fanning * heights * len(sizes) / (len(sizes) + _FANNING_ROWS))
+        factors /= factors.mean()
+        surprises = errors**2 / (1 / precision.diagonal() + noise * (factors - 1))
+        self.variances = noise * (factors * (_FREEDOM + surprises) / (_FREEDOM + 1) - 1)
+
     def in_units(self, means: Floats, variances: Floats) -> Floats:
         """Amounts, or the logits of the mean probabilities (MacKay's approximation)."""
         means = self.centre + self.scale * means
@@ -190,17 +206,27 @@ class Sites:
 
 class GaussianProcess:
     def __init__(
-        self, kernel: Kernel, inputs: Floats, groups: Indices, sites: Sites, rng: np.random.Generator
+        self,
+        kernel: Kernel,
+        inputs: Floats,
+        groups: Indices,
+        sites: Sites,
+        rng: np.random.Generator,
+        batch: int,
     ) -> None:
         """Fit to inputs of about unit variance, (rows, inputs), starting from this kernel."""
-        self.kernel = kernel = _most_probable(kernel, inputs, groups, sites, rng)
+        self.kernel = kernel = _most_probable(kernel, inputs, groups, sites, rng, batch)
         self._sites, self._bent = sites, kernel.bent(inputs)
         covariance = kernel.among(inputs, groups)[0]
-        self._precision = np.linalg.inv(covariance + np.diag(sites.variances))
-        for _ in range(_FINAL_SWEEPS * sites.is_class):
-            sites.update(np.arange(len(inputs)), self._precision)
-            self._precision = np.linalg.inv(covariance + np.diag(sites.variances))
+        precision = _inverse(covariance, sites.variances)
+        if sites.is_class:
+            sites.update(np.arange(len(inputs)), precision)
+        else:
+            sites.reweigh(precision, kernel.noises[0])
+        self._precision = _inverse(covariance, sites.variances)
         self._pulls = self._precision @ sites.values
+        if not sites.is_class:  # stray rows lie mostly to one side, and still count towards the mean
+            sites.centre += sites.scale * np.mean(self._pulls * sites.variances)
 
     def predict(self, inputs: Floats) -> Floats:
         """(rows,). Amounts, or logits."""
@@ -224,21 +250,37 @@ class GaussianProcess:
         return self._sites.in_units(means, variances)
 
 
+def _inverse(covariance: Floats, variances: Floats) -> Floats:
+    """Of a covariance with more variance on its diagonal. Halving it takes a third of `inv`'s arithmetic."""
+
+    def inverted(lower: Array) -> Array:
+        if len(lower) <= _SMALL_BLOCK:
+            return np.linalg.inv(lower)
+        one, two = slice(len(lower) // 2), slice(len(lower) // 2, None)
+        lower[one, one], lower[two, two] = inverted(lower[one, one]), inverted(lower[two, two])
+        lower[two, one] = -lower[two, two] @ lower[two, one] @ lower[one, one]
+        return lower
+
+    root = inverted(np.linalg.cholesky(covariance + np.diag(variances)))
+    return np.asarray(root.T @ root)
+
+
 def _most_probable(
-    kernel: Kernel, inputs: Floats, groups: Indices, sites: Sites, rng: np.random.Generator
+    kernel: Kernel, inputs: Floats, groups: Indices, sites: Sites, rng: np.random.Generator, batch: int
 ) -> Kernel:
     """Climb the hyperparameters' posterior by Adam. Each step sees a sample of a larger table."""
     mean = square = np.zeros_like(kernel.values)
-    for step in range(1, _STEPS + 1):
-        rows = rng.permutation(len(inputs))[:_BATCH_ROWS]
+    steps = _STEPS if len(inputs) > _FEW_ROWS else _STEPS_FOR_FEW
+    for step in range(1, steps + 1):
+        rows = rng.permutation(len(inputs))[:batch]
         covariance, gradient_from = kernel.among(inputs[rows], groups[rows])
-        precision = np.linalg.inv(covariance + np.diag(sites.variances[rows]))
+        precision = _inverse(covariance, sites.variances[rows])
         pulls = precision @ sites.values[rows]
         slopes = (np.outer(pulls, pulls) - precision) * (len(inputs) / len(rows) / 2)
         gradient = gradient_from(slopes) - kernel.values
         if sites.is_class:
             sites.update(rows, precision)
         mean, square = 0.7 * mean + 0.3 * gradient, 0.9 * square + 0.1 * gradient**2
-        size = _STEP_SIZE * min(1, 2 * (_STEPS + 1 - step) / _STEPS) / (1 - 0.7**step)
+        size = _REACH / steps * min(1, 2 * (steps + 1 - step) / steps) / (1 - 0.7**step)
         kernel = kernel.moved(size * mean / (np.sqrt(square / (1 - 0.9**step)) + 0.3))
     return kernel

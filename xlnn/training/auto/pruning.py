@@ -8,20 +8,21 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.network import Output
 from xlnn.training.auto.joining import Matrices, output_sums
+from xlnn.training.auto.trainer import effort_for
 from xlnn.training.problem import Problem
 from xlnn.training.scaling import holds_amounts
 from xlnn.training.stack import weight_count
 
 _TRIES, _FINEST = 6, 3e-7
-_COST_A_WEIGHT, _LEAST_COST, _MOST_COST = 1e-6, 0.001, 0.01
-"""The share that pruning may add to the squared error: for each weight that is left, at least and at most."""
+_LARGE, _LEAST_COST, _MOST_COST = 6000, 0.0005, 0.01
+"""The share that pruning may add to the squared error. It grows as the square of the weights left."""
 _SWING = 1e-6
 """A penalty on a neuron's squared mean. One that is near 1 or -1 on every probe can swing far elsewhere."""
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
-_REAL_ROWS, _MADE_UP_ROWS, _FAR_ROWS = 900, 1500, 60
-_SWAPPED, _TAIL, _MARGIN = 0.15, 0.05, 0.3
+_FAR_ROWS = 60
+_SWAPPED, _TAIL, _MARGIN = 0.2, 0.05, 0.3
 
 
 def pruned(
@@ -44,7 +45,7 @@ def pruned(
             continue
         smaller, sums = _rebuilt(network[0], layers, kept, scaled)
         added = np.square(output.apply(sums) - wanted).sum(axis=1).mean()
-        excess = added - error * np.clip(_COST_A_WEIGHT * size, _LEAST_COST, _MOST_COST)
+        excess = added - error * np.clip(_MOST_COST * (size / _LARGE) ** 2, _LEAST_COST, _MOST_COST)
         if hasty and excess <= 0:
             return smaller
         found.append(((max(excess, 0), size), smaller))
@@ -138,25 +139,27 @@ def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
 
 def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
     """The rows on which a pruned network must match the wide one: ordinary, outlying and made-up."""
-    rows = rng.permutation(len(problem.inputs))[:_REAL_ROWS]
-    if len(problem.inputs) > _REAL_ROWS:
-        rows = np.union1d(rows, _outlying(problem, _REAL_ROWS, rng))
-    return np.vstack([problem.inputs[rows], rows_around(problem.inputs[rows], problem.sources, rng)])
+    effort = effort_for(problem)
+    rows = rng.permutation(len(problem.inputs))[: effort.real_rows]
+    if len(problem.inputs) > effort.real_rows:
+        rows = np.union1d(rows, _outlying(problem, effort.real_rows, rng))
+    real = problem.inputs[rows]
+    return np.vstack([real, rows_around(real, problem.sources, effort.made_up_rows, rng)])
 
 
-def rows_around(inputs: Floats, sources: Indices, rng: np.random.Generator) -> Floats:
+def rows_around(inputs: Floats, sources: Indices, count: int, rng: np.random.Generator) -> Floats:
     """Made-up rows like those that users will ask about, which reach a little beyond each column's range.
 
     Each takes a few columns from another row. Most also move their numbers by part of the gap between two
     rows, which keeps the columns' correlations.
     """
-    own, first, second = (inputs[rng.integers(len(inputs), size=_MADE_UP_ROWS)] for _ in range(3))
-    rows = np.where((rng.random((_MADE_UP_ROWS, sources.max() + 1)) < _SWAPPED)[:, sources], first, own)
+    own, first, second = (inputs[rng.integers(len(inputs), size=count)] for _ in range(3))
+    rows = np.where((rng.random((count, sources.max() + 1)) < _SWAPPED)[:, sources], first, own)
     low, middle, high = np.quantile(inputs, [0, 0.5, 1], axis=0)
-    moved = own + rng.random((_MADE_UP_ROWS, 1)) * (first - second)
+    moved = own + rng.random((count, 1)) * (first - second)
     moved = moved.clip(low - _MARGIN * (middle - low), high + _MARGIN * (high - middle))
     # A lone column of two values may be a factor of an experiment, which can also be set between them.
-    is_lone, place = np.bincount(sources)[sources] == 1, np.linspace(0, 1, _MADE_UP_ROWS)[:, None]
+    is_lone, place = np.bincount(sources)[sources] == 1, np.linspace(0, 1, count)[:, None]
     return np.where((holds_amounts(inputs) & (place > 1 / 3)) | (is_lone & (place > 5 / 6)), moved, rows)
 
 

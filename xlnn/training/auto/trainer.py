@@ -14,6 +14,7 @@ from xlnn.training.control import Control, Progress
 from xlnn.training.learner import Learner
 from xlnn.training.loop import Activity, Loop, LoopResult, Trainable
 from xlnn.training.optimisers import Hyperparameters
+from xlnn.training.problem import Problem
 
 _MIDDLING_ROWS = 3000
 _BATCHES, _FEWEST_BATCH_ROWS, _MOST_BATCH_ROWS = 8, 16, 256
@@ -23,6 +24,27 @@ Task = Callable[["Trainer", Activity], Result]
 
 _LEAST_WORK = 4_000_000
 """Rows times features. Below it, threads mostly wait for each other to leave Python."""
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much work goes into the steps that gain little at a high price."""
+
+    batch_rows: int
+    """Seen by each step that tunes a Gaussian process."""
+    neurons: int
+    """In the network that copies the processes."""
+    real_rows: int
+    made_up_rows: int
+    """On which one network must match another."""
+
+
+_FOR_TESTING, _FOR_SAVING = Effort(120, 220, 600, 1100), Effort(450, 480, 900, 3000)
+
+
+def effort_for(problem: Problem) -> Effort:
+    """A job tests up to five networks and saves one, so the scores err a little on the cautious side."""
+    return _FOR_SAVING if problem.is_final else _FOR_TESTING
 
 
 @dataclass(frozen=True)

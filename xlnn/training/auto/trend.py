@@ -7,6 +7,7 @@ import numpy as np
 
 from xlnn.arrays import Floats
 from xlnn.network import Scaling
+from xlnn.ridge import Ridge
 from xlnn.training.auto.ensemble import Ensemble
 from xlnn.training.auto.families import Basis, Family
 from xlnn.training.auto.joining import Matrices, output_sums, side_by_side
@@ -15,7 +16,6 @@ from xlnn.training.auto.validation import CrossValidation
 from xlnn.training.history import Epoch
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
-from xlnn.training.ridge import Ridge
 from xlnn.training.scaling import Scaler, chunks
 
 _PENALTIES = np.array([1e-9, *np.logspace(-5, 4, 19)])

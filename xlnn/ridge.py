@@ -1,4 +1,4 @@
-"""Ridge regression, solved along the inputs' principal axes so that any number of penalties costs little."""
+"""Ridge regression, for a given penalty or for a choice among many."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,8 +8,20 @@ import numpy as np
 from xlnn.arrays import Floats
 
 
+def ridge_weights(
+    terms: Floats, targets: Floats, penalties: Floats | float, trust: Floats | None = None
+) -> Floats:
+    """(terms, ...) from targets of (rows, ...). `penalties` may differ by term; `trust` weighs the rows."""
+    weighted = terms.T if trust is None else terms.T * trust
+    gram = weighted @ terms
+    gram[np.diag_indices_from(gram)] += penalties
+    return np.asarray(np.linalg.solve(gram, weighted @ targets), np.float64)
+
+
 @dataclass(frozen=True, eq=False)
 class Ridge:
+    """The inputs' principal axes, along which any number of penalties costs little."""
+
     axes: Floats
     """(inputs, axes)"""
     lengths: Floats
