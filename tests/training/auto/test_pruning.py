@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from tests.training.problems import problem_of, random_matrices
-from xlnn.network import Output
+from xlnn.network import Output, Scaling
 from xlnn.training.auto.joining import output_sums, side_by_side
-from xlnn.training.auto.pruning import probe_rows, pruned
+from xlnn.training.auto.pruning import is_plausible, probe_rows, pruned
+from xlnn.training.scaling import Scaler
 
 PROBES, FRESH = np.random.default_rng(0).normal(size=(2, 1000, 3))
 
@@ -52,3 +53,12 @@ def test_a_saturated_neuron_does_not_stand_in_for_others(bias):
     smaller = pruned(network, probes, Output.LINEAR, 1, 1000)
     assert len(smaller[0]) == 1
     assert output_sums(smaller, far) == pytest.approx(output_sums(network, far), abs=25)
+
+
+def test_only_made_up_rows_with_wild_amounts_are_implausible():
+    problem = problem_of(np.arange(3)[:, None], [10, np.nan, 20])
+    scaler = Scaler(
+        Scaling.identity(1), np.ones(1, bool), Output.LINEAR, Scaling(np.array([15.0]), np.array([5.0]))
+    )
+    amounts = np.array([[-1.0], [1], [29], [31]])
+    assert is_plausible((amounts - 15) / 5, scaler, problem).tolist() == [False, True, True, False]

@@ -13,9 +13,9 @@ from xlnn.network import Network
 from xlnn.training.auto.compaction import compacted
 from xlnn.training.auto.distillation import Student, inverse_error_shares
 from xlnn.training.auto.families import Basis, Steps
-from xlnn.training.auto.joining import Matrices, on_inputs, side_by_side
+from xlnn.training.auto.joining import Matrices, on_inputs, output_sums, side_by_side
 from xlnn.training.auto.precise import Precise
-from xlnn.training.auto.pruning import probe_rows, pruned, rows_beyond
+from xlnn.training.auto.pruning import is_plausible, probe_rows, pruned, rows_beyond
 from xlnn.training.auto.trainer import Trainer, run_all, workers_for
 from xlnn.training.auto.validation import EXACT, CrossValidation
 from xlnn.training.history import Epoch
@@ -147,6 +147,7 @@ def _condensed(wide: Matrices, blend: Blend, problem: Problem, trainer: Trainer)
 
     def draw_rows() -> Floats:
         rows = scaler.scaled(probe_rows(problem, rng))
+        rows = rows[is_plausible(output_sums(wide, rows) / gains.T, scaler, problem)]
         return np.vstack([rows, rows_beyond(rows, rng)]) if blend.keeps_trend else rows
 
     most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))

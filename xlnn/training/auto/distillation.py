@@ -17,7 +17,7 @@ from xlnn.training.auto.families import Basis, Steps
 from xlnn.training.auto.joining import Matrices, output_sums, side_by_side
 from xlnn.training.auto.logarithm import LogTransform
 from xlnn.training.auto.process import ROUGH, SMOOTH, GaussianProcess, Kernel, Prior, Sites
-from xlnn.training.auto.pruning import rows_around
+from xlnn.training.auto.pruning import is_plausible, rows_around
 from xlnn.training.auto.trainer import Trainer, effort_for
 from xlnn.training.auto.validation import EXACT, CrossValidation
 from xlnn.training.history import Epoch
@@ -159,7 +159,13 @@ class Student:
             held_out.append(sum(share * each.held_out for share, each in useful))
             kernels += [each.process.kernel for _, each in useful]
         sums, blind = (_as_sums(np.column_stack(each), problem.output) for each in (wanted, held_out))
-        errors = cv.errors_by_output(blind)
+        is_kept = is_plausible(sums, cv.scaler, problem) | (np.arange(len(sums)) < rows)
+        probes, warped, sums, errors = (
+            probes[is_kept],
+            warped[is_kept],
+            sums[is_kept],
+            cv.errors_by_output(blind),
+        )
         ridge = _RIDGE_AN_ERROR * max(errors.min() if problem.output.is_regression else errors.mean(), 1e-5)
         neurons = _dictionary(kernels, warped, rows, effort.neurons, rng)
         if has_trend:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, Mask
 from xlnn.network import Output
 from xlnn.training.auto.joining import Matrices, output_sums
 from xlnn.training.auto.trainer import effort_for
 from xlnn.training.problem import Problem
-from xlnn.training.scaling import holds_amounts
+from xlnn.training.scaling import Scaler, holds_amounts
 from xlnn.training.stack import weight_count
 
 _TRIES, _FINEST = 6, 3e-7
@@ -21,7 +21,7 @@ _SWING = 1e-6
 _RIDGE, _LEAST_NEW_VARIANCE = 1e-7, 1e-5
 """As shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
-_FAR_ROWS = 60
+_FAR_ROWS, _REACH = 60, 1
 _SWAPPED, _TAIL, _MARGIN = 0.2, 0.05, 0.3
 
 
@@ -161,6 +161,18 @@ def rows_around(inputs: Floats, sources: Indices, count: int, rng: np.random.Gen
     # A lone column of two values may be a factor of an experiment, which can also be set between them.
     is_lone, place = np.bincount(sources)[sources] == 1, np.linspace(0, 1, count)[:, None]
     return np.where((holds_amounts(inputs) & (place > 1 / 3)) | (is_lone & (place > 5 / 6)), moved, rows)
+
+
+def is_plausible(sums: Floats, scaler: Scaler, problem: Problem) -> Mask:
+    """Which made-up rows predict amounts near the real ones.
+
+    Among closely related columns, as in a spectrum, a swap predicts wildly and would swamp the other rows.
+    """
+    if not scaler.output.is_regression:
+        return np.ones(len(sums), bool)
+    targets = scaler.outputs.apply(problem.targets)
+    low, high = np.fmin.reduce(targets), np.fmax.reduce(targets)
+    return np.asarray(~(np.maximum(low - sums, sums - high) > _REACH * (high - low) + 1e-6).any(axis=1))
 
 
 def rows_beyond(inputs: Floats, rng: np.random.Generator) -> Floats:
