@@ -107,7 +107,9 @@ class Model:
         For classes it is the probability of the positive one, or of more than two the predicted one.
         """
         predictor, table = self._to_predict(data, where)
-        return explain(predictor, read_inputs(table, predictor.coding), self.target_place(target))
+        return explain(
+            predictor, predictor.checks(read_inputs(table, predictor.coding)), self.target_place(target)
+        )
 
     def target_place(self, target: str | None) -> int:
         """Which of `targets` has this name; without one, the first."""
@@ -123,7 +125,7 @@ class Model:
         table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
         dataset = prepare_to_score(table, self.trained.predictor.coding, self.trained.record.options)
         evaluation = evaluate(self.trained.predictor, dataset)
-        evaluation["notes"] += drift_notes(self.trained, dataset.inputs)
+        evaluation["notes"] += drift_notes(self.trained, self.trained.predictor.checks(dataset.inputs))
         if recognised := recognise(self.trained.record.row_digest, dataset):
             _, held_out, added = recognised
             evaluation["notes"].append(

@@ -1,5 +1,7 @@
 """Names for the array types that pass between packages."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,14 @@ from xlnn.values import cell_precision
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+
+def renumber(*columns: NDArray[Any]) -> Indices:
+    """(rows,). A number from 0 for each different combination of the columns' values, in their order."""
+    numbers = np.unique(columns[0], return_inverse=True)[1]
+    for column in columns[1:]:
+        numbers = renumber(numbers * len(column) + renumber(column))
+    return numbers
 
 
 def in_cell_precision(numbers: Floats) -> Floats:

@@ -5,13 +5,13 @@ predictions. NNEXPLAIN and the Explain sheet use the same mixtures.
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask
+from xlnn.columns.checks import Checks
 from xlnn.columns.coding import Coding
-from xlnn.columns.dataset import Series, Task
+from xlnn.columns.dataset import Task
 from xlnn.expressions import Operand
 from xlnn.predictor import Predictor
 
@@ -58,18 +58,18 @@ def mixed_rows(coding: Coding, coded: Floats, taken: Mask) -> Floats:
     return np.where(both, coded[:, None, None], typical_coded(coding))
 
 
-def explain(predictor: Predictor, inputs: Sequence[Series], target: int = 0) -> Floats:
+def explain(predictor: Predictor, checks: Checks, target: int = 0) -> Floats:
     """(rows, 1 + inputs): the typical row's prediction, and what each input adds. NaN for a refused row.
 
     It is the target's amount, or the probability of its positive class or else of the row's predicted one.
     """
-    coding, (taken, weights) = predictor.coding, mixtures(len(inputs))
-    results = np.full((len(inputs[0].numbers), 1 + len(inputs)), np.nan)
-    usable = np.flatnonzero(~predictor.refused(inputs))
+    coding, (taken, weights) = predictor.coding, mixtures(len(checks.columns))
+    results = np.full((len(checks.refused), 1 + len(checks.columns)), np.nan)
+    usable = np.flatnonzero(~checks.refused)
     chunk = max(1, _CHUNK_NUMBERS // (2 * len(taken) * predictor.network.sizes[0]))
     for start in range(0, len(usable), chunk):
         rows = usable[start : start + chunk]
-        mixed = mixed_rows(coding, coding.encode_inputs([series.take(rows) for series in inputs]), taken)
+        mixed = mixed_rows(coding, coding.encode_inputs(checks.take(rows)), taken)
         outputs = coding.bounded(predictor.network.forward(mixed.reshape(-1, mixed.shape[-1])))
         outputs = outputs.reshape(*mixed.shape[:-1], -1)
         chosen: Indices = np.full(len(rows), target)

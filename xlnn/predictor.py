@@ -9,7 +9,7 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.columns.checks import Checks
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Series, Task
-from xlnn.columns.novelty import UNUSUAL, Novelty
+from xlnn.columns.novelty import Novelty
 from xlnn.columns.transform import read_inputs
 from xlnn.network import Intervals, Network
 from xlnn.tables.table import Table
@@ -29,6 +29,7 @@ class Predictions:
     intervals: Floats | None
     """(rows, 2 * targets): low and high for each target in turn."""
     notes: list[str]
+    checks: Checks
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +46,21 @@ class Predictor:
         return self.predict_inputs(read_inputs(table, self.coding, as_formulas=as_formulas))
 
     def predict_inputs(self, inputs: Sequence[Series]) -> Predictions:
-        checks = Checks(self.coding.inputs, inputs, self.unknown_is_typical)
+        checks = self.checks(inputs)
         refused = checks.refused
         outputs = np.full((len(refused), self.network.sizes[-1]), np.nan)
         ends = np.repeat(outputs, 2, axis=1) if self.intervals else None
-        notes, usable = checks.notes(), np.flatnonzero(~refused)
+        usable = np.flatnonzero(~refused)
         chunk = max(1, _CHUNK_NUMBERS // self.network.sizes[0])
         for rows in np.split(usable, range(chunk, len(usable), chunk)):
-            taken = [series.take(rows) for series in inputs]
-            coded = self.coding.encode_inputs(taken)
-            if self.novelty:
-                for row in rows[self.novelty.distances(self.coding.inputs, taken) > 1]:
-                    notes[row] = notes[row] or UNUSUAL
+            coded = self.coding.encode_inputs(checks.take(rows))
             outputs[rows] = self.coding.bounded(self.network.forward(coded))
             if self.intervals and ends is not None:
                 ends[rows] = self._interval_ends(self.intervals, coded, outputs[rows])
-        return Predictions(self._values(outputs, refused), outputs, ends, notes)
+        return Predictions(self._values(outputs, refused), outputs, ends, checks.notes(), checks)
 
-    def refused(self, inputs: Sequence[Series]) -> Mask:
-        return Checks(self.coding.inputs, inputs, self.unknown_is_typical).refused
+    def checks(self, inputs: Sequence[Series]) -> Checks:
+        return Checks(self.coding.inputs, inputs, self.unknown_is_typical, self.novelty)
 
     def outputs(self, inputs: Sequence[Series]) -> Floats:
         """(rows, outputs), refusing no row: blanks and unknown labels count as typical."""

@@ -5,6 +5,8 @@ from pyopenvba.apps.excel._calc import Calculator
 
 import tests.excel.com  # noqa: F401  (xlwings needs its engine before xlnn.excel is imported)
 from tests.excel.stand_in import Excel
+from xlnn.excel import store
+from xlnn.sheets.explain_sheet import can_explain
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +26,14 @@ def spills_on_demand(monkeypatch):
 
 @pytest.fixture
 def excel(monkeypatch):
+    """It gets no Explain sheets, which take pyopenvba seconds to calculate, unless a test has `explains`."""
+    monkeypatch.setattr(store, "can_explain", lambda _: False)
     return Excel(monkeypatch)
+
+
+@pytest.fixture
+def explains(excel, monkeypatch):
+    monkeypatch.setattr(store, "can_explain", can_explain)
 
 
 @pytest.fixture

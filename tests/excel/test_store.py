@@ -61,11 +61,11 @@ def names(book):
     return {name.name: name.refers_to for name in book.names if not name.name.startswith("NN")}
 
 
-def test_cells_and_styles_equal_the_network_files(excel, workbook, tested, tmp_path):
+def test_cells_and_styles_equal_the_network_files(excel, explains, workbook, tested, tmp_path):
     stored = store(workbook(sales()), tested, None)
     live, file = map(openpyxl.load_workbook, (saved(excel, tmp_path), io.BytesIO(network_bytes(tested))))
     assert (stored.sheets, stored.refused, live.sheetnames) == (
-        ["Report", "Network"],
+        ["Report", "Network", "Explain"],
         [],
         ["Data", *stored.sheets],
     )
@@ -190,6 +190,15 @@ def test_a_workbook_with_newer_functions_keeps_them(excel, workbook):
     excel.click("Predict")
     assert excel.values("E2") == [[pytest.approx(model().predict(sales(1))[0], rel=1e-9)]]
     assert [book.names[each.name].refers_to for each in LAMBDAS] == newer
+
+
+def test_the_explain_sheet_follows_its_own_calculator_and_needs_lambda(excel, explains, workbook, tested):
+    book = workbook(sales())
+    excel.has_lambda = False
+    assert store(book, tested, None).sheets == ["Report", "Network"]
+    excel.has_lambda = True
+    assert store(book, tested, None).sheets == ["Report 2", "Network 2", "Explain 2"]
+    assert re.search(r"'Network 2'!", book.sheets["Explain 2"]["A9"].formula)
 
 
 def test_the_users_last_sheet_is_not_moved(excel, workbook):

@@ -51,7 +51,7 @@ def calculated(tmp_path_factory):
 def test_it_lists_the_largest_of_pythons_contributions_in_order(calculated, case):
     (trained, row), (rows, _) = CASES[case], calculated[case]
     predictor = trained.predictor
-    [[start, *contributions]] = explain(predictor, python_inputs(predictor, [row])).tolist()
+    [[start, *contributions]] = explain(predictor, predictor.checks(python_inputs(predictor, [row]))).tolist()
     scale = predictor.network.outputs.scale[0]
     assert_cells_agree([[rows[4][1], rows[5][1]]], [[start, start + sum(contributions)]], scale)
     ranked = sorted(

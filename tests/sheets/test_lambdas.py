@@ -211,7 +211,7 @@ def test_explanations_agree_with_python(opened, targets, inputs, rows):
     engine.put("Data", 1, 1, rows)
     cells, last = f"net,Data!{Area(0, 0, len(rows), len(inputs)).a1()}", predictor.coding.target_names[-1]
     for place, more in ((0, ""), (-1, f',,"{last.upper()}"')):
-        expected = explain(predictor, python_inputs(predictor, rows), place)
+        expected = explain(predictor, predictor.checks(python_inputs(predictor, rows)), place)
         found = spilled(engine, f"=NNEXPLAIN({cells}{more})", *expected.shape)
         assert_cells_agree(found, expected.tolist(), predictor.network.outputs.scale.min())
     assert spilled(engine, f'=NNEXPLAIN({cells},,"Other")') == [["#VALUE!"]]

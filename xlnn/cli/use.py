@@ -82,7 +82,7 @@ def predict(
             sys.stdout.buffer.write(codecs.BOM_UTF8)  # Excel needs it to read UTF-8
         predicted.write_csv(sys.stdout.buffer)
         sys.stdout.flush()
-    for note in (*table.notes, *drift_notes(model.trained, predicted.inputs)):
+    for note in (*table.notes, *drift_notes(model.trained, predicted.checks)):
         say(note, err=True)
     for what, count in (("No prediction", predicted.refused), ("A doubtful prediction", predicted.warned)):
         if count:

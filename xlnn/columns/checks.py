@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from xlnn.arrays import Mask
+from xlnn.arrays import Indices, Mask
 from xlnn.columns.coding import InputColumn, places_among
 from xlnn.columns.dataset import Kind, Series
+from xlnn.columns.novelty import UNUSUAL, Novelty
 from xlnn.expressions import Operand
 from xlnn.tables.date_text import LAST_SERIAL
 
@@ -19,6 +20,7 @@ TOO_LARGE = 1e39
 RANGE_SLACK = 1e-14
 """A stored range has 15 digits, so a training value can lie this share outside it."""
 LONGEST_NOTE = 255
+_CHUNK_ROWS = 50_000
 
 
 class Flaw(IntEnum):
@@ -55,22 +57,35 @@ def is_too_large(number: Operand, is_date: Operand) -> Operand:
 
 @dataclass(frozen=True)
 class Checks:
-    """What was found in each input cell."""
+    """What was found in each input cell, and in each row as a whole."""
 
     columns: Sequence[InputColumn]
     inputs: Sequence[Series]
     unknown_is_typical: bool
+    novelty: Novelty | None = None
 
     @cached_property
     def refused(self) -> Mask:
         refused: Mask = self.flaws.max(axis=1) >= (Flaw.UNUSABLE if self.unknown_is_typical else Flaw.BLANK)
         return refused
 
+    @cached_property
+    def unusual(self) -> Mask:
+        """Which rows have nothing wrong with any cell, yet are far from the training rows."""
+        unusual, flawless = np.zeros(len(self.flaws), bool), np.flatnonzero(~self.flaws.any(axis=1))
+        if self.novelty:
+            for rows in np.split(flawless, range(_CHUNK_ROWS, len(flawless), _CHUNK_ROWS)):
+                unusual[rows] = self.novelty.distances(self.columns, self.take(rows)) > 1
+        return unusual
+
+    def take(self, rows: Indices) -> list[Series]:
+        return [series.take(rows) for series in self.inputs]
+
     def notes(self) -> list[str]:
         """For each row, why it is refused or else what is unlike the training rows; often empty."""
         flaws = self.flaws.copy()
         flaws[(flaws < Flaw.BLANK) & self.refused[:, None]] = Flaw.NONE
-        notes = [""] * len(flaws)
+        notes = [UNUSUAL if each else "" for each in self.unusual.tolist()]
         for row in np.flatnonzero(flaws.any(axis=1)):
             places = np.flatnonzero(flaws[row])[:LONGEST_NOTE]
             note = "; ".join(self._words(self.columns[place], Flaw(flaws[row, place])) for place in places)

@@ -131,10 +131,13 @@ class InputColumn:
         return len(self.coded)
 
     @property
+    def is_time(self) -> bool:
+        return self.features != (Feature(),) or self.join is not None or self.horizon is not None
+
+    @property
     def is_plain(self) -> bool:
         """Whether its own number is all that the network gets of it, and nothing else is asked of that."""
-        is_time = self.features != (Feature(),) or self.join or self.horizon is not None
-        return not (self.labels or self.spellings or is_time)
+        return not (self.labels or self.spellings or self.is_time)
 
     def series(self, numbers: Sequence[float]) -> Series:
         """Made-up rows of this column."""

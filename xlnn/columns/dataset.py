@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from xlnn.arrays import Floats, Indices, Mask
-from xlnn.columns.timeline import Timeline, numbered, unpacked
+from xlnn.arrays import Floats, Indices, Mask, renumber
+from xlnn.columns.timeline import Timeline, unpacked
 from xlnn.values import Label, match_key
 
 UNBOUNDED = (-math.inf, math.inf)
@@ -140,7 +140,7 @@ class Dataset:
     def series_numbers(self) -> Indices:
         """(rows,). A number from 0 for each of the timeline's series."""
         assert self.timeline
-        return numbered([np.zeros(len(self)), *(self.inputs[key].numbers for key in self.timeline.keys)])
+        return renumber(np.zeros(len(self)), *(self.inputs[key].numbers for key in self.timeline.keys))
 
     def take(self, rows: Indices | slice) -> Self:
         return replace(

@@ -10,7 +10,6 @@ from xlnn.columns import rules
 from xlnn.columns.bounds import with_bounds
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Series, Task
-from xlnn.columns.features import Feature
 from xlnn.columns.kinds import refuse_stray_words
 from xlnn.columns.labels import with_spellings
 from xlnn.columns.outliers import without_missing_codes, without_slips
@@ -84,7 +83,7 @@ def prepare_to_resume(table: Table, coding: Coding, options: TrainOptions) -> Da
     """The rows for a saved network to go on learning from, by the same rules as at first."""
     dataset = read_dataset(table, coding, resume=options)
     used = table.take(np.searchsorted(table.row_numbers, dataset.row_numbers))
-    times = [each.name for each in coding.inputs if each.features != (Feature(),) or each.horizon is not None]
+    times = [each.name for each in coding.inputs if each.is_time]
     roles = replace(
         options, input=tuple(coding.input_names), ignore=(), category=(), time=None if times else NONE
     )

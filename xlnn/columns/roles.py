@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from xlnn.arrays import renumber
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.kinds import kind_of, labelled_series, series_of, target_parser
 from xlnn.columns.labels import as_category
@@ -14,7 +15,6 @@ from xlnn.columns.rare_labels import has_only_rare_labels
 from xlnn.columns.rules import with_targets_only
 from xlnn.columns.subjects import holds_id_numbers, is_subject, main_subject
 from xlnn.columns.time_columns import repeats_the_time, time_columns
-from xlnn.columns.timeline import numbered
 from xlnn.columns.unsuitable import (
     Exclusion,
     is_named_like_an_id,
@@ -143,7 +143,7 @@ def default_holdout(profiles: Collection[ColumnProfile]) -> Series | None:
     columns = [each.series for each in profiles if each.series and each.is_time]
     if not columns or not subject:
         return max(columns, key=lambda each: each.holds_years, default=subject)
-    pairs = numbered([subject.numbers, *(each.numbers for each in columns)])
+    pairs = renumber(subject.numbers, *(each.numbers for each in columns))
     is_dated_once = pairs.max() + 1 <= 1.05 * len(np.unique(subject.numbers))
     return max(columns, key=lambda each: each.holds_years) if is_dated_once else subject
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlnn.arrays import Indices
+from xlnn.arrays import Indices, renumber
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.labels import label_counts
 from xlnn.values import Label, as_text
@@ -37,6 +37,7 @@ _TREATMENT = (
 _NUMBER = "id|no|nr|num|number|#|key|code|ref"
 _NAME = r"(?:(?:first|last|full|given|family|user) ?|sur|fore|vor|nach)?name|nom|nombre|naam"
 
+PERSON_OR_RECORD = f"{_PERSON}|{_RECORD}"
 _PERSON_ID = re.compile(rf"(?:.* )?(?:{_PERSON}|staff|personnel|badge) ?(?:{_NUMBER}|{_NAME})")
 _PERSON_NAME = re.compile(rf"(?:{_PERSON})|{_NAME}|id|nr|pid|mrn|ssn|(?:id|name)(?: of)? (?:{_PERSON})")
 _RECORD_NAME = re.compile(rf"(?:.* )?(?:{_RECORD}) ?(?:{_NUMBER}|name)|{_RECORD}")
@@ -144,4 +145,4 @@ def groups_of(column: Series) -> Indices:
     """(rows,). A number from 0 for each of the column's values. Each blank is a group of its own."""
     blank = np.isnan(column.numbers)
     keys = np.where(blank, np.nanmax(column.numbers, initial=0) + np.cumsum(blank), column.numbers)
-    return np.unique(keys, return_inverse=True)[1]
+    return renumber(keys)

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns.coding import Coding, Join
 from xlnn.columns.dataset import Dataset, Kind, Series
 from xlnn.columns.features import Feature, day_of_month, month, weekday, year
 from xlnn.columns.labels import texts_read
 from xlnn.columns.subjects import words_in
-from xlnn.columns.timeline import MONTH_DAYS, YEAR_DAYS, Timeline, numbered, unpacked
+from xlnn.columns.timeline import MONTH_DAYS, YEAR_DAYS, Timeline, unpacked
 from xlnn.errors import OptionError
 from xlnn.messages import Option
 from xlnn.option_types import NONE
@@ -219,7 +219,7 @@ def repeats_the_time(series: Series, columns: Sequence[Series]) -> bool:
 
 
 def _is_function_of(numbers: Floats, others: Floats) -> bool:
-    return bool(numbered([others, numbers]).max() == numbered([others]).max())
+    return bool(renumber(others, numbers).max() == renumber(others).max())
 
 
 def _joined(columns: Sequence[Series]) -> Floats:
@@ -297,7 +297,7 @@ def _series_keys(times: Floats, inputs: Sequence[Series], column: Series) -> tup
     ]
 
     def count(places: Sequence[int], *more: Floats) -> int:
-        return int(numbered([*more, *(inputs[place].numbers[known] for place in places)]).max()) + 1
+        return int(renumber(*more, *(inputs[place].numbers[known] for place in places)).max()) + 1
 
     keys: list[int] = []
     while count(keys, times[known]) < _LEAST_UNIQUE * len(known):

@@ -1,7 +1,6 @@
 """How a table's time runs: its step, its season, and the labels that tell its series apart."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -122,12 +121,3 @@ def _months_after(past: Floats, months: Indices) -> Floats:
 def unpacked(numbers: Floats, per_year: int) -> Floats:
     """A count of periods from numbers such as 202401."""
     return np.asarray(numbers // 100 * per_year + numbers % 100)
-
-
-def numbered(columns: Sequence[Floats | Indices]) -> Indices:
-    """(rows,). A number from 0 for each different combination of the columns' values, in their order."""
-    numbers = np.zeros(len(columns[0]), np.intp)
-    for column in columns:
-        values, places = np.unique(column, return_inverse=True)
-        numbers = np.unique(numbers * len(values) + places, return_inverse=True)[1]
-    return numbers

@@ -13,6 +13,7 @@ from xlnn.columns.labels import label_counts
 from xlnn.columns.parsing import ColumnParser
 from xlnn.columns.subjects import (
     MANY_LABELS,
+    PERSON_OR_RECORD,
     TIME_NAME,
     holds_emails,
     holds_sentences,
@@ -46,13 +47,13 @@ class Exclusion(StrEnum):
     SUBJECT = "a subject with several rows"
 
 
-_THING = (
-    "account|acct|application|booking|case|claim|client|contract|customer|cust|employee|emp|entry|invoice"
-    "|item|line|loan|member|order|part|patient|phone|policy|record|ref|reference|respondent|row|run|sample"
-    "|serial|student|subject|test|ticket|transaction|user"
+_NUMBERED = (
+    f"{PERSON_OR_RECORD}|claim|entry|item|line|loan|part|phone|record|ref|reference|row|run|sample"
+    "|serial|test"
 )
 _ID_NAME = re.compile(
-    rf"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*|(?:{_THING}) ?(?:id|no|nr|num|number|#|key|code|index)"
+    r"(?:.* )?(?:id|uid|uuid|guid|identifier)|id .*"
+    rf"|(?:{_NUMBERED}) ?(?:id|no|nr|num|number|#|key|code|index)"
     r"|#|no|nr|idx|index|key|row|row ?names?|obs|observation|s ?no|s n|sr no|sl no|unnamed \d+|sku"
 )
 _COUNTER_NAME = re.compile(
@@ -128,7 +129,7 @@ def why_unsuitable(series: Series, whole: Table) -> Exclusion | None:
             if _is_nearly_unique(series)
             else None
         )
-    if re.fullmatch(rf"{_THING}|number|num|code", words) and _counts_up(numbers):
+    if re.fullmatch(rf"{_NUMBERED}|number|num|code", words) and _counts_up(numbers):
         return Exclusion.IDENTIFIER
     is_counter = _COUNTER_NAME.fullmatch(words) and column is whole.columns[0]
     return Exclusion.ROW_NUMBER if is_counter and _counts_rows(numbers) else None
@@ -146,7 +147,7 @@ def is_named_like_an_id(name: str) -> bool:
 
 def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
     words = words_in(series.name)
-    is_named = is_named_like_an_id(series.name) or names_subjects(series) or re.fullmatch(_THING, words)
+    is_named = is_named_like_an_id(series.name) or names_subjects(series) or re.fullmatch(_NUMBERED, words)
     is_time = not is_named and TIME_NAME.fullmatch(words) and _most(series, _has_digits)
     if is_subject(series):
         return Exclusion.UNREADABLE if is_time else Exclusion.SUBJECT

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, Mask
-from xlnn.columns.dataset import Dataset, Hashes, Kind, Series, hash_rows
+from xlnn.arrays import Floats, Indices, Mask, renumber
+from xlnn.columns.dataset import Dataset, Kind, Series, hash_rows
 
 _FEW_VALUES = 10
 _FEW_COUNTS = 100
@@ -30,11 +30,6 @@ def find_copies(dataset: Dataset) -> Indices:
     if not measured.all():
         copies[~measured] = len(dataset) + _by_labels(dataset.take(np.flatnonzero(~measured)))
     return renumber(copies)
-
-
-def renumber(keys: Indices | Hashes | Floats) -> Indices:
-    """Numbers from 0 in the order of the keys, equal where the keys are."""
-    return np.unique(keys, return_inverse=True)[1]
 
 
 def count_distinct(groups: Indices) -> int:

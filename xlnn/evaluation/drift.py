@@ -1,15 +1,13 @@
 """Whether new rows, taken together, have moved away from the training rows, and in which inputs."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
 from xlnn.columns.checks import Checks, Flaw
-from xlnn.columns.dataset import Kind, Series
-from xlnn.predictor import Predictor
+from xlnn.columns.dataset import Kind
 
 _FEWEST_ROWS = 20
 _MANY = 0.1  # of the rows, beyond the share that chance would put outside a small table's range
@@ -32,15 +30,14 @@ class Drift:
     share: float
 
 
-def find_drift(predictor: Predictor, inputs: Sequence[Series], training_rows: int) -> list[Drift]:
-    columns, rows = predictor.coding.inputs, len(inputs[0].numbers)
+def find_drift(checks: Checks, training_rows: int) -> list[Drift]:
+    columns, rows = checks.columns, len(checks.flaws)
     if rows < _FEWEST_ROWS:
         return []
-    flaws = Checks(columns, inputs, predictor.unknown_is_typical).flaws
     many = _MANY + 4 / training_rows + 1 / rows
     lopsided = _LOPSIDED + math.sqrt(1 / rows + 1 / training_rows)
     found = []
-    for column, series, its_flaws in zip(columns, inputs, flaws.T, strict=True):
+    for column, series, its_flaws in zip(columns, checks.inputs, checks.flaws.T, strict=True):
         shares = {Shift.OUTSIDE: (np.isin(its_flaws, (Flaw.OUTSIDE, Flaw.BEYOND_HORIZON)).mean(), many)}
         if column.labels:
             # Rare labels were "other" in training too, perhaps in most rows.
@@ -53,11 +50,8 @@ def find_drift(predictor: Predictor, inputs: Sequence[Series], training_rows: in
             Drift(shift, (column.name,), share) for shift, (share, limit) in shares.items() if share > limit
         ]
         found += passed[:1]
-    if predictor.novelty:
-        ordinary = [series.take(np.flatnonzero(~flaws.any(axis=1))) for series in inputs]
-        unusual = np.flatnonzero(predictor.novelty.distances(columns, ordinary) > 1)
-        if len(unusual) > many * rows:
-            places = predictor.novelty.causes(columns, [series.take(unusual) for series in ordinary])
-            names = tuple(columns[place].name for place in places[:_NAMED_INPUTS])
-            found.append(Drift(Shift.COMBINATION, names, len(unusual) / rows))
+    if checks.novelty and checks.unusual.mean() > many:
+        places = checks.novelty.causes(columns, checks.take(np.flatnonzero(checks.unusual)))
+        names = tuple(columns[place].name for place in places[:_NAMED_INPUTS])
+        found.append(Drift(Shift.COMBINATION, names, float(checks.unusual.mean())))
     return found

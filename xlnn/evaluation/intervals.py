@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns.dataset import Dataset
 from xlnn.columns.features import AHEAD, Component
 from xlnn.evaluation.assessment import Assessment, HeldOut
-from xlnn.evaluation.copies import count_distinct, renumber
+from xlnn.evaluation.copies import count_distinct
 from xlnn.evaluation.splits import at_most
 from xlnn.evaluation.trial import coded_inputs
 from xlnn.evaluation.uncertainty import margin

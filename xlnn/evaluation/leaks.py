@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns.dataset import Dataset, Kind, Series
-from xlnn.evaluation.copies import renumber
 from xlnn.evaluation.splits import at_most
 
 _SAMPLE_ROWS = 4_000

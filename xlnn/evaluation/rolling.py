@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns.dataset import Dataset
-from xlnn.columns.timeline import numbered
 from xlnn.evaluation.splits import Split
 
 _MOST_STARTS, _HORIZONS_TESTED = 7, 2.5
@@ -48,7 +47,7 @@ def rolling_splits(dataset: Dataset, overlapping: bool) -> tuple[Split, ...]:
 def stretches(dataset: Dataset, rows: Indices) -> Indices:
     """(rows,). A few stretches of time, each to count once, as a forecast errs alike for a while."""
     times = np.nan_to_num(dataset.times[rows])
-    return numbered([np.floor((times - times.min()) / (np.ptp(times) + 1e-9) * _STRETCHES)])
+    return renumber(np.floor((times - times.min()) / (np.ptp(times) + 1e-9) * _STRETCHES))
 
 
 def distances(dataset: Dataset, split: Split) -> Floats:
@@ -67,11 +66,8 @@ def last_season(dataset: Dataset, split: Split, taught: Floats, otherwise: Float
     lag = timeline.lag(dataset.known_times(split.train))
     wanted = times[split.test] - lag * np.ceil((distances(dataset, split) - timeline.step / 2) / lag)
     # The latest row of the series that is no later than the time wanted, to within half a step.
-    keys = numbered(
-        [
-            series[np.append(split.train, split.test)],
-            np.append(times[split.train], wanted + timeline.step / 2),
-        ]
+    keys = renumber(
+        series[np.append(split.train, split.test)], np.append(times[split.train], wanted + timeline.step / 2)
     )
     order = np.argsort(keys[: len(split.train)], kind="stable")
     found = order[np.searchsorted(keys[order], keys[len(split.train) :], side="right") - 1]

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from xlnn.arrays import Indices, Mask
+from xlnn.arrays import Indices, Mask, renumber
 from xlnn.columns.dataset import Dataset, hash_rows
 from xlnn.columns.subjects import groups_of
-from xlnn.evaluation.copies import count_distinct, find_copies, renumber
+from xlnn.evaluation.copies import count_distinct, find_copies
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _FEWEST_GROUPS_TO_VALIDATE = 5

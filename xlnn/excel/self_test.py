@@ -24,6 +24,7 @@ from xlnn.excel.ranges import cells_at, read_cells, read_values, write_cells
 from xlnn.excel.selection import Selection
 from xlnn.excel.store import Stored, calculator_rows, require_agreement, store
 from xlnn.excel.writer import write_sheet
+from xlnn.explanation import explain
 from xlnn.job.metrics import evaluate, score_table
 from xlnn.job.trained import Trained
 from xlnn.messages import counted
@@ -31,6 +32,7 @@ from xlnn.options import TrainOptions
 from xlnn.predictor import Predictions
 from xlnn.sheets import styles
 from xlnn.sheets.block import block_cells
+from xlnn.sheets.explain_sheet import largest_area
 from xlnn.sheets.sheet import Area, Formula, Sheet, Style
 from xlnn.training.control import Control
 from xlnn.values import NOT_AVAILABLE, ErrorValue, Value
@@ -63,6 +65,8 @@ def self_test(app: xlwings.App) -> None:
         ("NNPROBA agrees with Python", checks.check_nnproba, no_lambda),
         ("NNINTERVAL agrees with Python", checks.check_nninterval, no_lambda),
         ("NNCHECK agrees with Python", checks.check_nncheck, no_lambda),
+        ("NNEXPLAIN agrees with Python", checks.check_nnexplain, no_lambda),
+        ("The Explain sheet agrees with Python", checks.check_explain_sheet, no_lambda),
         ("A network of one input agrees with Python", checks.check_one_input, None),
         ("Predict fills an Excel Table", checks.check_predict_button, None),
         ("NNPREDICT_PY agrees with Python", checks.check_nnpredict_py, no_python),
@@ -145,7 +149,7 @@ class SelfTest:
 
     def check_calculator(self) -> None:
         for name in ("net", "net_2"):
-            page = self.book.sheets[self._network(name)[1].sheets[-1]]
+            page = self.book.names[self._network(name)[1].name].refers_to_range.sheet
             given, results = calculator_rows(page, self.trained[name].predictor)
             new_rows = read_values(self.book.sheets["New"], _NEW)[1:]
             for inputs, expected in zip(new_rows, self._expected(name), strict=True):
@@ -173,6 +177,22 @@ class SelfTest:
 
     def check_nncheck(self) -> None:
         self._spill(f"NNCHECK(net,{_ARGUMENTS})", [[note or None] for note in self._predictions("net").notes])
+
+    def check_nnexplain(self) -> None:
+        for name in ("net", "net_2"):
+            self._spill(f"NNEXPLAIN({name},{_ARGUMENTS})", _cells(self._explained(name)))
+
+    def check_explain_sheet(self) -> None:
+        trained, stored = self._network("net")
+        network, page = (self.book.sheets[name] for name in stored.sheets[-2:])
+        row = read_values(self.book.sheets["New"], _NEW)[1]
+        write_cells(network, calculator_rows(network, trained.predictor)[0], [row])
+        native.calculate(network)
+        native.calculate(page)
+        largest_first = sorted(self._explained("net")[0, 1:].tolist(), key=abs, reverse=True)
+        require_agreement(
+            read_values(page, largest_area(len(row))), [[each] for each in largest_first], page.name
+        )
 
     def check_one_input(self) -> None:
         """Excel treats a lone value otherwise than an array of one. Storing already checks the calculator."""
@@ -224,6 +244,9 @@ class SelfTest:
         self._network("net_2")
         table = Selection(self.book.sheets["New"], [_NEW]).read()
         return self.trained[name].predictor.predict(table, as_formulas=True)
+
+    def _explained(self, name: str) -> Floats:
+        return explain(self._network(name)[0].predictor, self._predictions(name).checks)
 
     def _expected(self, name: str) -> list[list[Value]]:
         predictions = self._predictions(name)

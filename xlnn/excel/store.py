@@ -19,6 +19,7 @@ from xlnn.job.trained import Trained
 from xlnn.messages import listed
 from xlnn.predictor import Predictor
 from xlnn.sheets.block import FORMAT_VERSION, block_cells
+from xlnn.sheets.explain_sheet import EXPLAIN_SHEET, can_explain, explain_sheet
 from xlnn.sheets.forecast_sheet import forecast_sheet, function_calls
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import network_sheet
@@ -74,21 +75,31 @@ def store(
         sheets.insert(-1, forecast_sheet(trained.predictor, trained.outlook, calls))
     if native.counts_from_1904(book):
         sheets = list(map(in_1904, sheets))
+    # Without LAMBDA, Excel takes no array formula as long as the Explain sheet's from an add-in.
+    explains = has_lambda and can_explain(trained.predictor)
     transaction = transaction or Transaction()
     with transaction.open(book):
-        pages, refused = transaction.add_sheets([sheet.name for sheet in sheets]), []
+        pages, refused = (
+            transaction.add_sheets([sheet.name for sheet in sheets] + [EXPLAIN_SHEET] * explains),
+            [],
+        )
+        own = pages[len(sheets) - 1]
+        if explains:
+            sheets.append(explain_sheet(trained.predictor, own.name, block))
         for page, sheet in zip(pages, sheets, strict=True):
             write_sheet(page, sheet)
             refused += finish_sheet(page, sheet)
-        _verify_block(pages[-1], block, block_cells(trained))
+        _verify_block(own, block, block_cells(trained))
         if has_lambda:
             define_functions(book, transaction)
         if previous:
             transaction.name_cells(previous, book.names[name].refers_to_range)
-        transaction.name_cells(name, cells_at(pages[-1], block))
-        _verify_prediction(pages[-1], trained, has_lambda, transaction)
+        transaction.name_cells(name, cells_at(own, block))
+        _verify_prediction(own, trained, has_lambda, transaction)
         if trained.outlook:
-            native.calculate(pages[-2])  # its formulas were written before the names that they use
+            native.calculate(
+                pages[pages.index(own) - 1]
+            )  # its formulas were written before the names that they use
         pages[0].activate()
         return Stored(name, previous, [page.name for page in pages], has_lambda, refused)
 

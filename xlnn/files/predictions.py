@@ -21,7 +21,6 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.indexed_list import IndexedList
 
 from xlnn.columns.dataset import Kind
-from xlnn.columns.transform import read_inputs
 from xlnn.errors import OutputError
 from xlnn.explanation import explain
 from xlnn.files.paths import OutputFile
@@ -73,16 +72,16 @@ class PredictedTable:
     ) -> None:
         """`explained` is the place of the target to add contributions for."""
         self._predictor, self._table, self._intervals = predictor, table, intervals
-        self.inputs = read_inputs(table, predictor.coding)
-        self._predictions = predictor.predict_inputs(self.inputs)
+        self._predictions = predictor.predict(table)
+        self.checks = self._predictions.checks
         self.header = [*table.header, *prediction_headers(predictor, table.names, intervals)]
         self._looks = [None] * len(table.names) + prediction_styles(predictor, intervals)
         self._contributions = np.empty((len(table), 0))
         if explained is not None:
-            self._contributions = explain(predictor, self.inputs, explained)
+            self._contributions = explain(predictor, self.checks, explained)
             self.header += explanation_headers(predictor, map(shown, self.header))
             self._looks += [contribution_style(predictor, explained)] * self._contributions.shape[1]
-        self.refused = sum(values[0] is None for values in self._predictions.values)
+        self.refused = int(self.checks.refused.sum())
         self.warned = sum(map(bool, self._predictions.notes)) - self.refused
         """How many rows have a prediction, and a note on why to doubt it."""
 

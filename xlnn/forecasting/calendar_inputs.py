@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns import features
 from xlnn.columns.coding import Coding
 from xlnn.columns.dataset import Dataset, Kind
 from xlnn.columns.features import Component, Feature
 from xlnn.columns.time_columns import with_time_inputs
-from xlnn.columns.timeline import YEAR_DAYS, Timeline, numbered
+from xlnn.columns.timeline import YEAR_DAYS, Timeline
 from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.splits import at_most
 from xlnn.evaluation.trial import coded_inputs, coded_targets
@@ -235,10 +235,10 @@ def components_that_matter(coding: Coding, dataset: Dataset, rows: Indices) -> s
         if timeline.is_dated and timeline.step < 1.5 and len(left) and special_days(times[known], left):
             found.add(Component.SPECIAL_DAYS)
         for component, groups in groupings:
-            for within in [np.zeros(len(left), np.intp), *[numbered([series[known]])] * bool(timeline.keys)]:
+            for within in [np.zeros(len(left), np.intp), *[renumber(series[known])] * bool(timeline.keys)]:
                 if len(left) > 3 and _differs(left, groups[known], within):
                     found.add(component)
-                    left = _less_means(left, numbered([within, groups[known]]))
+                    left = _less_means(left, renumber(within, groups[known]))
     return found
 
 
@@ -268,7 +268,7 @@ def _less_means(values: Floats, groups: Indices) -> Floats:
 
 def _differs(values: Floats, groups: Floats, series: Indices) -> bool:
     """An analysis of variance of the groups within each series."""
-    cells = numbered([series, groups])
+    cells = renumber(series, groups)
     before, after = (float(np.square(_less_means(values, each)).sum()) for each in (series, cells))
     return _beats_chance(
         before - after, int(cells.max() - series.max()), after, len(values) - int(cells.max()) - 1

@@ -10,11 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns.coding import Coding
 from xlnn.columns.features import BETWEEN, Component, Feature
 from xlnn.columns.time_columns import with_time_inputs
-from xlnn.columns.timeline import numbered
 from xlnn.evaluation.linear import fit_linear
 from xlnn.evaluation.splits import at_most
 from xlnn.forecasting.calendar_inputs import season_inputs
@@ -67,7 +66,7 @@ class Forecaster:
             inputs=np.hstack([others, design(timeline, inputs, parts.times)[:, :-1]]),
             targets=parts.regression.scale.sums(parts.targets) - parts.smoothed[1],
             output=Output.LINEAR,
-            groups=numbered([(parts.times.max() - parts.times + timeline.step / 2) // stretch]),
+            groups=renumber((parts.times.max() - parts.times + timeline.step / 2) // stretch),
             sources=np.append(sources, len(parts.coding.inputs) + np.array(components)),
         )
         return cls(parts, learn(problem))

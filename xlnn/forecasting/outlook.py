@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns.coding import Coding, places_among
 from xlnn.columns.dataset import Dataset, Series, Task
-from xlnn.columns.timeline import Timeline, numbered
+from xlnn.columns.timeline import Timeline
 from xlnn.options import TrainOptions
 
 USUAL_ROWS, MOST_ROWS = 1_000, 5_000
@@ -42,7 +42,7 @@ def needed_inputs(dataset: Dataset) -> list[str]:
         each.name
         for place, each in enumerate(dataset.inputs)
         if place not in (timeline.place, timeline.part)
-        and numbered([series, each.numbers]).max() > series.max()
+        and renumber(series, each.numbers).max() > series.max()
     ]
 
 

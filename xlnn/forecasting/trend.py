@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, renumber
 from xlnn.columns import features
 from xlnn.columns.features import Feature
 from xlnn.columns.timeline import Timeline
@@ -77,7 +77,7 @@ class Curves:
     ) -> Self:
         """For `count` series, from each row's time, series and value. NaN is a blank value."""
         known, last = ~np.isnan(values), times.max()
-        bins = np.unique(-timeline.bins(times, last), return_inverse=True)[1]
+        bins = renumber(-timeline.bins(times, last))
         centres = np.bincount(bins, times) / np.bincount(bins)
         cells, shape = (bins * count + series)[known], (len(centres), count)
         counts = np.bincount(cells, minlength=len(centres) * count).reshape(shape).astype(float)

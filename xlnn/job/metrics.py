@@ -120,7 +120,7 @@ def _short_of_perfect(share: float) -> float:
 
 def evaluate(predictor: Predictor, dataset: Dataset) -> Json:
     """The scores on these rows. Refused rows are left out and counted, and an unknown class is a miss."""
-    refused = predictor.refused(dataset.inputs)
+    refused = predictor.checks(dataset.inputs).refused
     if refused.all():
         raise DataError(
             "The network can predict none of these rows, as each has an input that is blank, unknown or "

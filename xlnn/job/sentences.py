@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from xlnn.columns.checks import Checks
 from xlnn.columns.coding import Coding, TargetColumn
-from xlnn.columns.dataset import Dataset, Kind, Series, Task
+from xlnn.columns.dataset import Dataset, Kind, Task
 from xlnn.columns.features import Component
 from xlnn.columns.time_columns import is_attribute
 from xlnn.evaluation.assessment import FEWEST_ROWS, Assessment, HeldOut, TargetAssessment
@@ -390,11 +391,9 @@ _DRIFTS = {
 }
 
 
-def drift_notes(trained: Trained, inputs: Sequence[Series]) -> list[str]:
+def drift_notes(trained: Trained, checks: Checks) -> list[str]:
     """A sentence if many of these rows are unlike the training rows."""
-    drifts = sorted(
-        find_drift(trained.predictor, inputs, trained.record.rows), key=lambda each: each.shift.value
-    )
+    drifts = sorted(find_drift(checks, trained.record.rows), key=lambda each: each.shift.value)
     parts = [
         f"{_DRIFTS[each.shift].format(listed(each.inputs))} ({each.share:.0%} of them)" for each in drifts
     ]

@@ -19,6 +19,8 @@ from xlnn.sheets.sheet import Area, Chart, Content, Formula, Plot, Sheet, Style
 from xlnn.sheets.terms import BlockTerms, shown_amount
 from xlnn.values import Label, as_text
 
+EXPLAIN_SHEET = "Explain"
+
 _MOST_INPUTS = 100
 _SHOWN = 10
 _TABLE_ROW, _CHART_ROWS = 7, 18
@@ -31,6 +33,11 @@ def can_explain(predictor: Predictor) -> bool:
     return len(predictor.coding.inputs) <= _MOST_INPUTS
 
 
+def largest_area(count: int) -> Area:
+    """The cells that list so many contributions, the largest first."""
+    return Area(_TABLE_ROW + 1, 3, count)
+
+
 def explain_sheet(predictor: Predictor, network_sheet: str, block: Area) -> Sheet:
     """`block` is on the sheet of that name, under the calculator."""
     return _Explanation(predictor, network_sheet, block).sheet
@@ -41,7 +48,7 @@ class _Explanation(BlockTerms):
 
     def __init__(self, predictor: Predictor, network_sheet: str, block: Area) -> None:
         super().__init__(predictor, network_sheet, block)
-        self.sheet, self.count = Sheet("Explain", gridlines=False), len(self.coding.inputs)
+        self.sheet, self.count = Sheet(EXPLAIN_SHEET, gridlines=False), len(self.coding.inputs)
         self.shown = min(_SHOWN, self.count)
         self.layers = predictor.network.neurons(typical_coded(self.coding)[None])
         self.typical = predictor.predict_inputs([each.series([each.typical]) for each in self.coding.inputs])
@@ -144,7 +151,7 @@ class _Explanation(BlockTerms):
         table = sheet.put(
             _TABLE_ROW + 1, 0, [self._ranked(rank, contributions) for rank in range(self.shown)]
         )
-        amounts = Area(table.row, 3, self.shown)
+        amounts = largest_area(self.shown)
         if self.count > self.shown:
             rest = Formula(f"SUM({contributions})-SUM({amounts})", 0.0)
             sheet.put(table.last_row + 1, 0, [["All other inputs", None, None, rest]])

@@ -14,16 +14,10 @@ from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.axes import axis_for
 from xlnn.sheets.network_sheet import NETWORK_SHEET
-from xlnn.sheets.prediction_columns import (
-    input_style,
-    prediction_cells,
-    prediction_headers,
-    prediction_styles,
-    working_headers,
-)
+from xlnn.sheets.prediction_columns import add_results, input_style, prediction_styles, result_columns
 from xlnn.sheets.report.page import number_cell, short
 from xlnn.sheets.row_formulas import RowFormulas
-from xlnn.sheets.sheet import Area, Chart, Formula, Plot, Sheet, Style
+from xlnn.sheets.sheet import Area, Chart, Plot, Sheet, Style
 from xlnn.values import Value, as_text
 
 Sources = Callable[[Area, Area, Area], list[str]]
@@ -56,38 +50,19 @@ def function_calls(predictor: Predictor, name: str) -> Sources:
 def forecast_sheet(predictor: Predictor, outlook: Outlook, sources: Sources | None) -> Sheet:
     """Without `sources`, the predictions are values."""
     sheet = Sheet("Forecast", frozen_rows=1)
-    columns, has_intervals = predictor.coding.inputs, bool(predictor.intervals)
-    headers = prediction_headers(predictor, predictor.coding.input_names, has_intervals)
-    sheet.append([[*predictor.coding.input_names, *headers]], styles.HEADER)
+    columns, predictions = predictor.coding.inputs, predictor.predict_inputs(outlook.inputs)
+    results = result_columns(predictor, predictions)
+    sheet.append([predictor.coding.input_names], styles.HEADER)
     for place, (column, series) in enumerate(zip(columns, outlook.inputs, strict=True)):
         cells = sheet.put(1, place, ([cell] for cell in _as_typed(column, series)), input_style(column))
     inputs, first = Area(1, 0, 1, len(columns)), Area(1, len(columns))
-    beside = first.column + len(headers) + 1
+    beside = first.column + len(results) + 1
     working = Area(1, beside + _CHART_COLUMNS + 1 + _PAST_COLUMNS * MOST_CHARTS)
 
-    predictions = predictor.predict_inputs(outlook.inputs)
-    results = list(zip(*prediction_cells(predictor, predictions, has_intervals), strict=True))
-    looks = [*prediction_styles(predictor, has_intervals)[:-1], styles.WARNING]
-    formulas = sources(inputs, first, working) if sources else []
-    for place, (values, look) in enumerate(zip(results, looks, strict=True)):
-        if formulas:
-            formula = Formula(formulas[place], None, is_array=True)
-            sheet.fill_down(
-                1, first.column + place, formula, ["" if each is None else each for each in values], look
-            )
-        else:
-            sheet.put(1, first.column + place, ([each] for each in values), look)
-    parts = formulas[len(results) :]
-    for place, (header, source) in enumerate(
-        zip(working_headers(len(parts)), parts, strict=True), working.column
-    ):
-        sheet.put(0, place, [[header]], styles.REMARK)
-        sheet.fill_down(1, place, Formula(source, None, is_array=True), [""] * cells.rows, styles.REMARK)
-
+    predicted = replace(first, rows=cells.rows, columns=len(predictor.coding.targets))
+    add_results(sheet, results, sources(inputs, first, working) if sources else [], predicted, working)
     sheet.styles += [
         (replace(inputs, rows=cells.rows), styles.ENTRY),
-        (Area(0, first.column, 1, len(headers)), styles.RESULT),
-        (Area(1, first.column, cells.rows, len(predictor.coding.targets)), styles.LABEL),
         (Area(0, 0, cells.rows + 1, beside - 2), Style(align="right")),
     ]
     sheet.widths = styles.fitted_widths([row[: beside - 2] for row in sheet.rows[:20]])

@@ -1,14 +1,16 @@
 """The columns that a prediction adds beside a table, and how they and the inputs look."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap, zip_longest
+from typing import NamedTuple
 
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Task
 from xlnn.columns.features import TIME_OF_DAY
 from xlnn.predictor import Predictions, Predictor
 from xlnn.sheets import styles
-from xlnn.sheets.sheet import Style
-from xlnn.values import Label, as_text, free_name, match_key
+from xlnn.sheets.sheet import Area, Formula, Sheet, Style
+from xlnn.values import Label, Value, as_text, free_name, match_key
 
 
 def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), intervals: bool = False) -> list[str]:
@@ -24,11 +26,6 @@ def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), interval
 def explanation_headers(predictor: Predictor, taken: Iterable[str]) -> list[str]:
     inputs = predictor.coding.input_names
     return free_headers(["typical prediction", *(f"contribution of {name}" for name in inputs)], taken)
-
-
-def working_headers(count: int) -> list[str]:
-    """For the cells that hold parts of long formulas."""
-    return [f"working {number}" for number in range(1, count + 1)]
 
 
 def free_headers(headers: Iterable[str], taken: Iterable[str]) -> list[str]:
@@ -66,6 +63,47 @@ def prediction_cells(
             numbers = predictions.intervals[row].tolist()
         shown = [None] * len(numbers) if values[0] is None else numbers
         yield [*values, *shown, predictions.notes[row] or None]
+
+
+class ResultColumn(NamedTuple):
+    header: str
+    values: Sequence[Value]
+    style: Style | None
+
+
+def result_columns(predictor: Predictor, predictions: Predictions) -> list[ResultColumn]:
+    """Those beside a sheet's inputs: `prediction_cells`, with any intervals."""
+    intervals = bool(predictor.intervals)
+    headers = prediction_headers(predictor, predictor.coding.input_names, intervals)
+    values = zip(*prediction_cells(predictor, predictions, intervals), strict=True)
+    looks = [*prediction_styles(predictor, intervals)[:-1], styles.WARNING]
+    return list(starmap(ResultColumn, zip(headers, values, looks, strict=True)))
+
+
+def add_results(
+    sheet: Sheet, columns: Sequence[ResultColumn], sources: Sequence[str], cells: Area, working: Area
+) -> None:
+    """Fill the rows of `cells` and head them. Sources beyond the columns' own hold parts of long formulas.
+
+    Those go from `working` on. With no sources, the results are values.
+    """
+    parts = [
+        ResultColumn(f"working {place + 1}", (), styles.REMARK)
+        for place in range(len(sources) - len(columns))
+    ]
+    places = [
+        *range(cells.column, cells.column + len(columns)),
+        *range(working.column, working.column + len(parts)),
+    ]
+    for place, column, source in zip_longest(places, [*columns, *parts], sources):
+        sheet.put(0, place, [[column.header]], styles.HEADER)
+        if source:
+            values = ["" if each is None else each for each in column.values]
+            values += [""] * (cells.rows - len(values))
+            sheet.fill_down(cells.row, place, Formula(source, None, is_array=True), values, column.style)
+        else:
+            sheet.put(cells.row, place, ([each] for each in column.values), column.style)
+    sheet.styles += [(Area(0, cells.column, 1, len(columns)), styles.RESULT), (cells, styles.LABEL)]
 
 
 def input_style(column: InputColumn) -> Style | None:

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, Mask
+from xlnn.arrays import Floats, Indices, Mask, renumber
 from xlnn.network import Output, Scaling
 from xlnn.ridge import ridge_weights
 from xlnn.training.auto.families import Basis, Steps
@@ -106,7 +106,7 @@ class _Teacher:
         outputs = Scaling(scaler.outputs.centre[[place]], scaler.outputs.scale[[place]])
         logarithm = None if prior.is_smooth else LogTransform.suiting(problem, outputs, _SHIFT, _HEADROOM)
         sites = Sites((logarithm or outputs).apply(problem.targets)[:, 0], not problem.output.is_regression)
-        kernel = Kernel(prior, np.unique(problem.sources[warp.used], return_inverse=True)[1], warp.is_amount)
+        kernel = Kernel(prior, renumber(problem.sources[warp.used]), warp.is_amount)
         warped = warp.apply(scaler.scaled(problem.inputs))
         process = GaussianProcess(kernel, warped, problem.groups, sites, rng, effort_for(problem).batch_rows)
         held_out, sums = np.full(len(is_known), np.nan), process.held_out(cv.folds[is_known])[:, None]
