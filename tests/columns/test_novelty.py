@@ -3,6 +3,7 @@ import pytest
 from sklearn.covariance import EmpiricalCovariance
 
 import xlnn
+from xlnn.columns.checks import Checks
 from xlnn.columns.coding import InputColumn
 from xlnn.columns.dataset import Kind, Series
 from xlnn.columns.novelty import UNUSUAL, Novelty
@@ -48,6 +49,19 @@ def test_an_unusual_combination_is_flagged_and_few_ordinary_rows_are(make, rows,
     model = trained_on(make(rng, rows))
     assert model.check(table(np.array([odd], float))) == [UNUSUAL]
     assert model.check(table(make(rng, 3000))).count(UNUSUAL) <= 0.02 * 3000
+
+
+@pytest.mark.parametrize("make", [related, mixture])
+def test_thirty_rows_seldom_set_too_tight_a_limit(make):
+    def inputs_of(numbers):
+        return [Series(name, Kind.NUMBER, column) for name, column in table(numbers).items()]
+
+    shares = []
+    for rng in map(np.random.default_rng, range(40)):
+        known, new = inputs_of(make(rng, 30)), inputs_of(make(rng, 1000))
+        columns = list(map(InputColumn.fit, known))
+        shares.append(Checks(columns, new, False, Novelty.fit(columns, known, np.arange(30))).unusual.mean())
+    assert np.quantile(shares, 0.95) <= 0.02
 
 
 def test_one_cluster_gives_the_mahalanobis_distance():

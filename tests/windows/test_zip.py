@@ -132,9 +132,9 @@ def test_train_finish_predict_and_self_test_over_com(windows):
     found = json.loads(printed.splitlines()[-1])
     assert (found["doctor"].count("ok  "), "FAILED" in found["doctor"]) == (5, False), found["doctor"]
     assert "The network is named net" in found["window"], found["window"]
-    assert (found["sheets"][:2], found["sheets"][-1], found["is free"]) == (
+    assert (found["sheets"][:2], found["sheets"][-2:], found["is free"]) == (
         ["Data", "Report"],
-        "Network",
+        ["Network", "Explain"],
         True,
     )
     expected = xlnn.load(path.with_stem("saved")).predict(sales(3))

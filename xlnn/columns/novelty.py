@@ -121,7 +121,6 @@ def _limit(standard: Floats) -> float:
         inside = ((new >= known.min(axis=0)) & (new <= known.max(axis=0))).all(axis=1)
         distances += nearest[inside].tolist()
     passing = max(0, math.floor(_FLAGGED * len(standard)) - 1)
-    # The largest of few distances is often too small. That of an ordinary row is about the root of its width.
-    return max([*sorted(distances, reverse=True)[passing:], math.sqrt(standard.shape[1])]) * (
-        1 + 9 / len(standard)
-    )
+    # The largest of few distances is often too small. Most ordinary rows lie within 1 of the width's root.
+    limit: float = max([*sorted(distances, reverse=True)[passing:], math.sqrt(standard.shape[1]) + 1])
+    return limit * (1 + 9 / len(standard))
