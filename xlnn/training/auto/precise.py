@@ -113,8 +113,8 @@ class Precise:
         for place, form in enumerate(forms):
             start = cls(basis, form, _starting_stack(sizes, cv, trainer.rng))
             found, error = start._searched(cv, trainer, activity.part(place, len(forms)))
-            if error < least:
-                best, least = found, error
+            if error < least:  # the logarithm comes last, and wins a close race as it extrapolates better
+                best, least = found, min(least, error / _CLEAR_WIN)
         return best
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
@@ -136,9 +136,11 @@ class Precise:
         test = replace(cv, problem=cv.problem.take(held_out))
         scaled, latest, error = cv.scaler.scaled(test.problem.inputs), self, np.inf
         for place in range(_ROUNDS):
+            cost = learner.measure()[0]
             latest = latest._trained(learner, _ROUND_EPOCHS, trainer, activity.part(place, _ROUNDS))
             before, error = error, test.squared_errors(output_sums(self._on_inputs(), scaled)).mean()
-            if error > _PROGRESS * before:
+            # One extreme held-out row can hide a round's progress, which the training rows then show.
+            if error > _PROGRESS * before and learner.measure()[0] > _CLEAR_WIN * cost:
                 break
         return latest, error
 
