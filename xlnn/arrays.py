@@ -1,4 +1,4 @@
-"""Names for the array types that pass between packages."""
+"""The array types that pass between packages, and two conversions that many of them need."""
 
 from typing import Any
 

@@ -79,11 +79,8 @@ def store(
     explains = has_lambda and can_explain(trained.predictor)
     transaction = transaction or Transaction()
     with transaction.open(book):
-        pages, refused = (
-            transaction.add_sheets([sheet.name for sheet in sheets] + [EXPLAIN_SHEET] * explains),
-            [],
-        )
-        own = pages[len(sheets) - 1]
+        pages = transaction.add_sheets([sheet.name for sheet in sheets] + [EXPLAIN_SHEET] * explains)
+        own, refused = pages[len(sheets) - 1], []
         if explains:
             sheets.append(explain_sheet(trained.predictor, own.name, block))
         for page, sheet in zip(pages, sheets, strict=True):
@@ -96,10 +93,8 @@ def store(
             transaction.name_cells(previous, book.names[name].refers_to_range)
         transaction.name_cells(name, cells_at(own, block))
         _verify_prediction(own, trained, has_lambda, transaction)
-        if trained.outlook:
-            native.calculate(
-                pages[pages.index(own) - 1]
-            )  # its formulas were written before the names that they use
+        if trained.outlook:  # its formulas were written before the names that they use
+            native.calculate(pages[pages.index(own) - 1])
         pages[0].activate()
         return Stored(name, previous, [page.name for page in pages], has_lambda, refused)
 

@@ -32,7 +32,7 @@ _FLAG_SIZE = 1.4
 _SHIFT, _HEADROOM = 0.1, 4
 _STEPS_EACH, _MOST_STEPS, _STEP_SLOPE = 7, 200, 0.6
 _LEAST_GAIN, _MOST_GAIN, _BROADEST, _NARROWEST = 0.4, 1.2, 0.5, 2.0
-_BUMPS_A_SLOPE = 2
+_BUMPS_A_SLOPE, _ROWS_A_CENTRE = 2, 5
 _RIDGE_AN_ERROR, _RIDGE = 1e-5, 1e-6
 """The output layer's penalty grows with the held-out error, as a noisy target needs no close copy."""
 
@@ -167,7 +167,8 @@ class Student:
             cv.errors_by_output(blind),
         )
         ridge = _RIDGE_AN_ERROR * max(errors.min() if problem.output.is_regression else errors.mean(), 1e-5)
-        neurons = _dictionary(kernels, warped, rows, effort.neurons, rng)
+        one_a_group = np.unique(problem.groups, return_index=True)[1]
+        neurons = _dictionary(kernels, warped, one_a_group, effort.neurons, rng)
         if has_trend:
             line = _least_squares(probes, sums, _RIDGE)
             network = _plus(
@@ -225,7 +226,7 @@ def _plus(network: Matrices, line: Floats, values: Floats) -> Matrices:
 
 
 def _dictionary(
-    kernels: list[Kernel], warped: Floats, rows: int, neurons: int, rng: np.random.Generator
+    kernels: list[Kernel], warped: Floats, rows: Indices, neurons: int, rng: np.random.Generator
 ) -> Floats:
     """(probes, about `neurons`). Slopes follow a process's broad shape, and bumps its detail."""
     slopes = math.ceil(neurons / len(kernels) / (1 + _BUMPS_A_SLOPE))
@@ -247,15 +248,24 @@ def _slope_sums(kernel: Kernel, warped: Floats, neurons: int, rng: np.random.Gen
     return np.asarray(sums * gains / sums.std(axis=0))
 
 
-def _bump_sums(kernel: Kernel, warped: Floats, rows: int, neurons: int, rng: np.random.Generator) -> Floats:
+def _bump_sums(
+    kernel: Kernel, warped: Floats, rows: Indices, neurons: int, rng: np.random.Generator
+) -> Floats:
     """(probes, neurons). Squared distances from a centre, of which tanh makes a bump like the kernel's own.
 
-    A squared distance is a sum over the inputs, so the steps can form it. Real rows are the first centres.
+    A squared distance is a sum over the inputs, so the steps can form it. The weights show each centre, so
+    it is the mean of several of `rows`, and never a row of the table.
     """
     points = kernel.bent(warped) * np.sqrt(kernel.weights[0] * (1 if kernel.prior.is_smooth else 2))
-    centres = points[np.append(rng.permutation(rows), rows + rng.permutation(len(points) - rows))[:neurons]]
-    squares = np.square(points).sum(axis=1, keepdims=True) + np.square(centres).sum(axis=1)
-    return np.asarray((squares - 2 * points @ centres.T) * np.geomspace(_BROADEST, _NARROWEST, neurons))
+    places = np.append(rng.permutation(rows), rng.permutation(len(points)))[:neurons]
+    nearest = _squared_distances(points[places], points[rows]).argsort(axis=1)[:, :_ROWS_A_CENTRE]
+    squares = _squared_distances(points, points[rows[nearest]].mean(axis=1))
+    return squares * np.geomspace(_BROADEST, _NARROWEST, neurons)
+
+
+def _squared_distances(first: Floats, second: Floats) -> Floats:
+    lengths = np.square(first).sum(axis=1, keepdims=True) + np.square(second).sum(axis=1)
+    return np.asarray(lengths - 2 * first @ second.T)
 
 
 def _least_squares(values: Floats, wanted: Floats, ridge: float) -> Floats:
