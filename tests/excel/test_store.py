@@ -48,10 +48,13 @@ def looks(page):
     def look(cell):
         font, fill, place = cell.font, cell.fill.fgColor.rgb, cell.alignment
         colour = font.color.rgb[2:] if font.color and font.color.type == "rgb" else None
-        style = font.b, font.i, font.sz, colour, cell.fill.fill_type and fill[2:], cell.number_format
-        value = cell.value
+        code = cell.number_format.replace("\\-", "-")  # Excel escapes a minus sign as it saves
+        style = font.b, font.i, font.sz, colour, cell.fill.fill_type and fill[2:], code
+        value = getattr(cell.value, "text", cell.value)  # an array formula is an object
         if cell.data_type == "f":  # Excel spells small numbers its own way
             value = re.sub(r"\d[\d.]*(E[-+]?\d+)?", lambda number: repr(float(number[0])), value)
+        elif isinstance(value, float):  # the rest of an array formula, which each works out its own way
+            value = pytest.approx(value, rel=1e-12, abs=0)
         return value, *style, place.horizontal, place.vertical or "bottom", bool(place.wrap_text)
 
     return {cell.coordinate: look(cell) for row in page.iter_rows() for cell in row if cell.value is not None}

@@ -107,7 +107,8 @@ def test_the_workbook_agrees_with_python_and_refuses_and_flags_the_same_rows(tmp
     ):
         predictor = trained.predictor
         inputs = python_inputs(predictor, [row])
-        expected = None if predictor.refused(inputs)[0] else predictor.novelty.distances(INPUTS, inputs)[0]
+        is_refused = predictor.checks(inputs).refused[0]
+        expected = None if is_refused else predictor.novelty.distances(INPUTS, inputs)[0]
         assert [distance] == (["#N/A"] if expected is None else [pytest.approx(expected, abs=1e-6)])
 
 
