@@ -21,6 +21,27 @@ def test_training_brings_a_pruned_network_much_closer_to_the_wide_one(output, ou
     assert np.mean((after - ideal) ** 2) < 0.3 * np.mean((before - ideal) ** 2)
 
 
+def compacted_towards(function, network, error):
+    rng = np.random.default_rng(0)
+
+    def draw():
+        rows = rng.normal(size=(1000, 3))
+        return rows, function(rows)
+
+    return compacted(network, draw, Output.LINEAR, error, rng)
+
+
 def test_a_network_stays_large_where_a_small_one_would_cost_accuracy():
-    wide, rng = random_matrices(3, 100, 80, 1), np.random.default_rng(0)
-    assert compacted(wide, wide, lambda: rng.normal(size=(300, 3)), Output.LINEAR, 1e-6, rng) is wide
+    wide = random_matrices(3, 100, 80, 1)
+    assert compacted_towards(lambda rows: output_sums(wide, rows), wide, 1e-6) is wide
+
+
+def test_a_small_network_is_trained_only_if_it_misses_enough_of_the_blend_to_matter():
+    small = random_matrices(3, 12, 12, 1)
+
+    def blend(rows):
+        return output_sums(small, rows) + 0.1 * np.sin(rows[:, :1])
+
+    assert compacted_towards(blend, small, error=10) is small
+    trained = compacted_towards(blend, small, error=0.01)
+    assert np.std(output_sums(trained, FRESH) - blend(FRESH)) < 0.015

@@ -1,7 +1,7 @@
 """Blending candidates by their held-out errors, and making one network of the blend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol, Self
 
@@ -31,7 +31,9 @@ _LEAST_GAP = 0.02
 """A mean squared difference between two models' predictions, as a share of their squared error."""
 _TELLING_ROWS, _CLEAR_LOSS = 250, 1.5
 """So many rows are enough to drop a process with so many times the others' squared error."""
+_EVEN_ROWS, _MOST_ODDS = 750, 4
 _MOST_GAIN = 30
+_REFINED_SHARE = 0.9
 _MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT = 20_000, 128
 _FEWEST_ROWS, _PLENTY_OF_ROWS, _LEAST_SHARE, _MOST_OUTSIDE = 750, 10_000, 2 / 3, 0.02
 
@@ -73,8 +75,8 @@ def blend_shares(held_out: Sequence[Floats], cv: CrossValidation) -> Floats:
 def with_process(shares: Floats, held_out: Sequence[Floats], process: Floats, cv: CrossValidation) -> Floats:
     """(candidates + 1, outputs). The shares, and one more for the Gaussian process.
 
-    Few rows cannot tell which of two good models is better, so it gets about half unless their errors differ
-    widely. A linear model stays alone where the process predicts nearly the same.
+    Few rows cannot tell which of two good models is better. The fewer they are, the more often it is the
+    process, so the more it is favoured. A linear model stays alone where the process is nearly the same.
     """
     others, output = np.tensordot(shares, held_out, axes=1), cv.scaler.output
     gaps = np.square(output.apply(process) - output.apply(others))
@@ -82,7 +84,8 @@ def with_process(shares: Floats, held_out: Sequence[Floats], process: Floats, cv
     figures = np.column_stack([gaps, cv.errors_by_output(others), cv.errors_by_output(process)])
     if not output.is_regression:  # classes are judged together
         figures[:] = figures.sum(axis=0)
-    given = np.array([inverse_error_shares(errors)[1] for _, *errors in figures])
+    odds = float(np.clip(_EVEN_ROWS / len(others), 1, _MOST_ODDS))
+    given = np.array([inverse_error_shares(errors, odds)[1] for _, *errors in figures])
     gaps, before, own = figures.T
     given[(shares[0] == 1) & (gaps < _LEAST_GAP * before)] = 0
     given[(len(others) >= _TELLING_ROWS) & (own > _CLEAR_LOSS * before)] = 0
@@ -120,10 +123,10 @@ def refit(blend: Blend, problem: Problem, trainer: Trainer, start: float) -> Fit
     if problem.is_final or len(problem.inputs) > blend.rows or not has_process:
         tasks = [partial(candidate.refitted, problem) for candidate in chosen]
         workers = workers_for(len(problem.inputs) * blend.basis.width)
-        chosen = run_all(tasks, trainer, Activity("Refining the best", start), workers)
+        chosen = run_all(tasks, trainer, Activity("Refining the best", start, _REFINED_SHARE), workers)
     matrices = _joined(chosen, blend.shares, blend.basis.steps)
     if len(matrices) > 1 and not isinstance(chosen[0], Precise):
-        matrices = _condensed(matrices, blend, problem, trainer)
+        matrices = _condensed(matrices, replace(blend, chosen=tuple(chosen)), problem, trainer)
     network = scaler.network(Stack.of(matrices).fold())
     history = max((each.history for each in chosen), key=bool)
     remarks = max((each.remarks for each in chosen), key=bool)
@@ -145,15 +148,23 @@ def _condensed(wide: Matrices, blend: Blend, problem: Problem, trainer: Trainer)
     gains = np.sqrt(errors.max() / errors).clip(1, _MOST_GAIN if scaler.output.is_regression else 1)[:, None]
     wide, error = [*wide[:-1], wide[-1] * gains], float(blend.errors @ np.square(gains[:, 0]))
 
-    def draw_rows() -> Floats:
+    def draw() -> tuple[Floats, Floats]:
+        """Probe rows and the blend's sums. Compaction aims at the processes themselves, not at their copy."""
+        if problem.is_final and not trainer.control.finishing:
+            trainer.control.checkpoint("Condensing", _REFINED_SHARE)
         rows = scaler.scaled(probe_rows(problem, rng))
-        rows = rows[is_plausible(output_sums(wide, rows) / gains.T, scaler, problem)]
-        return np.vstack([rows, rows_beyond(rows, rng)]) if blend.keeps_trend else rows
+        sums = output_sums(wide, rows)
+        for candidate, share in zip(blend.chosen, blend.shares, strict=True):
+            if problem.is_final and isinstance(candidate, Student):
+                sums += share * gains.T * candidate.missed(rows)
+        is_kept = is_plausible(sums / gains.T, scaler, problem)
+        far = rows_beyond(rows[is_kept], rng) if blend.keeps_trend else rows[:0]
+        return np.vstack([rows[is_kept], far]), np.vstack([sums[is_kept], output_sums(wide, far)])
 
     most = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * len(scaler.used))
-    network = pruned(wide, draw_rows(), scaler.output, error, most, hasty=not problem.is_final)
+    network = pruned(wide, draw()[0], scaler.output, error, most, hasty=not problem.is_final)
     if problem.is_final and not trainer.control.finishing:
-        network = compacted(network, wide, draw_rows, scaler.output, error, rng)
+        network = compacted(network, draw, scaler.output, error, rng)
     return [*network[:-1], network[-1] / gains]
 
 

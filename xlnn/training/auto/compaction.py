@@ -1,4 +1,4 @@
-"""Making a network smaller than pruning alone can: prune it hard, then train it to copy the wide one."""
+"""Making a network smaller and closer than pruning can: prune it hard, then train it to copy the blend."""
 
 from collections.abc import Callable
 
@@ -11,45 +11,45 @@ from xlnn.training.auto.pruning import pruned
 from xlnn.training.stack import Array
 
 _GOAL, _LEAST_WEIGHTS_AN_INPUT = 6000, 40
-_ROUNDS, _HOPELESS_COST = ((500, 0.012), (1200, 0.025)), 0.05
-"""Each round's steps, and the share that it may add to the squared error. Made-up rows overstate that."""
-_DRAWS = 4
-_BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 192, 0.7, 0.9
+_ROUNDS = ((0.003, 2, 500), (0.008, 3, 1200), (0.025, 5, 2500))
+"""The gap that makes a round needless, as a share of the squared error; its new draws; and its steps."""
+_WORTH_OF_SHRINKING = 0.015
+"""The gap that a small network may add. Made-up rows overstate what it costs on real ones."""
+_BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 192, 1.0, 0.9
 _STEPS_A_CURVATURE, _CURVATURE_ROWS = 100, 1500
-_INPUT_DAMPING, _SLOPE_DAMPING = 1e-3, 1e-2
+_INPUT_DAMPING, _SLOPE_DAMPING = 1e-3, 1e-3
 
 
 def compacted(
     network: Matrices,
-    wide: Matrices,
-    draw_rows: Callable[[], Floats],
+    draw: Callable[[], tuple[Floats, Floats]],
     output: Output,
     error: float,
     rng: np.random.Generator,
 ) -> Matrices:
-    """A much smaller network in place of a large pruned one, if it is nearly as close to the wide one.
+    """A small network that is close to the blend, in place of a pruned one that is large or is not close.
 
-    `draw_rows` gives new probe rows each time, and `error` is the wide network's held-out squared error.
+    `draw` gives new probe rows with the blend's output sums, and `error` is its held-out squared error.
     """
-    if sum(layer.size for layer in network) <= _GOAL or network[0].shape[1] * _LEAST_WEIGHTS_AN_INPUT > _GOAL:
+    if network[0].shape[1] * _LEAST_WEIGHTS_AN_INPUT > _GOAL:
         return network
-    fresh = draw_rows()
-    ideal = output.apply(output_sums(wide, fresh))
+    fresh, ideal = draw()
 
     def gap(other: Matrices) -> float:
-        return float(np.square(output.apply(output_sums(other, fresh)) - ideal).sum(axis=1).mean())
+        gaps = output.apply(output_sums(other, fresh)) - output.apply(ideal)
+        return float(np.square(gaps).sum(axis=1).mean() / error)
 
-    small, draws, wanted = pruned(network, draw_rows(), output, error, _GOAL), [], []
-    for steps, most_cost in _ROUNDS:
-        draws += [draw_rows() for _ in range(_DRAWS)]
-        wanted += [output_sums(wide, rows) for rows in draws[-_DRAWS:]]
-        small = imitating(small, np.vstack(draws), np.vstack(wanted), output, steps, rng)
-        added = gap(small) - gap(network)
-        if added <= most_cost * error:
-            return small
-        if added > _HOPELESS_COST * error:
+    is_large = sum(layer.size for layer in network) > _GOAL
+    small = pruned(network, draw()[0], output, error, _GOAL) if is_large else network
+    found, drawn = [(gap(network) + is_large * _WORTH_OF_SHRINKING, network), (gap(small), small)], []
+    for close_enough, draws, steps in _ROUNDS:
+        if found[-1][0] <= close_enough:
             break
-    return network
+        drawn += [draw() for _ in range(draws)]
+        scaled, wanted = map(np.vstack, zip(*drawn, strict=True))
+        small = imitating(small, scaled, wanted, output, steps, rng)
+        found.append((gap(small), small))
+    return min(found, key=lambda each: each[0])[1]
 
 
 def imitating(

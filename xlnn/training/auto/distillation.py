@@ -5,6 +5,7 @@ are drawn at random in the teachers' length scales. Only the output layer is fit
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -16,7 +17,7 @@ from xlnn.ridge import ridge_weights
 from xlnn.training.auto.families import Basis, Steps
 from xlnn.training.auto.joining import Matrices, output_sums, side_by_side
 from xlnn.training.auto.logarithm import LogTransform
-from xlnn.training.auto.process import ROUGH, SMOOTH, GaussianProcess, Kernel, Prior, Sites
+from xlnn.training.auto.process import FOR_CLASSES, ROUGH, SMOOTH, GaussianProcess, Kernel, Prior, Sites
 from xlnn.training.auto.pruning import is_plausible, rows_around
 from xlnn.training.auto.trainer import Trainer, effort_for
 from xlnn.training.auto.validation import EXACT, CrossValidation
@@ -30,6 +31,7 @@ _LOG_SCALES, _MOST_SKEW = np.array([1e3, 3, 1, 0.3, 0.1, 0.03]), 0.5
 """A column becomes `log(1 + x/scale)`, with the largest of these scales that leaves it so little skew."""
 _FLAG_SIZE = 1.4
 _SHIFT, _HEADROOM = 0.1, 4
+_ROUGH_ODDS = 2
 _STEPS_EACH, _MOST_STEPS, _STEP_SLOPE = 7, 200, 0.6
 _LEAST_GAIN, _MOST_GAIN, _BROADEST, _NARROWEST = 0.4, 1.2, 0.5, 2.0
 _BUMPS_A_SLOPE, _ROWS_A_CENTRE = 2, 5
@@ -120,11 +122,55 @@ class _Teacher:
 
 
 @dataclass(frozen=True, eq=False)
+class _Teachers:
+    """For each output, the processes that have a share in it."""
+
+    mixtures: list[list[tuple[float, _Teacher]]]
+    warp: Warp
+    output: Output
+
+    @classmethod
+    def of(cls, cv: CrossValidation, trainer: Trainer, activity: Activity) -> Self:
+        problem, warp = cv.problem, Warp.of(cv.scaler.scaled(cv.problem.inputs))
+        priors = (SMOOTH, ROUGH) if problem.output.is_regression else (FOR_CLASSES,)
+        targets, mixtures = cv.scaler.outputs.apply(problem.targets).T, []
+        for place, target in enumerate(targets):
+            if not trainer.control.finishing:
+                trainer.control.checkpoint(activity.name, activity.part(place, len(targets)).start)
+            teachers = [_Teacher.of(prior, place, cv, warp, trainer.rng) for prior in priors]
+            errors = [np.nanmean((each.held_out - target) ** 2) for each in teachers]
+            shares = inverse_error_shares(errors, _ROUGH_ODDS)
+            mixtures.append([(share, each) for share, each in zip(shares, teachers, strict=True) if share])
+        return cls(mixtures, warp, problem.output)
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        return [each.process.kernel for mixture in self.mixtures for _, each in mixture]
+
+    @property
+    def held_out(self) -> Floats:
+        return self._mixed(lambda teacher: teacher.held_out)
+
+    def sums(self, scaled: Floats) -> Floats:
+        warped = self.warp.apply(scaled)
+        return self._mixed(lambda teacher: teacher.predict(warped))
+
+    def _mixed(self, predict: Callable[[_Teacher], Floats]) -> Floats:
+        """Each class is fitted against the rest, so a softmax takes the logarithms of their probabilities."""
+        values = np.column_stack([sum(share * predict(each) for share, each in mix) for mix in self.mixtures])
+        if self.output is not Output.SOFTMAX:
+            return values
+        logs = -np.logaddexp(0, -values)
+        return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
 class Student:
     network: Matrices
     """On the scaled inputs."""
+    teachers: _Teachers
     held_out: Floats
-    """The teachers' held-out output sums, with the student's error in copying them added."""
+    """The teachers' held-out output sums."""
     scaler: Scaler
     has_trend: bool
     """Whether a line is copied first, so that its slope continues beyond the rows."""
@@ -144,31 +190,14 @@ class Student:
     @classmethod
     def taught(cls, cv: CrossValidation, has_trend: bool, trainer: Trainer, activity: Activity) -> Self:
         problem, rng, scaled = cv.problem, trainer.rng, cv.scaler.scaled(cv.problem.inputs)
-        warp, rows, effort = Warp.of(scaled), len(scaled), effort_for(problem)
+        teachers, effort = _Teachers.of(cv, trainer, activity), effort_for(problem)
         probes = np.vstack([scaled, rows_around(scaled, problem.sources, effort.made_up_rows, rng)])
-        warped, targets = warp.apply(probes), cv.scaler.outputs.apply(problem.targets)
-        priors = (SMOOTH, ROUGH) if problem.output.is_regression else (ROUGH,)
-        wanted, held_out, kernels = [], [], []
-        for place, target in enumerate(targets.T):
-            if not trainer.control.finishing:
-                trainer.control.checkpoint(activity.name, activity.part(place, len(targets.T)).start)
-            teachers = [_Teacher.of(prior, place, cv, warp, rng) for prior in priors]
-            shares = inverse_error_shares([np.nanmean((each.held_out - target) ** 2) for each in teachers])
-            useful = [(share, each) for share, each in zip(shares, teachers, strict=True) if share]
-            wanted.append(sum(share * each.predict(warped) for share, each in useful))
-            held_out.append(sum(share * each.held_out for share, each in useful))
-            kernels += [each.process.kernel for _, each in useful]
-        sums, blind = (_as_sums(np.column_stack(each), problem.output) for each in (wanted, held_out))
-        is_kept = is_plausible(sums, cv.scaler, problem) | (np.arange(len(sums)) < rows)
-        probes, warped, sums, errors = (
-            probes[is_kept],
-            warped[is_kept],
-            sums[is_kept],
-            cv.errors_by_output(blind),
-        )
+        sums, held_out, warp = teachers.sums(probes), teachers.held_out, teachers.warp
+        is_kept = is_plausible(sums, cv.scaler, problem) | (np.arange(len(sums)) < len(scaled))
+        probes, sums, errors = probes[is_kept], sums[is_kept], cv.errors_by_output(held_out)
         ridge = _RIDGE_AN_ERROR * max(errors.min() if problem.output.is_regression else errors.mean(), 1e-5)
         one_a_group = np.unique(problem.groups, return_index=True)[1]
-        neurons = _dictionary(kernels, warped, one_a_group, effort.neurons, rng)
+        neurons = _dictionary(teachers.kernels, warp.apply(probes), one_a_group, effort.neurons, rng)
         if has_trend:
             line = _least_squares(probes, sums, _RIDGE)
             network = _plus(
@@ -176,9 +205,7 @@ class Student:
             )
         else:
             network = _copy(probes, sums, warp, neurons, ridge)
-        return cls(
-            network, np.nan_to_num(blind) + output_sums(network, scaled) - sums[:rows], cv.scaler, has_trend
-        )
+        return cls(network, teachers, np.nan_to_num(held_out), cv.scaler, has_trend)
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
         if len(problem.inputs) == len(self.held_out) or trainer.control.finishing:
@@ -189,20 +216,20 @@ class Student:
     def matrices(self) -> Matrices:
         return self.network
 
+    def missed(self, scaled: Floats) -> Floats:
+        """The teachers' output sums less the network's."""
+        return self.teachers.sums(scaled) - output_sums(self.network, scaled)
 
-def inverse_error_shares(errors: list[float]) -> Floats:
-    """Shares that fall as the square of each model's mean squared error. Those under a tenth become 0."""
+
+def inverse_error_shares(errors: list[float], odds: float) -> Floats:
+    """Shares that fall as the square of each model's mean squared error. Those under a tenth become 0.
+
+    `odds` then favour the last model.
+    """
     weights = np.square((min(errors) + EXACT) / (np.array(errors) + EXACT))
     weights[weights < 0.1 * weights.sum()] = 0
+    weights[-1] *= odds
     return np.asarray(weights / weights.sum())
-
-
-def _as_sums(values: Floats, output: Output) -> Floats:
-    """Each class is fitted against the rest, so a softmax takes the logarithms of their probabilities."""
-    if output is not Output.SOFTMAX:
-        return values
-    logs = -np.logaddexp(0, -values)
-    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
 
 
 def _copy(probes: Floats, wanted: Floats, warp: Warp, neurons: Floats, ridge: float) -> Matrices:

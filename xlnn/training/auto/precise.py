@@ -134,15 +134,15 @@ class Precise:
         held_out = cv.folds == 0
         learner = self._learner(cv.problem.take(~held_out).sample(_SEARCH_ROWS, trainer.rng))
         test = replace(cv, problem=cv.problem.take(held_out))
-        scaled, latest, error = cv.scaler.scaled(test.problem.inputs), self, np.inf
+        scaled, latest, errors = cv.scaler.scaled(test.problem.inputs), self, np.full(2, np.inf)
         for place in range(_ROUNDS):
-            cost = learner.measure()[0]
             latest = latest._trained(learner, _ROUND_EPOCHS, trainer, activity.part(place, _ROUNDS))
-            before, error = error, test.squared_errors(output_sums(self._on_inputs(), scaled)).mean()
-            # One extreme held-out row can hide a round's progress, which the training rows then show.
-            if error > _PROGRESS * before and learner.measure()[0] > _CLEAR_WIN * cost:
+            squares = test.squared_errors(output_sums(self._on_inputs(), scaled))
+            # One extreme held-out row can hide a round's progress, which the median then shows.
+            before, errors = errors, np.array([squares.mean(), np.median(squares)])
+            if (errors > _PROGRESS * before).all():
                 break
-        return latest, error
+        return latest, errors[0]
 
     def _learner(self, problem: Problem) -> LevenbergMarquardt:
         scaler = self.basis.scaler

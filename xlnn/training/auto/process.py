@@ -6,7 +6,7 @@ propagation, which stands a noisy number (a site) in for each label, so one calc
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -42,6 +42,8 @@ class Prior:
 
 SMOOTH = Prior(is_smooth=True, overall=2.2, by_column=1.7, by_term=1.0, noise=0.05)
 ROUGH = Prior(is_smooth=False, overall=1.5, by_column=0.7, by_term=0.7, noise=0.2)
+FOR_CLASSES = replace(ROUGH, by_column=1.2)
+"""Classes more often hang on a few columns alone."""
 _MEDIAN_WEIGHTS = np.array([0.5, 0.3, 0.22])
 """The inputs' total weight in the stationary, the linear and the quadratic term."""
 _MEDIAN_AMPLITUDE, _NOISE_SPREAD, _BEND_SPREAD = 1.5, 3.0, 0.2

@@ -24,7 +24,7 @@ from xlnn.training.scaling import Scaler
 
 _PROCESS_SHARE, _FAMILIES_SHARE, _SEARCH_SHARE = 0.2, 0.7, 0.8
 """The shares of a fit that are done when each part of the search ends."""
-_ROWS_FOR_DETAIL, _MOST_RUNS, _MOST_LEVELS = 250, 250, 5
+_ROWS_FOR_DETAIL, _MOST_RUNS, _MOST_LEVELS = 100, 250, 5
 _MOST_SOLVED_INPUTS, _CLOSE_FIT = 1000, 0.01
 
 
@@ -140,8 +140,7 @@ def _ensembles(
     activity = Activity("Trying other networks", _PROCESS_SHARE * bool(student), _FAMILIES_SHARE)
     if not student:
         return trained(WIDE_FAMILIES if basis.is_wide else FAMILIES, activity)
-    wants_detail = cv.problem.output.is_regression and len(cv.folds) >= _ROWS_FOR_DETAIL
-    first = (SPARSE, DETAILED) if wants_detail else (SPARSE,)
+    first = (SPARSE, DETAILED) if len(cv.folds) >= _ROWS_FOR_DETAIL else (SPARSE,)
     found, to_beat = trained(first, activity.part(0, 2)), cv.squared_errors(student.held_out).mean()
     if any(cv.squared_errors(each.held_out).mean() < to_beat for each in found):
         found += trained([each for each in FAMILIES if each not in first], activity.part(1, 2))
