@@ -1,5 +1,6 @@
 """Making a network smaller and closer than pruning can: prune it hard, then train it to copy the blend."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -11,13 +12,15 @@ from xlnn.training.auto.pruning import pruned
 from xlnn.training.stack import Array
 
 _GOAL, _LEAST_WEIGHTS_AN_INPUT = 6000, 40
-_ROUNDS = ((0.003, 2, 500), (0.008, 3, 1200), (0.025, 5, 2500))
-"""The gap that makes a round needless, as a share of the squared error; its new draws; and its steps."""
+_CLOSE_GAP = 0.003
+"""A mean squared difference from the blend, as a share of its squared error, that needs no training."""
+_STEPS_A_DRAW, _MOST_EFFORT = 280, 10
+"""Longer training needs more probe rows, or the network learns them and goes astray between them."""
 _WORTH_OF_SHRINKING = 0.015
 """The gap that a small network may add. Made-up rows overstate what it costs on real ones."""
-_BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 192, 1.0, 0.9
+_BATCH_ROWS, _STEP_SIZE, _MOMENTUM = 192, 0.7, 0.9
 _STEPS_A_CURVATURE, _CURVATURE_ROWS = 100, 1500
-_INPUT_DAMPING, _SLOPE_DAMPING = 1e-3, 1e-3
+_INPUT_DAMPING, _SLOPE_DAMPING = 1e-3, 1e-2
 
 
 def compacted(
@@ -41,13 +44,11 @@ def compacted(
 
     is_large = sum(layer.size for layer in network) > _GOAL
     small = pruned(network, draw()[0], output, error, _GOAL) if is_large else network
-    found, drawn = [(gap(network) + is_large * _WORTH_OF_SHRINKING, network), (gap(small), small)], []
-    for close_enough, draws, steps in _ROUNDS:
-        if found[-1][0] <= close_enough:
-            break
-        drawn += [draw() for _ in range(draws)]
-        scaled, wanted = map(np.vstack, zip(*drawn, strict=True))
-        small = imitating(small, scaled, wanted, output, steps, rng)
+    found = [(gap(network) + is_large * _WORTH_OF_SHRINKING, network), (gap(small), small)]
+    if found[1][0] > _CLOSE_GAP:
+        effort = min(math.ceil(math.sqrt(found[1][0] / _CLOSE_GAP)), _MOST_EFFORT)
+        scaled, wanted = map(np.vstack, zip(*(draw() for _ in range(effort)), strict=True))
+        small = imitating(small, scaled, wanted, output, effort * _STEPS_A_DRAW, rng)
         found.append((gap(small), small))
     return min(found, key=lambda each: each[0])[1]
 
@@ -96,6 +97,7 @@ def _backpropagate(
 def _inverse_curvatures(inputs: Floats, slopes: Floats) -> tuple[Array, Array]:
     inputs, slopes = inputs.astype(np.float64), slopes.astype(np.float64)
     before, after = inputs.T @ inputs / len(inputs), slopes.T @ slopes / len(slopes)
-    before += np.diag(_INPUT_DAMPING * inputs.var(axis=0) + 1e-6 * before.diagonal() + 1e-12)
-    after += np.diag(_SLOPE_DAMPING * (after.diagonal() + 1e-3 * after.diagonal().mean()) + 1e-30)
+    # By the mean square, not the variance, or a saturated neuron would get weights that swing on new rows.
+    before += np.diag(_INPUT_DAMPING * before.diagonal() + 1e-12)
+    after += np.diag(_SLOPE_DAMPING * (after.diagonal() + 1e-5 * after.diagonal().mean()) + 1e-30)
     return np.linalg.inv(after).astype(np.float32), np.linalg.inv(before).astype(np.float32)
