@@ -173,6 +173,17 @@ def test_the_cost_curve_starts_at_the_first_epoch_and_falls(searched):
     assert first.validation_cost > 2 * last.cost
 
 
+def test_the_saved_network_follows_a_detailed_process_better_than_its_first_copy_does():
+    rng = np.random.default_rng(0)
+    inputs, fresh = rng.uniform(-1, 1, (2, 500, 4))
+    waves = np.cos(inputs @ rng.normal(0, 1.6, (4, 60)) + rng.uniform(0, 7, 60)).mean(axis=1) * 10
+    result = fit(problem_of(inputs, waves + rng.normal(0, 0.03, 500), is_final=True))
+    [student] = result.plan.blend.chosen
+    scaler, scaled = student.scaler, student.scaler.scaled(fresh)
+    missed = student.teachers.sums(scaled) - scaler.outputs.apply(result.network.forward(fresh))
+    assert missed.std() < 0.7 * student.missed(scaled).std()
+
+
 def test_a_strong_trend_continues_beyond_the_training_rows():
     inputs, amounts = curve(noise=0.4)
     network = fit(problem_of(inputs, amounts + 5 * inputs[:, 0])).network
