@@ -42,14 +42,17 @@ def compacted(
         gaps = output.apply(output_sums(other, fresh)) - output.apply(ideal)
         return float(np.square(gaps).sum(axis=1).mean() / error)
 
-    is_large = sum(layer.size for layer in network) > _GOAL
-    small = pruned(network, draw()[0], output, error, _GOAL) if is_large else network
-    found = [(gap(network) + is_large * _WORTH_OF_SHRINKING, network), (gap(small), small)]
-    if found[1][0] > _CLOSE_GAP:
-        effort = min(math.ceil(math.sqrt(found[1][0] / _CLOSE_GAP)), _MOST_EFFORT)
+    small, found = network, []
+    if sum(layer.size for layer in network) > _GOAL:
+        found.append((gap(network) + _WORTH_OF_SHRINKING, network))
+        small = pruned(network, draw()[0], output, error, _GOAL)
+    untrained_gap = gap(small)
+    found.append((untrained_gap, small))
+    if untrained_gap > _CLOSE_GAP:
+        effort = min(math.ceil(math.sqrt(untrained_gap / _CLOSE_GAP)), _MOST_EFFORT)
         scaled, wanted = map(np.vstack, zip(*(draw() for _ in range(effort)), strict=True))
-        small = imitating(small, scaled, wanted, output, effort * _STEPS_A_DRAW, rng)
-        found.append((gap(small), small))
+        trained = imitating(small, scaled, wanted, output, effort * _STEPS_A_DRAW, rng)
+        found.append((gap(trained), trained))
     return min(found, key=lambda each: each[0])[1]
 
 
