@@ -48,12 +48,14 @@ def looks(page):
     def look(cell):
         font, fill, place = cell.font, cell.fill.fgColor.rgb, cell.alignment
         colour = font.color.rgb[2:] if font.color and font.color.type == "rgb" else None
-        code = cell.number_format.replace("\\-", "-")  # Excel escapes a minus sign as it saves
+        code, is_explain = cell.number_format, page.title == "Explain"
+        if is_explain:  # Excel escapes its minus signs as it saves
+            code = code.replace("\\-", "-")
         style = font.b, font.i, font.sz, colour, cell.fill.fill_type and fill[2:], code
         value = getattr(cell.value, "text", cell.value)  # an array formula is an object
         if cell.data_type == "f":  # Excel spells small numbers its own way
             value = re.sub(r"\d[\d.]*(E[-+]?\d+)?", lambda number: repr(float(number[0])), value)
-        elif isinstance(value, float):  # the rest of an array formula, which each works out its own way
+        elif is_explain and isinstance(value, float):  # the rest of an array formula, which each works out
             value = pytest.approx(value, rel=1e-12, abs=0)
         return value, *style, place.horizontal, place.vertical or "bottom", bool(place.wrap_text)
 
