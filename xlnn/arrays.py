@@ -14,6 +14,9 @@ Mask = NDArray[np.bool_]
 NORMAL_90 = 1.645
 """The standard deviations to each end of a 90% interval."""
 
+_CELL_DIGITS = 15
+_EXACT_POWERS = np.array([float(10**exponent) for exponent in range(23)])  # all that a float holds exactly
+
 
 def renumber(*columns: NDArray[Any]) -> Indices:
     """(rows,). A number from 0 for each different combination of the columns' values, in their order."""
@@ -59,4 +62,15 @@ def holds_amounts(values: Floats) -> Mask:
 
 def in_cell_precision(numbers: Floats) -> Floats:
     """The numbers as cells keep them, so that saving and loading changes nothing."""
-    return np.array([cell_precision(number) for number in numbers.ravel().tolist()]).reshape(numbers.shape)
+    flat = numbers.ravel().astype(float)
+    with np.errstate(all="ignore"):
+        decimals = _CELL_DIGITS - 1 - np.floor(np.log10(np.abs(flat)))
+        power = _EXACT_POWERS[np.nan_to_num(decimals).clip(0, len(_EXACT_POWERS) - 1).astype(int)]
+        shifted = flat * power
+        digits = np.rint(shifted)
+        rounded: Floats = digits / power
+        # Dividing exact numbers rounds as reading them does. Only a seeming tie may have gone the wrong way.
+        has_all_digits = (np.abs(shifted) > 10 ** (_CELL_DIGITS - 1)) & (np.abs(shifted) < 10**_CELL_DIGITS)
+        is_unsure = ~has_all_digits | (np.abs(shifted - digits) == 0.5)
+    rounded[is_unsure] = list(map(cell_precision, flat[is_unsure].tolist()))
+    return rounded.reshape(numbers.shape)

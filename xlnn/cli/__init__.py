@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that --help starts at once."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -24,6 +26,8 @@ For example:
   xlnn predict sales-network.xlsx new.xlsx -o priced.xlsx
   xlnn train --help"""
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 @click.group(
     cls=Program,
@@ -40,6 +44,9 @@ for _command in (train, predict, forecast, evaluate, best, next_command, export,
 
 
 def main() -> None:
+    # Modules, month names and cells are many objects that stay, and searching them for garbage finds none.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     use_utf_8()
     try:
         # On Windows, click would expand wildcards and variables in column names as well as in paths.
@@ -56,7 +63,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    # On a full disk, openpyxl's half-written files fail again as they are freed, each with a traceback.
+    # On a full disk, XlsxWriter's half-written files fail again as they are freed, each with a traceback.
     sys.unraisablehook = lambda _: None
     say(Message("xlnn: ", message), err=True)
     sys.exit(2)

@@ -401,7 +401,7 @@ def _add_layers(block: Block, predictor: Predictor) -> None:
         word = "Neuron" if is_hidden else "Output"
         before = [f"{word} {index + 1}" for index in range(len(layer.biases))]
         for neuron, weights in zip(before, layer.weights.T, strict=True):
-            block.add(neuron, weights)
+            block.rows.append([neuron, *weights.tolist()])  # they are rounded already
         block.add(BIASES, layer.biases)
     block.set(Line.LAYER_ROWS, [row + 1 for row in block.layer_rows])
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from xlsxwriter.utility import xl_rowcol_to_cell
@@ -36,8 +37,9 @@ class Area:
 
     def a1(self, absolute: bool = False) -> str:
         first = xl_rowcol_to_cell(self.row, self.column, absolute, absolute)
-        last = xl_rowcol_to_cell(self.last_row, self.last_column, absolute, absolute)
-        return f"{first}" if first == last else f"{first}:{last}"
+        if self.rows == self.columns == 1:
+            return f"{first}"
+        return f"{first}:{xl_rowcol_to_cell(self.last_row, self.last_column, absolute, absolute)}"
 
     def __format__(self, spec: str) -> str:
         """Stand for this area in the text of a Formula."""
@@ -81,12 +83,18 @@ class Formula:
     def text(self, address: Callable[[Area], str]) -> str:
         """The formula with its `=`, each reference spelled by `address`."""
         parts = self.source.split(_MARK)
-        spelled = {part: address(self._area(*map(int, part.split(",")))) for part in set(parts[1::2])}
+        spelled = {part: address(self._area(*_coordinates(part))) for part in set(parts[1::2])}
         parts[1::2] = map(spelled.__getitem__, parts[1::2])
         return "=" + "".join(parts)
 
     def _area(self, row: int, column: int, rows: int, columns: int) -> Area:
         return Area(row + self.down, column, rows, columns)
+
+
+@lru_cache(maxsize=1 << 12)
+def _coordinates(reference: str) -> tuple[int, ...]:
+    """Each copy of a formula that is filled down asks for the same ones."""
+    return tuple(map(int, reference.split(",")))
 
 
 def _excess(formula: str) -> str | None:
@@ -216,7 +224,9 @@ class Sheet:
         self, row: int, column: int, formula: Formula, results: Sequence[Value], style: Style | None = None
     ) -> Area:
         """Place a formula, and copies under it, one for each result."""
-        copies = ([replace(formula, result=result, down=down)] for down, result in enumerate(results))
+        copies = (
+            [Formula(formula.source, result, formula.is_array, down)] for down, result in enumerate(results)
+        )
         return self.put(row, column, copies, style)
 
     def append(self, block: Iterable[Sequence[Content]], style: Style | None = None) -> Area:
