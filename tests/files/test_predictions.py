@@ -9,6 +9,7 @@ from tests.support.networks import INPUTS, random_network
 from xlnn.files import OutputFile, PredictedTable
 from xlnn.plan import read_inputs
 from xlnn.tables import read_table
+from xlnn.values import ErrorValue
 
 
 def csv_rows(predicted):
@@ -101,3 +102,23 @@ def test_a_workbook_changes_no_code_and_shows_numbers_as_they_were_written(tmp_p
         ["42", "205", "+4420124", 4006381333932, 1.2, pytest.approx(0.3), 2],
     ]
     assert [cell.number_format for cell in page[2][3:6]] == ["0", "0.00", "General"]
+
+
+def test_a_workbook_keeps_every_kind_of_cell(tmp_path):
+    kept = [
+        (True, "b", "General"),
+        (" <r>a & b</r>\n", "s", "General"),
+        ("=1+1", "s", "General"),
+        (dt.datetime(2024, 1, 31), "d", "yyyy-mm-dd"),
+        (dt.datetime(2024, 1, 31, 6, 30, 15), "d", "yyyy-mm-dd h:mm:ss"),
+        (dt.time(18, 5), "d", "h:mm:ss"),
+        (dt.timedelta(hours=30), "d", "[hh]:mm:ss"),
+    ]
+    cells = [cell for cell, _, _ in kept] + [ErrorValue("#DIV/0!"), None]
+    table = read_table({"Own": cells, "Size": [1.5] * len(cells)}, every_row=True)
+    PredictedTable(random_network(inputs=INPUTS[:1]).predictor, table).save(OutputFile(tmp_path / "p.xlsx"))
+    page = openpyxl.load_workbook(tmp_path / "p.xlsx", read_only=True).active
+    found = [(cell.value, cell.data_type, cell.number_format) for cell, *_ in page.iter_rows(min_row=2)]
+    assert found[:-1] == [*kept, ("#DIV/0!", "e", "General")]
+    assert found[-1][0] is None
+    assert page.calculate_dimension() == "A1:D10"

@@ -2,29 +2,22 @@
 
 import csv
 import datetime as dt
-import errno
 import itertools
 import math
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import DEFAULT_FONT, Font, PatternFill
-from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import from_excel
-from openpyxl.utils.indexed_list import IndexedList
 
 from xlnn.errors import OutputError
 from xlnn.files.paths import OutputFile
 from xlnn.files.reasons import reason_count, reasons_for
-from xlnn.files.xlsx_writer import escaped
+from xlnn.files.xlsx_table import FormattedNumber, write_table
 from xlnn.model import Kind, Predictor, explain
 from xlnn.plan import read_inputs
 from xlnn.sheets import (
@@ -35,33 +28,18 @@ from xlnn.sheets import (
     prediction_cells,
     prediction_headers,
     prediction_styles,
-    styles,
 )
 from xlnn.tables import Cell, Table, guard, shown
-from xlnn.values import SHEET_COLUMNS, SHEET_ROWS, ErrorValue
+from xlnn.values import SHEET_COLUMNS, SHEET_ROWS
 
 PREDICTION_SUFFIXES = (".csv", ".xlsx")
 
 _LAST_DAY = 2_958_465  # Excel's, 31 December 9999
-_MEASURED_ROWS = 200  # the first rows, to which the columns' widths are fitted
-_FILTER_BUTTON = "..."  # stands for the room that the button takes in a header
 # Not +44123, 1E5, 00.5 or a whole number of over 15 digits, which a cell would change.
 _FITS_A_NUMBER_CELL = re.compile(
     r"-?(?:[0-9]{1,15}|(?:0|[1-9][0-9]{0,14})?[.,][0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][eE][-+][0-9]+)"
 )
 _HIDDEN_BY_GENERAL = re.compile(r"-?(?:[0-9]{12,}|[0-9]*[.,](?P<decimals>[0-9]{0,14}0))")
-
-
-class _Number(float):
-    """A text file's number, with the format that shows it as it was written."""
-
-    number_format: str
-
-
-class _Font(Font):
-    """openpyxl's own lists a font's parts in an order that Microsoft's schema does not allow."""
-
-    __elements__ = __nested__ = ("b", "sz", "name")
 
 
 class ResultTable(ABC):
@@ -84,8 +62,7 @@ class ResultTable(ABC):
                 stream.write("\ufeff".encode())  # Excel needs the byte-order mark to read UTF-8
                 self.write_csv(stream, "\r\n")
             else:
-                with _lxml_errors_as_os_errors():
-                    self._write_workbook(stream)
+                self._write_workbook(stream)
 
     def write_csv(self, stream: BinaryIO, line_end: str = "\n") -> None:
         write_csv(itertools.chain([self.header], self._lines(are_typed=False)), stream, line_end)
@@ -96,22 +73,8 @@ class ResultTable(ABC):
                 f"The predictions do not fit a sheet's {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. "
                 "Write them to a .csv file."
             )
-        book = Workbook(write_only=True)
-        book._fonts = IndexedList([_Font(DEFAULT_FONT.name, DEFAULT_FONT.size)])  # type: ignore[attr-defined]
-        page = book.create_sheet("Predictions")
-        page.freeze_panes = "A2"
-        page.auto_filter.ref = f"A1:{get_column_letter(len(self.header))}{len(self) + 1}"
-        rows = itertools.chain([self.header], self._lines(are_typed=True))
-        header, *measured = itertools.islice(rows, _MEASURED_ROWS)
-        for number, (name, *cells) in enumerate(zip(header, *measured, strict=True), 1):
-            texts = [f"{name}{_FILTER_BUTTON}", *(cell for cell in cells if isinstance(cell, str))]
-            page.column_dimensions[get_column_letter(number)].width = styles.width_for(texts)
-        page.append([_header_cell(page, name) for name in header])
-        for row in itertools.chain(measured, rows):
-            page.append(
-                [_workbook_cell(page, cell, look) for cell, look in zip(row, self._looks, strict=True)]
-            )
-        book.save(stream)
+        rows = iter(self._lines(are_typed=True))
+        write_table(stream, "Predictions", self.header, rows, len(self), self._looks)
 
 
 class PredictedTable(ResultTable):
@@ -168,17 +131,14 @@ class PredictedTable(ResultTable):
             return
         amounts = {table.find(column.name) for column in coding.number_columns.values()}
         amounts |= {table.find(column.name) for column in coding.targets if not column.labels}
-        codes = {
-            index
-            for texts, cells in zip(table.rows(), table.typed_rows(), strict=True)
-            for index, cell in enumerate(cells)
-            if isinstance(cell, float) and not _FITS_A_NUMBER_CELL.fullmatch(shown(texts[index]).strip())
-        } - {index for index, column in enumerate(table.columns) if column in amounts}
+        codes = _codes_among(
+            table, [index for index, column in enumerate(table.columns) if column not in amounts]
+        )
         for texts, cells in zip(table.rows(), table.typed_rows(), strict=True):
-            yield [
-                text if index in codes else _as_written(cell, shown(text))
-                for index, (text, cell) in enumerate(zip(texts, cells, strict=True))
-            ]
+            row = list(map(_as_written, cells, texts))
+            for index in codes:
+                row[index] = texts[index]
+            yield row
 
     def _rows(self, originals: Iterable[Sequence[Cell]]) -> Iterator[Sequence[Cell]]:
         dates = [target.kind is Kind.DATE for target in self._predictor.coding.targets]
@@ -208,25 +168,32 @@ def write_csv(rows: Iterable[Sequence[Cell]], stream: BinaryIO, line_end: str) -
     csv.writer(lines).writerows([guard(shown(cell)) for cell in row] for row in rows)
 
 
-def _as_written(cell: Cell, text: str) -> Cell:
+def _codes_among(table: Table, indices: Sequence[int]) -> set[int]:
+    """Those of a text file's columns that have a number which a cell would change."""
+    if not indices:
+        return set()
+    return {
+        index
+        for texts, cells in zip(table.rows(), table.typed_rows(), strict=True)
+        for index in indices
+        if isinstance(cells[index], float) and not _FITS_A_NUMBER_CELL.fullmatch(str(texts[index]).strip())
+    }
+
+
+def _as_written(cell: Cell, text: Cell) -> Cell:
     """Excel's General format would show 1.10 as 1.1, and twelve digits with an exponent."""
-    if not isinstance(cell, float) or not (found := _HIDDEN_BY_GENERAL.fullmatch(text.strip())):
+    if not isinstance(cell, float) or not (number_format := _format_showing(text)):
         return cell
-    number = _Number(cell)
-    number.number_format = "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
+    number = FormattedNumber(cell)
+    number.number_format = number_format
     return number
 
 
-@contextmanager
-def _lxml_errors_as_os_errors() -> Iterator[None]:
-    """openpyxl writes through lxml where that is installed, which reports a full disk as IO_ENOSPC."""
-    try:
-        yield
-    except Exception as error:
-        if type(error).__name__ != "SerialisationError":
-            raise
-        number = getattr(errno, str(error).removeprefix("IO_"), errno.EIO)
-        raise OSError(number, os.strerror(number)) from error
+@lru_cache(maxsize=1 << 12)
+def _format_showing(text: Cell) -> str | None:
+    if not (found := _HIDDEN_BY_GENERAL.fullmatch(str(text).strip())):
+        return None
+    return "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
 
 
 def as_date(serial: Cell) -> Cell:
@@ -234,26 +201,3 @@ def as_date(serial: Cell) -> Cell:
         return serial
     moment = from_excel(serial)
     return moment.replace(microsecond=0) if isinstance(moment, dt.datetime) else serial
-
-
-def _header_cell(page: Any, name: Cell) -> Any:
-    cell = _workbook_cell(page, name)
-    cell.font = _Font(DEFAULT_FONT.name, DEFAULT_FONT.size, bold=True)
-    cell.fill = PatternFill("solid", styles.HEADER_FILL.removeprefix("#"))
-    return cell
-
-
-def _workbook_cell(page: Any, cell: Cell, style: Style | None = None) -> Any:
-    if isinstance(cell, float) and (look := cell if isinstance(cell, _Number) else style):
-        number = WriteOnlyCell(page, float(cell))
-        number.number_format = look.number_format or "General"
-        return number
-    if isinstance(cell, ErrorValue):
-        return cell.code
-    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
-        return cell.date()
-    if not isinstance(cell, str):
-        return cell
-    text = WriteOnlyCell(page, escaped(cell))
-    text.data_type = "s"  # or openpyxl would store =cat as a formula
-    return text

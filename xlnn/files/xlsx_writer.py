@@ -7,7 +7,8 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from itertools import count
+from functools import cache
+from itertools import count, product
 from typing import Any
 
 import xlsxwriter
@@ -49,6 +50,11 @@ class _Worksheet(Worksheet):  # type: ignore[misc]
         link = self._shared.get(attributes[0][1], "")
         self.fh.write(f"<f{link}>{self._escape_data(formula)}</f><v>{self._escape_data(result)}</v></c>")
 
+    def _escape_attributes(self, attribute: object) -> object:
+        """Nearly all are addresses and numbers, which need no search for XML's signs."""
+        is_plain = not isinstance(attribute, str) or attribute.isalnum()
+        return attribute if is_plain else super()._escape_attributes(attribute)
+
     def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
         """A formula comes with any prefixes that it needs, and looking for more doubles the time to save."""
         return formula.removeprefix("=")
@@ -60,7 +66,9 @@ def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None
     book = xlsxwriter.Workbook(stream, {"in_memory": True, "nan_inf_to_errors": True})
     for sheet in sheets:
         page = book.add_worksheet(sheet.name, worksheet_class=_Worksheet)
-        _write_cells(book, page, sheet)
+        formats = _formats(book, sheet)
+        _write_blanks(page, sheet, formats)
+        _write_cells(page, sheet, formats)
         _lay_out(page, sheet)
         for choices in sheet.choices:
             _offer(page, choices)
@@ -73,20 +81,26 @@ def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None
 
 
 def escaped(text: str) -> str:
-    """Text as .xlsx spells what XML cannot hold. XlsxWriter does it only for plain cells, openpyxl never."""
+    """Text as .xlsx spells what XML cannot hold. XlsxWriter does it only for its own plain cells."""
     return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def _write_cells(book: Any, page: Any, sheet: Sheet) -> None:
-    formats = _formats(book, sheet)
+def _write_blanks(page: Any, sheet: Sheet, formats: Mapping[tuple[int, int], Any]) -> None:
+    """The cells that are merged, or have only a style."""
     for area in sheet.merged:
         if area.rows * area.columns > 1:
             page.merge_range(*_corners(area), "", formats.get((area.row, area.column)))
     for (row, column), look in formats.items():
-        page.write_blank(row, column, None, look)
+        if row >= len(sheet.rows) or column >= len(sheet.rows[row]) or sheet.rows[row][column] is None:
+            page.write_blank(row, column, None, look)
+
+
+def _write_cells(page: Any, sheet: Sheet, formats: Mapping[tuple[int, int], Any]) -> None:
     shared_to: dict[int, int] = {}
     for row, cells in enumerate(sheet.rows):
         for column, content in enumerate(cells):
+            if content is None:
+                continue
             look = formats.get((row, column))
             if not isinstance(content, Formula):
                 _write_value(page, row, column, content, look)
@@ -115,7 +129,7 @@ def _filled_down(sheet: Sheet, row: int, column: int, formula: Formula) -> Area:
 
 def _stored(formula: Formula) -> Value:
     result = formula.result
-    return escaped(str(result)) if isinstance(result, str | ErrorValue) else result
+    return escaped(str(result)) if result and isinstance(result, str | ErrorValue) else result
 
 
 def _write_formula(page: Any, row: int, column: int, formula: Formula, look: Any) -> None:
@@ -129,8 +143,6 @@ def _write_formula(page: Any, row: int, column: int, formula: Formula, look: Any
 
 
 def _write_value(page: Any, row: int, column: int, content: Value, look: Any) -> None:
-    if content is None:
-        return
     if isinstance(content, bool):
         page.write_boolean(row, column, content, look)
     elif isinstance(content, ErrorValue):
@@ -145,16 +157,19 @@ def _write_value(page: Any, row: int, column: int, content: Value, look: Any) ->
 
 def _formats(book: Any, sheet: Sheet) -> dict[tuple[int, int], Any]:
     """Each styled cell's format, with later styles laid over earlier ones."""
-    stacks: dict[tuple[int, int], tuple[Style, ...]] = {}
-    for area, style in sheet.styles:
-        for row in range(area.row, area.last_row + 1):
-            for column in range(area.column, area.last_column + 1):
-                stacks[row, column] = (*stacks.get((row, column), ()), style)
-    made = {stack: book.add_format(_properties(stack)) for stack in dict.fromkeys(stacks.values())}
+    stacks: dict[tuple[int, int], tuple[int, ...]] = {}  # of indices, as a Style is slow to hash
+    for index, (area, _) in enumerate(sheet.styles):
+        for position in product(range(area.row, area.last_row + 1), range(area.column, area.last_column + 1)):
+            stacks[position] = (*stacks.get(position, ()), index)
+    format_of = cache(lambda *styles: book.add_format(format_properties(styles)))
+    made = {
+        stack: format_of(*(sheet.styles[index][1] for index in stack))
+        for stack in dict.fromkeys(stacks.values())
+    }
     return {position: made[stack] for position, stack in stacks.items()}
 
 
-def _properties(stack: Sequence[Style]) -> dict[str, Any]:
+def format_properties(stack: Sequence[Style]) -> dict[str, Any]:
     properties = {
         _FORMAT_KEYS.get(key, key): value
         for style in stack
@@ -201,7 +216,7 @@ def _corners(area: Area) -> tuple[int, int, int, int]:
 
 _DEFAULT_COLUMN_PIXELS = 64  # Excel's, with Calibri 11
 _DEFAULT_ROW_POINTS = 15  # the same
-_DIGIT_PIXELS = 7  # a column's width counts digits of that font
+DIGIT_PIXELS = 7  # a column's width counts digits of that font
 _COLUMN_PADDING_PIXELS = 5
 _INSET_PIXELS = 3  # or a chart's border prints at the foot of the page before
 _AXIS_LINE = {"color": "#9CA3AF"}
@@ -276,7 +291,7 @@ def _axis(
 
 def _size(sheet: Sheet, area: Area) -> dict[str, float]:
     pixels = {
-        column: int(width * _DIGIT_PIXELS + 0.5) + _COLUMN_PADDING_PIXELS
+        column: int(width * DIGIT_PIXELS + 0.5) + _COLUMN_PADDING_PIXELS
         for columns, width in sheet.widths
         for column in range(columns.column, columns.last_column + 1)
     }
