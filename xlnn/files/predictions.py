@@ -7,7 +7,6 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from types import SimpleNamespace
 from typing import BinaryIO
 
@@ -39,7 +38,10 @@ _LAST_DAY = 2_958_465  # Excel's, 31 December 9999
 _FITS_A_NUMBER_CELL = re.compile(
     r"-?(?:[0-9]{1,15}|(?:0|[1-9][0-9]{0,14})?[.,][0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][eE][-+][0-9]+)"
 )
-_HIDDEN_BY_GENERAL = re.compile(r"-?(?:[0-9]{12,}|[0-9]*[.,](?P<decimals>[0-9]{0,14}0))")
+_DIGITS_WITH_EXPONENT = 12
+_HIDDEN_BY_GENERAL = re.compile(
+    rf"-?(?:[0-9]{{{_DIGITS_WITH_EXPONENT},}}|[0-9]*[.,](?P<decimals>[0-9]{{0,14}}0))"
+)
 
 
 class ResultTable(ABC):
@@ -165,7 +167,8 @@ class PredictedTable(ResultTable):
 def write_csv(rows: Iterable[Sequence[Cell]], stream: BinaryIO, line_end: str) -> None:
     # csv quotes a field only for the characters of its own line end, so it must keep CR LF.
     lines = SimpleNamespace(write=lambda line: stream.write((line[:-2] + line_end).encode()))
-    csv.writer(lines).writerows([guard(shown(cell)) for cell in row] for row in rows)
+    texts = ([guard(cell if isinstance(cell, str) else shown(cell)) for cell in row] for row in rows)
+    csv.writer(lines).writerows(texts)
 
 
 def _codes_among(table: Table, indices: Sequence[int]) -> set[int]:
@@ -182,18 +185,15 @@ def _codes_among(table: Table, indices: Sequence[int]) -> set[int]:
 
 def _as_written(cell: Cell, text: Cell) -> Cell:
     """Excel's General format would show 1.10 as 1.1, and twelve digits with an exponent."""
-    if not isinstance(cell, float) or not (number_format := _format_showing(text)):
+    if not isinstance(cell, float):
+        return cell
+    text = str(text).strip()
+    may_be_hidden = text.endswith("0") or len(text) >= _DIGITS_WITH_EXPONENT  # which spares most the pattern
+    if not may_be_hidden or not (found := _HIDDEN_BY_GENERAL.fullmatch(text)):
         return cell
     number = FormattedNumber(cell)
-    number.number_format = number_format
+    number.number_format = "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
     return number
-
-
-@lru_cache(maxsize=1 << 12)
-def _format_showing(text: Cell) -> str | None:
-    if not (found := _HIDDEN_BY_GENERAL.fullmatch(str(text).strip())):
-        return None
-    return "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
 
 
 def as_date(serial: Cell) -> Cell:

@@ -68,9 +68,16 @@ class Region:
 
     def distances(self, settings: Floats, others: Floats, weights: Floats | float = 1.0) -> Floats:
         """(rows,). To the nearest of the others: the largest difference in any input, over its range."""
-        differences = np.abs(settings[:, None] - others)
-        shares = np.where(self.is_label, differences > 0, differences / self.ranges)
-        return np.asarray((shares * weights).max(axis=2).min(axis=1, initial=np.inf))
+        largest = np.zeros((len(settings), len(others)))
+        for index, weight in enumerate(np.broadcast_to(weights, self.ranges.shape)):  # all at once is slower
+            shares = np.abs(settings[:, index, None] - others[:, index])
+            if self.is_label[index]:
+                np.sign(shares, out=shares)
+            else:
+                shares /= self.ranges[index]
+            shares *= weight
+            np.maximum(largest, shares, out=largest)
+        return np.asarray(largest.min(axis=1, initial=np.inf))
 
     def _narrow(self, conditions: Sequence[Condition]) -> None:
         """A time cannot be chosen, so it stays at its latest, unless conditions say when."""
