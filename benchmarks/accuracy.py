@@ -4,6 +4,7 @@ import argparse
 import time
 import warnings
 from collections import Counter
+from pathlib import Path
 from statistics import fmean, geometric_mean
 
 import numpy as np
@@ -16,10 +17,8 @@ from threadpoolctl import threadpool_limits
 
 import xlnn
 from benchmarks import datasets, designs, functions
-from benchmarks.peers import EVERYDAY, engineers_peers, error_of, peers, rmse, root_brier
+from benchmarks.peers import EVERYDAY, STRONG, engineers_peers, error_of, peers, rmse, root_brier
 from benchmarks.printing import print_row, start_table
-
-MODELS = ("xlnn", *EVERYDAY, "CatBoost")
 
 
 def timed(call, *arguments, **options):
@@ -27,61 +26,72 @@ def timed(call, *arguments, **options):
     return call(*arguments, **options), time.process_time() - start
 
 
-def compete(table, seed, cache):
+def xlnn_error(model, table, test):
+    if datasets.has_classes(test, table.target):
+        return root_brier(model.predict_proba(test), model.classes, test[table.target])
+    return rmse(model.predict(test), test[table.target])
+
+
+def compete(table, seed, names, cache):
     """Each model's error and CPU seconds on one split, and the weights in xlnn's network."""
     train, test = table.split(seed)
-    classes, actual = table.has_classes(train), test[table.target]
     model, spent = timed(xlnn.train, train, table.target, unknown="typical")
-    error = (
-        root_brier(model.predict_proba(test), model.classes, actual)
-        if classes
-        else rmse(model.predict(test), actual)
+    errors, seconds = cache.cache(peers_on)(table, seed, names)
+    return (
+        errors | {"xlnn": xlnn_error(model, table, test)},
+        seconds | {"xlnn": spent},
+        model.summary()["weights"],
     )
-    errors, seconds = cache.cache(peers_on)(table, seed)
-    return errors | {"xlnn": error}, seconds | {"xlnn": spent}, model.summary()["weights"]
 
 
-def peers_on(table, seed):
+def peers_on(table, seed, names):
     train, test = table.split(seed)
-    classes, errors, seconds = table.has_classes(train), {}, {}
-    for name, peer in peers(classes, seed).items():
+    classes = datasets.has_classes(train, table.target)
+    errors = {}
+    seconds = {}
+    for name in names:
+        peer = peers(classes, seed)[name]
         _, seconds[name] = timed(peer.fit, train.drop(columns=table.target), train[table.target])
         errors[name] = error_of(peer, test, table.target, classes)
     return errors, seconds
 
 
-def compare_on(tables, cache):
-    start_table("Table", *MODELS, "xlnn / best, each split", "Weights")
-    ratios, seconds = [], Counter()
+def compare_on(tables, cache, rivals=EVERYDAY, seeds=datasets.SEEDS):
+    """Errors are divided by the lowest among the `rivals`. CatBoost is always shown."""
+    names = tuple(dict.fromkeys([*rivals, "CatBoost"]))
+    models = ("xlnn", *names)
+    start_table("Table", *models, "xlnn / best, each split", "Weights")
+    ratios = []
+    seconds = Counter()
     for table in tables:
-        errors, spent, weights = zip(*(compete(table, seed, cache) for seed in datasets.SEEDS), strict=True)
+        errors, spent, weights = zip(*(compete(table, seed, names, cache) for seed in seeds), strict=True)
         own = [
-            {name: each[name] / min(each[peer] for peer in EVERYDAY) for name in MODELS} for each in errors
+            {name: split[name] / min(split[peer] for peer in rivals) for name in models} for split in errors
         ]
-        means = (fmean(each[name] for each in errors) for name in MODELS)
-        print_row(table.name, *means, ", ".join(f"{each['xlnn']:.2f}" for each in own), f"{max(weights):,}")
+        means = (fmean(split[name] for split in errors) for name in models)
+        print_row(table.name, *means, ", ".join(f"{split['xlnn']:.2f}" for split in own), f"{max(weights):,}")
         ratios += own
         seconds = sum(map(Counter, spent), seconds)
-    for label, summary in (("Error / best everyday peer", geometric_mean), ("The same, at its worst", max)):
+    for label, summary in (("Error / best peer", geometric_mean), ("The same, at its worst", max)):
         print_row(
-            f"**{label}**", *(f"{summary([each[name] for each in ratios]):.3f}" for name in MODELS), "", ""
+            f"**{label}**", *(f"{summary([split[name] for split in ratios]):.3f}" for name in models), "", ""
         )
-    print_row("**CPU seconds in all**", *(f"{seconds[name]:.0f}" for name in MODELS), "", "")
+    print_row("**CPU seconds in all**", *(f"{seconds[name]:.0f}" for name in models), "", "")
+
+
+def design_error(predicted, exact):
+    """The RMSE over the target's spread, as a geometric mean where there are several targets."""
+    return geometric_mean(np.sqrt(((np.reshape(predicted, exact.shape) - exact) ** 2).mean()) / exact.std())
 
 
 def design_errors(design, seed):
-    """Each model's RMSE over the target's spread, as a geometric mean where there are several targets."""
     inputs, results, fresh, exact = design.experiment(seed)
-    model = xlnn.train(inputs.join(results), list(results))
-    predictions = {"xlnn": np.reshape(model.predict(fresh), exact.shape)}
+    predictions = {"xlnn": xlnn.train(inputs.join(results), list(results), holdout=0).predict(fresh)}
     for name, peer in engineers_peers(pd.get_dummies(inputs).shape[1]).items():
         predictions[name] = np.column_stack(
-            [peer.fit(inputs, results[each]).predict(fresh) for each in results]
+            [peer.fit(inputs, results[target]).predict(fresh) for target in results]
         )
-    return {
-        name: geometric_mean(np.sqrt(((each - exact) ** 2).mean()) / exact.std())
-        for name, each in predictions.items()
-    }
+    return {name: design_error(predicted, exact) for name, predicted in predictions.items()}
 
 
 def compare_on_designs(*groups):
@@ -145,8 +155,15 @@ if __name__ == "__main__":
     parser.add_argument(
         "--cache", metavar="FOLDER", help="keep the peers' results on the tables for later runs"
     )
+    parser.add_argument(
+        "--larger", metavar="FOLDER", type=Path, help="measure only its CSV files, whose target is y"
+    )
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
+    memory = Memory(arguments.cache, verbose=0)
     with threadpool_limits(1):
-        for part in arguments.only:
-            PARTS[part](Memory(arguments.cache, verbose=0))
+        if arguments.larger:
+            compare_on(datasets.in_folder(arguments.larger), memory, STRONG, seeds=[0])
+        else:
+            for part in arguments.only:
+                PARTS[part](memory)

@@ -3,7 +3,12 @@
 import numpy as np
 from catboost import CatBoostClassifier, CatBoostRegressor
 from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+)
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from sklearn.impute import SimpleImputer
@@ -13,6 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 
 EVERYDAY = ("Linear", "MLP", "MLP, early", "Boosting")
+STRONG = ("MLP", "Boosting", "Extra trees", "CatBoost")
 _QUIET = {"thread_count": 1, "verbose": False, "allow_writing_files": False}
 
 
@@ -25,6 +31,7 @@ def peers(classes, seed):
         "MLP": mlp(random_state=seed),
         "MLP, early": mlp(random_state=seed, early_stopping=True),
         "Boosting": boosting(random_state=seed),
+        "Extra trees": (ExtraTreesClassifier if classes else ExtraTreesRegressor)(random_state=seed),
         "CatBoost": (CatBoostClassifier if classes else CatBoostRegressor)(random_seed=seed, **_QUIET),
     }
     return {

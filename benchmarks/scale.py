@@ -1,6 +1,7 @@
 """Time and memory of `xlnn train`, from CSV to workbook, as rows grow: python -m benchmarks.scale"""
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -37,7 +38,10 @@ def boosting(path):
 
 
 def main():
-    start_table("Rows", "Model", "Seconds", "CPU seconds", "Peak MB", f"RMSE (the noise is {NOISE:g})")
+    os.environ.pop("XLNN_CORES")  # the CPU time of a command includes the processes that it starts
+    start_table(
+        "Rows", "Model", "Seconds", "CPU seconds", "Peak MB of one process", f"RMSE (the noise is {NOISE:g})"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for rows in ROWS:
             path = Path(folder, f"{rows}.csv")

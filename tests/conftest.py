@@ -5,6 +5,8 @@ import shutil
 import pytest
 from hypothesis import settings
 
+os.environ["XLNN_CORES"] = "1"  # the tests themselves share out the cores
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

@@ -12,11 +12,11 @@ from xlnn.training import Control, fit_network
 
 @pytest.fixture
 def fits(monkeypatch):
-    """Each call of the real recipe: its problem, the plan that it was given, and its result."""
+    """Each call of the real recipe: its problem and its result."""
     calls = []
 
     def watched(problem, *arguments, **named):
-        calls.append((problem, named["chosen"], fit_network(problem, *arguments, **named)))
+        calls.append((problem, fit_network(problem, *arguments, **named)))
         return calls[-1][-1]
 
     monkeypatch.setattr("xlnn.training.recipes.fit_network", watched)
@@ -57,8 +57,8 @@ def test_which_rows_are_fitted_and_scored(monkeypatch, fits, rows, options, fitt
     monkeypatch.setattr("xlnn.job.run._REFIT_TOLERANCE", np.inf)  # after two epochs, luck decides
     x = curved(rows)[0]
     trained = train(dataset_of(x, np.sin(x[:, 0])), epochs=2, **options)
-    assert [len(problem.inputs) for problem, _, _ in fits] == fitted_rows
-    assert was_saved(fits[-1][2], trained)
+    assert [len(problem.inputs) for problem, _ in fits] == fitted_rows
+    assert was_saved(fits[-1][1], trained)
     assert (trained.assessment.rows, bool(trained.record.scores)) == (scored, bool(scored))
     assert ("then refitted on all" in trained.record.testing) == (len(fitted_rows) > 1)
     assert ("too few rows to test" in trained.record.testing) == (rows == 10)
@@ -69,25 +69,25 @@ def test_scores_are_those_of_networks_that_never_met_the_row(fits):
     trained = train(dataset_of(x, y), hidden=None, epochs=None, step=None)
     *folds, refit = fits
     errors = []
-    for problem, plan, fit in folds:
+    for problem, fit in folds:
         unseen = ~np.isin(x[:, 0], problem.inputs[:, 0])
         errors.extend(fit.network.forward(x[unseen])[:, 0] - y[unseen])
-        assert plan is None and problem.watched is None
+        assert problem.watched is None
     assert len(errors) == 60
     assert summarise(trained)["holdout"]["rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))))
-    assert refit[1] is folds[-1][2].chosen
+    assert was_saved(refit[1], trained)
 
 
 @pytest.mark.parametrize("recipe", ["auto", "classic"])
 def test_held_out_rows_change_neither_the_coding_nor_the_tested_network(fits, recipe):
     x, y = curved(100)
     held_out = train(dataset_of(x, y), recipe=recipe, holdout=0.2).assessment.targets[0].tested.rows
-    before = fits[0][2].network
+    before = fits[0][1].network
     fits.clear()
     x[held_out] *= 1000
     x[held_out[0], 0] = np.nan
     train(dataset_of(x, y), recipe=recipe, holdout=0.2)
-    assert np.array_equal(fits[0][2].network.forward(x[held_out[1:]]), before.forward(x[held_out[1:]]))
+    assert np.array_equal(fits[0][1].network.forward(x[held_out[1:]]), before.forward(x[held_out[1:]]))
 
 
 def test_a_label_found_only_in_held_out_rows_is_scored_and_then_learned():
@@ -117,7 +117,7 @@ def test_copied_rows_do_not_inflate_the_score(fits):
     trained = train(dataset_of(x, y), hidden=(32,), epochs=100)
     assert np.corrcoef(trained.predictor.network.forward(x)[:, 0], y)[0, 1] > 0.8
     assert summarise(trained)["holdout"]["r2"] <= 0.05
-    assert all(set(np.bincount(problem.groups)) == {5} for problem, _, _ in fits)
+    assert all(set(np.bincount(problem.groups)) == {5} for problem, _ in fits)
 
 
 def test_repeated_groups_do_not_inflate_the_score(fits):
@@ -128,7 +128,7 @@ def test_repeated_groups_do_not_inflate_the_score(fits):
     trained = train(dataset_of(x, y), by=patients, hidden=(32,), epochs=100)
     assert summarise(trained)["holdout"]["r2"] <= 0.05
     assert "in whole groups of By" in trained.record.testing
-    assert all(set(np.bincount(problem.groups)) == {5} for problem, _, _ in fits)
+    assert all(set(np.bincount(problem.groups)) == {5} for problem, _ in fits)
 
 
 def test_a_date_column_prompts_a_test_on_the_latest_dates():
@@ -159,7 +159,7 @@ def test_one_group_cannot_be_divided():
 )
 def test_finishing_early_keeps_a_tested_network(fits, stage, kept, scored):
     trained = train(dataset_of(*curved(100)), on_reaching(stage, Control.finish))
-    assert was_saved(fits[kept][2], trained)
+    assert was_saved(fits[kept][1], trained)
     assert len(fits) <= kept + 2
     assert trained.assessment.rows == scored
     assert "not refitted" in trained.record.testing
@@ -169,7 +169,7 @@ def test_finishing_early_keeps_a_tested_network(fits, stage, kept, scored):
 def test_a_refit_that_the_scores_would_flatter_is_not_kept(fits):
     control = on_reaching("Training on all rows", lambda control: control.resume(step=1e-9))
     trained = train(dataset_of(*curved(200)), control, holdout=0.5, epochs=300)
-    assert was_saved(fits[0][2], trained)
+    assert was_saved(fits[0][1], trained)
     assert "not refitted" in trained.record.testing
     assert any("a worse network" in warning for warning in trained.warnings)
 

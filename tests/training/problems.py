@@ -19,8 +19,8 @@ def problem_of(inputs, targets, output=Output.LINEAR, **more):
     return Problem(inputs, targets, output, **fields)
 
 
-def fit(problem, control=None, start=None, chosen=None, **options):
-    return fit_network(problem, TrainOptions(**options), control or Control(), start=start, chosen=chosen)
+def fit(problem, control=None, start=None, **options):
+    return fit_network(problem, TrainOptions(**options), control or Control(), start=start)
 
 
 def rmse(network, inputs, targets):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.training.problems import numerical_gradient
-from xlnn.training import GatedAdam, Hyperparameters, Stack
+from xlnn.training import Adam, GatedAdam, Hyperparameters, Soap, Stack
 
 
 def test_a_first_update_moves_each_gate_and_free_weight_against_its_own_gradient():
@@ -26,3 +26,22 @@ def test_a_first_update_moves_each_gate_and_free_weight_against_its_own_gradient
     assert gates == pytest.approx(moved_gates, abs=1e-5)
     assert stack.layers[0] == pytest.approx(moved_free * moved_gates, abs=1e-5)
     assert stack.layers[1] == pytest.approx(-0.1 * np.sign(gradient.layers[1]), abs=1e-5)
+
+
+def test_soap_solves_least_squares_on_correlated_inputs_where_adam_crawls():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(500, 1)) + 0.03 * rng.normal(size=(500, 12))
+    inputs = np.column_stack([inputs, np.ones(500)])
+    targets = inputs @ rng.normal(size=(13, 3))
+
+    def error(optimiser_of):
+        stack = Stack((12, 3))
+        optimiser = optimiser_of(stack)
+        for share in np.linspace(0.001, 1, 400):
+            rows = rng.integers(500, size=64)
+            gradient = (inputs[rows] @ stack.layers[0][0].T - targets[rows]).T @ inputs[rows]
+            settings = Hyperparameters(1, step=0.1, momentum=0.9)
+            optimiser.update(gradient.astype(np.float32).ravel(), 1, settings, share)
+        return np.std(inputs @ stack.layers[0][0].T - targets)
+
+    assert error(Soap) < 0.1 * error(lambda stack: Adam(stack.values, stack.is_weight))

@@ -41,8 +41,6 @@ from xlnn.training import (
     forecast_with_directions,
 )
 
-_REFIT_WORK = 0.5
-"""For the progress bar: the work of the refit, as a share of that of one test."""
 _REFITS = 2
 _REFIT_TOLERANCE = 1.02
 """A refit has seen the held-out rows. With so many times the test's error on them, it has collapsed."""
@@ -57,11 +55,10 @@ def run_job(plan: Plan, control: Control, saved: Predictor | None = None) -> Res
         else:
             recipe = NetworkRecipe(plan, control, saved)
 
-        tested, progress = _fit_each_split(plan, recipe, control)
+        tested = recipe.tested(plan.test.value) if plan.test.value else []
         tested = [forecast_with_directions(fitted, plan, control) for fitted in tested]
         trials = [run_trial(fitted.predictor, plan.dataset, _fold(plan, fitted.split)) for fitted in tested]
-        control.begin_stage("Training on all rows" if tested else "Training", progress, 1)
-        final, refit_failed = _refit(plan, recipe, control, tested, trials)
+        final, refit_failed = _refit(plan, recipe, tested, trials)
         final = forecast_with_directions(final, plan, control)
         if plan.options.traits.searches:  # the other recipes keep their networks exactly as they are defined
             rounded = without_single_values(final.predictor, plan.dataset)
@@ -90,22 +87,6 @@ def run_job(plan: Plan, control: Control, saved: Predictor | None = None) -> Res
         )
 
 
-def _fit_each_split(plan: Plan, recipe: Recipe, control: Control) -> tuple[list[Fitted], float]:
-    """The model as fitted on each split, and the share of the job that is then done."""
-    splits = plan.test.value
-    if not splits:
-        return [], 0.0
-    share = 1 / (len(splits) + (_REFIT_WORK if plan.options.traits.searches else 0))
-    tested: list[Fitted] = []
-    for done, split in enumerate(control.until_finished(splits, at_least_one=True)):
-        stage = f"Testing, part {done + 1} of {len(splits)}" if len(splits) > 1 else "Training and testing"
-        control.begin_stage(stage, share * done, share * (done + 1))
-        fitted = recipe.fit(split)
-        if not (tested and control.finishing):  # a half-fitted model counts only if it is the only one
-            tested.append(fitted)
-    return tested, share * len(tested)
-
-
 def _fold(plan: Plan, split: Split) -> Fold:
     """A test on the future also has distances, and the last season as a baseline."""
     future = plan.future
@@ -121,7 +102,7 @@ def _fold(plan: Plan, split: Split) -> Fold:
 
 
 def _refit(
-    plan: Plan, recipe: Recipe, control: Control, tested: Sequence[Fitted], trials: Sequence[Trial]
+    plan: Plan, recipe: Recipe, tested: Sequence[Fitted], trials: Sequence[Trial]
 ) -> tuple[Fitted, bool]:
     """A model from all rows that lives up to the scores; or else the best of those tested, and True."""
     if not tested:
@@ -134,7 +115,6 @@ def _refit(
             return final, False
         if error_ratio(final.predictor, plan.dataset, trial) <= _REFIT_TOLERANCE:
             return final, False
-        control.begin_stage("Training on all rows", 1, 1)
     return min(tested, key=lambda fitted: error_ratio(fitted.predictor, plan.dataset, trial)), True
 
 

@@ -90,6 +90,8 @@ def fit_summary(fit: Fit) -> str:
     network = f"a network of {counted(sum(hidden), 'hidden neuron')}"
     if outcome.kind == "quadratic":
         return f"{recipe} chose a quadratic, as it suits this experiment, and wrote it as {network}."
+    if outcome.kind == "grown":
+        return f"{recipe} found a rich pattern, and grew {network} to hold it."
     if outcome.kind == "precise":
         return f"{recipe} found next to no noise, and fitted {network} very closely."
     return f"{recipe} condensed {_blended(outcome)} into {network}."

@@ -9,14 +9,13 @@ from xlnn.errors import OptionError
 from xlnn.messages import Option
 from xlnn.model import Network
 from xlnn.options import TrainOptions
-from xlnn.training import classic, n42
-from xlnn.training.auto.recipe import Auto
+from xlnn.training import auto, classic, n42
 from xlnn.training.control import Control
 from xlnn.training.problem import Algorithm, Fit, Problem
 from xlnn.training.stack import weight_count
 from xlnn.values import SHEET_COLUMNS
 
-_ALGORITHMS: dict[str, Algorithm] = {"auto": Auto(), "classic": classic, "n42": n42}
+_ALGORITHMS: dict[str, Algorithm] = {"auto": auto, "classic": classic, "n42": n42}
 
 _LABEL_COLUMNS = 1
 """The columns of a sheet that hold labels, beside a layer's weights."""
@@ -30,15 +29,14 @@ def fit_network(
     control: Control,
     *,
     start: Network | None = None,
-    chosen: Algorithm | None = None,
 ) -> Fit:
-    """Train a network. `start` is a saved one to continue; `chosen` is from a fit on some of these rows."""
+    """Train a network. `start` is a saved one to continue."""
     control.begin_fit(options)
     if options.hidden is not None:
         _check_hidden(options.hidden, problem, start)
     # How BLAS splits a product among threads changes its last digits, and so the network.
     with threadpool_limits(1, user_api="blas"):
-        return (chosen or _ALGORITHMS[options.recipe]).fit(problem, options, control, start)
+        return _ALGORITHMS[options.recipe].fit(problem, options, control, start)
 
 
 def recipe_defaults(recipe: str) -> dict[str, Any]:

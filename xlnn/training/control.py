@@ -103,18 +103,3 @@ class Control:
             yield item
             if self.finishing:
                 return
-
-    def follower(self) -> "Control":
-        """A control for another thread. It reports nothing, and catches up with this at each checkpoint."""
-
-        def catch_up() -> None:
-            follower.changes = self.changes
-            follower.finishing = self.finishing
-
-        def follow(progress: Progress) -> None:
-            self.wait_while_paused()
-            catch_up()
-
-        follower = Control(follow)
-        catch_up()
-        return follower

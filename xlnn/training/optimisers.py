@@ -1,7 +1,7 @@
 """Hyperparameters, and the ways to turn a batch's gradient into an update."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Protocol, Self
 
@@ -18,6 +18,10 @@ _WARM_UP = 0.05
 """The share of a run over which Adam's step rises from zero."""
 _UPDATES_A_DECAY = 8
 """Decay is slow, so it can be saved up and applied now and then."""
+_UPDATES_A_SAMPLE = 5
+_UPDATES_A_TURN = 100
+_FIRST_TURNS = (20, 50)
+"""SOAP's axes change slowly after the start, and are dear to find."""
 
 
 @dataclass(frozen=True)
@@ -107,8 +111,7 @@ class Adam:
         return gradient
 
     def update(self, gradient: Array, scale: float, settings: Hyperparameters, share: float) -> None:
-        if settings.l1 or settings.l2:
-            self.penalised(gradient, scale, settings)
+        self._prepare(gradient, scale, settings)
         beta_1 = settings.momentum
         factor = self._factor
         self._updates += 1
@@ -128,11 +131,65 @@ class Adam:
         second_correction = math.sqrt((1 - _BETA_2**self._updates) / (1 - _BETA_2))
         factor.fill(step * first_correction * second_correction)
         move *= factor
-        self._values -= move
+        self._apply(move)
         self._decay_due += step * settings.decay
         if self._decay_due and not self._updates % _UPDATES_A_DECAY:
             self._values *= np.exp(self._decay_rates * -self._decay_due)
             self._decay_due = 0.0
+
+    def _prepare(self, gradient: Array, scale: float, settings: Hyperparameters) -> None:
+        if settings.l1 or settings.l2:
+            self.penalised(gradient, scale, settings)
+
+    def _apply(self, move: Array) -> None:
+        self._values -= move
+
+
+class Soap(Adam):
+    """Adam along the principal axes of each layer's gradients (SOAP, Vyas et al.), for a stack of one member.
+
+    An update takes about twice as long as Adam's, and a large network needs far fewer.
+    """
+
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack.values, stack.is_weight)
+        self._shapes = [layer.shape[1:] for layer in stack.layers]
+        # Each layer has two of each: one over its neurons, and one over what it reads.
+        self._products = [[np.zeros((size, size), np.float32) for size in shape] for shape in self._shapes]
+        self._axes = [[np.eye(size, dtype=np.float32) for size in shape] for shape in self._shapes]
+
+    def _prepare(self, gradient: Array, scale: float, settings: Hyperparameters) -> None:
+        super()._prepare(gradient, scale, settings)
+        if not self._updates % _UPDATES_A_SAMPLE:
+            for layer, (left, right) in zip(self._layers(gradient), self._products, strict=True):
+                left += (1 - _BETA_2) * (layer @ layer.T - left)
+                right += (1 - _BETA_2) * (layer.T @ layer - right)
+        is_due = self._updates in _FIRST_TURNS or not self._updates % _UPDATES_A_TURN
+        if is_due and np.isfinite(gradient).all():
+            self._find_axes()
+        for layer, (left, right) in zip(self._layers(gradient), self._axes, strict=True):
+            np.dot(left.T @ layer, right, layer)
+
+    def _apply(self, move: Array) -> None:
+        for layer, (left, right) in zip(self._layers(move), self._axes, strict=True):
+            np.dot(left @ layer, right.T, layer)
+        super()._apply(move)
+
+    def _find_axes(self) -> None:
+        """Both moments move to the new axes. With only the first, a quiet axis could take a huge step."""
+        moments = zip(self._layers(self._first_moment), self._layers(self._second_moment), strict=True)
+        for index, (first, second) in enumerate(moments):
+            axes = [np.linalg.eigh(products)[1] for products in self._products[index]]
+            left, right = (old.T @ new for old, new in zip(self._axes[index], axes, strict=True))
+            first[:] = left.T @ first @ right
+            second[:] = np.square(left.T) @ second @ np.square(right)
+            self._axes[index] = axes
+
+    def _layers(self, flat: Array) -> Iterator[Array]:
+        start = 0
+        for neurons, before in self._shapes:
+            yield flat[start : start + neurons * before].reshape(neurons, before)
+            start += neurons * before
 
 
 class GatedAdam:

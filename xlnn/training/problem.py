@@ -30,8 +30,6 @@ class Problem:
     """Whether a two-class target is text, for which n42 trains a softmax."""
     watched: tuple[Floats, Floats] | None = None
     """Inputs and targets of held-out rows, only to show their cost when the recipe validates on none."""
-    is_final: bool = False
-    """Whether the network will be saved, and not only tested. It then gets more care."""
 
     def take(self, rows: Indices | Mask) -> Self:
         return replace(self, inputs=self.inputs[rows], targets=self.targets[rows], groups=self.groups[rows])
@@ -47,7 +45,7 @@ class Outcome:
     """How a network came about."""
 
     recipe: str
-    kind: Literal["run", "linear", "precise", "quadratic", "blend"]
+    kind: Literal["run", "linear", "precise", "quadratic", "blend", "grown"]
     """One run of the training loop, or what the search of recipe auto chose."""
     interrupted: bool = False
     """Whether the training was told to finish."""
@@ -71,8 +69,6 @@ class Fit:
     outcome: Outcome
     remarks: tuple[str, ...] = ()
     """Sentences on what went wrong, such as a stall."""
-    chosen: "Algorithm | None" = None
-    """The algorithm with what its search chose, which fits more rows without searching again."""
 
 
 class Algorithm(Protocol):

@@ -1,6 +1,8 @@
 """What the job asks of a recipe, and the recipe of one network: auto, classic or n42."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -10,13 +12,15 @@ from xlnn.options import TrainOptions
 from xlnn.plan import Plan, Split, with_calendar
 from xlnn.training.algorithms import fit_network
 from xlnn.training.control import Control
+from xlnn.training.cores import Core, Task, cores_for, run_tasks
 from xlnn.training.logarithm import bias_factors
 from xlnn.training.monotone import with_directions
-from xlnn.training.problem import Algorithm, Fit, Problem
+from xlnn.training.problem import Fit, Problem
 from xlnn.training.signs import coded_directions
-from xlnn.training.small_groups import Logarithmic, with_small_groups_right
+from xlnn.training.small_groups import fit_logarithm, with_small_groups_right
 from xlnn.values import cell_precision
 
+ALL_ROWS = "Training on all rows"
 _NEGLIGIBLE_BIAS = 0.01
 
 
@@ -33,10 +37,8 @@ class Fitted:
 
 
 class Recipe(Protocol):
-    """It is given the splits in turn, and may keep what it can use again without seeing a held-out row."""
-
-    def fit(self, split: Split) -> Fitted:
-        """The model to test on this split."""
+    def tested(self, splits: Sequence[Split]) -> list[Fitted]:
+        """The model to test on each split. When told to finish, on some of them."""
 
     def final(self, tested: Fitted | None, attempt: int = 0) -> Fitted:
         """The model to save: like the tested one, but fitted to all rows. It may be the tested one itself."""
@@ -47,39 +49,50 @@ def predictor_of(coding: Coding, network: Network, options: TrainOptions) -> Pre
     return Predictor(coding, network, options.unknown == "typical", threshold)
 
 
-@dataclass(frozen=True, eq=False)
+def testing_tasks(splits: Sequence[Split], fit: Callable[[Split, Core], Fitted]) -> list[Task[Fitted]]:
+    if len(splits) == 1:
+        return [Task("Training and testing", partial(fit, splits[0]))]
+    return [
+        Task(f"Testing, part {number} of {len(splits)}", partial(fit, split))
+        for number, split in enumerate(splits, 1)
+    ]
+
+
+@dataclass(eq=False)
 class NetworkRecipe:
-    """One network, trained by the algorithm that the options name."""
+    """One network, trained by the algorithm that the options name, in the same way for every split."""
 
     plan: Plan
     control: Control
     saved: Predictor | None = None
     """The one that goes on training."""
+    _whole: Fitted | None = None
+    """The fit to all rows that was made beside the tests."""
 
-    def fit(self, split: Split) -> Fitted:
-        return self._fit(split, self.plan.options)
+    def tested(self, splits: Sequence[Split]) -> list[Fitted]:
+        tasks = testing_tasks(splits, self._fit)
+        if self.plan.options.traits.searches:
+            tasks.append(Task(ALL_ROWS, partial(self._fit, self.plan.splitter.whole())))
+        dataset = self.plan.dataset
+        self.control.begin_fit(self.plan.options)
+        results = run_tasks(tasks, self.control, cores_for(len(dataset) * len(dataset.inputs)), end=1)
+        self._whole = results.pop(len(splits), None)
+        return [results[index] for index in sorted(results)]
 
     def final(self, tested: Fitted | None, attempt: int = 0) -> Fitted:
         """When told to finish, a network that was fitted to its end is kept over a half-fitted one."""
-        options = self.plan.options
-        whole = self.plan.splitter.whole()
-        if tested is None:
-            return self._fit(whole, options)
-        if not options.traits.searches or self.control.finishing:
-            return tested
-        chosen = tested.fit.chosen if tested.fit else None
-        refitted = self._fit(whole, replace(options, seed=options.seed + attempt), chosen)
-        return tested if self.control.finishing else refitted
+        if tested and not attempt:
+            return self._whole or tested
+        self.control.begin_stage(*((ALL_ROWS, 1, 1) if tested else ("Training", 0, 1)))
+        fitted = self._fit(self.plan.splitter.whole(), lambda work: work(self.control), attempt)
+        return tested if tested and self.control.finishing else fitted
 
-    def _fit(self, split: Split, options: TrainOptions, chosen: Algorithm | None = None) -> Fitted:
+    def _fit(self, split: Split, core: Core, attempt: int = 0) -> Fitted:
+        options = replace(self.plan.options, seed=self.plan.options.seed + attempt)
         start = self.saved.network if self.saved else None
         encoding = Encoding.of(self._coding(split), self.plan.dataset, split.train, start)
         problem = self._problem(encoding, split)
-        if start and start.output is Output.EXPONENTIAL:
-            chosen = chosen or Logarithmic()
-        fit = fit_network(problem, options, self.control, start=start, chosen=chosen)
-        if options.traits.searches and options.hidden is None and not start:
-            fit = with_small_groups_right(fit, problem, options, self.control)
+        fit = core(partial(_fit_free, problem, options, start))
 
         def finished(network: Network) -> Predictor:
             network = encoding.completed(network)
@@ -92,7 +105,7 @@ class NetworkRecipe:
             free = finished(fit.network)
             directions = coded_directions(encoding.coding, self.plan.directions)
             fit = replace(
-                fit, network=with_directions(fit.network, problem, directions, options, self.control)
+                fit, network=core(partial(with_directions, fit.network, problem, directions, options))
             )
         return Fitted(split, finished(fit.network), fit, free=free)
 
@@ -121,8 +134,17 @@ class NetworkRecipe:
             sources=coding.sources,
             labelled=any(isinstance(label, str) for target in coding.targets for label in target.labels),
             watched=watched,
-            is_final=not len(split.test),
         )
+
+
+def _fit_free(problem: Problem, options: TrainOptions, start: Network | None, control: Control) -> Fit:
+    """The network that keeps to no directions."""
+    if start and start.output is Output.EXPONENTIAL:
+        return fit_logarithm(problem, options, control, start)
+    fit = fit_network(problem, options, control, start=start)
+    if options.traits.searches and options.hidden is None and not start:
+        return with_small_groups_right(fit, problem, options, control)
+    return fit
 
 
 def _without_bias(network: Network, coding: Coding, problem: Problem) -> Network:

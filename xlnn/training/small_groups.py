@@ -1,6 +1,6 @@
 """Getting cheap groups right beside dear ones, whose squared errors would otherwise decide the whole fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from xlnn.options import TrainOptions
 from xlnn.training.algorithms import fit_network
 from xlnn.training.control import Control
 from xlnn.training.logarithm import bias_factors
-from xlnn.training.problem import Algorithm, Fit, Problem
+from xlnn.training.problem import Fit, Problem
 
 _SMALL_GROUP = 0.5
 """As a share of the mean of all rows."""
@@ -36,32 +36,31 @@ def with_small_groups_right(fit: Fit, problem: Problem, options: TrainOptions, c
     predicted = fit.network.forward(problem.inputs).clip(0)
     if not _misses_a_small_group(predicted * bias_factors(predicted, targets), problem):
         return fit
-    other = Logarithmic().fit(problem, options, control, None)
+    other = fit_logarithm(problem, options, control)
     loss = np.linalg.norm(other.network.forward(problem.inputs) - targets)
     return other if loss <= _MOST_LOSS * np.linalg.norm(predicted - targets) else fit
 
 
-@dataclass(frozen=True)
-class Logarithmic:
-    """Learns the logarithm of one target, and then makes each label's predictions add up to its amounts."""
+def fit_logarithm(
+    problem: Problem, options: TrainOptions, control: Control, start: Network | None = None
+) -> Fit:
+    """Learn the logarithm of one target, and then make each label's predictions add up to its amounts.
 
-    chosen: Algorithm | None = None
-
-    def fit(self, problem: Problem, options: TrainOptions, control: Control, start: Network | None) -> Fit:
-        """`start` must have an exponential output."""
-        targets = problem.targets
-        if start:
-            shift = -start.outputs.centre
-            logs = Scaling(np.log(start.outputs.scale), np.ones(1))
-            start = replace(start, output=Output.LINEAR, outputs=logs)
-        else:
-            shift = np.zeros(1) if targets.min() > 0 else np.quantile(targets[targets > 0], [0.05])
-        least = (targets + shift)[targets + shift > 0].min(initial=np.inf)  # a resumed table may have zeros
-        logged = replace(problem, targets=np.log((targets + shift).clip(least)), watched=None)
-        fit = fit_network(logged, options, control, start=start, chosen=self.chosen)
-        sums = _raked(fit.network, problem, (targets + shift)[:, 0].clip(least))
-        network = Network(fit.network.inputs, sums.layers, Output.EXPONENTIAL, Scaling(0 - shift, np.ones(1)))
-        return replace(fit, network=network.rounded(), chosen=Logarithmic(fit.chosen))
+    `start` must have an exponential output.
+    """
+    targets = problem.targets
+    if start:
+        shift = -start.outputs.centre
+        logs = Scaling(np.log(start.outputs.scale), np.ones(1))
+        start = replace(start, output=Output.LINEAR, outputs=logs)
+    else:
+        shift = np.zeros(1) if targets.min() > 0 else np.quantile(targets[targets > 0], [0.05])
+    least = (targets + shift)[targets + shift > 0].min(initial=np.inf)  # a resumed table may have zeros
+    logged = replace(problem, targets=np.log((targets + shift).clip(least)), watched=None)
+    fit = fit_network(logged, options, control, start=start)
+    sums = _raked(fit.network, problem, (targets + shift)[:, 0].clip(least))
+    network = Network(fit.network.inputs, sums.layers, Output.EXPONENTIAL, Scaling(0 - shift, np.ones(1)))
+    return replace(fit, network=network.rounded())
 
 
 def _flags(problem: Problem) -> Indices:

@@ -56,20 +56,6 @@ class Stack:
         matrices = [layer[index].astype(np.float64) for layer in self.layers]
         return Network.of(*(Layer(matrix[:, :-1].T, matrix[:, -1]) for matrix in matrices))
 
-    @classmethod
-    def unfold(cls, layers: Sequence[Layer], dtype: DTypeLike) -> Self:
-        """For forecasting: `holding`, from layers."""
-        return cls.holding(Network.of(*layers), dtype)
-
-    @classmethod
-    def of(cls, matrices: Sequence[Array]) -> Self:
-        """For forecasting: `holding`, from each layer's (neurons, neurons before + 1)."""
-        return cls.unfold([Layer(matrix[:, :-1].T, matrix[:, -1]) for matrix in matrices], np.float64)
-
-    def fold(self) -> tuple[Layer, ...]:
-        """For forecasting: the first member's layers."""
-        return self.member().layers
-
     @property
     def is_weight(self) -> Array:
         """Like `values`: 0 for a bias, and else 1."""

@@ -9,8 +9,8 @@ from xlnn.arrays import Floats, Indices, Mask
 from xlnn.model import Layer, Network
 from xlnn.training.stack import Array
 
-_MOST_STEPS = 200
-_MOST_STEPS_A_COLUMN = 16
+MOST_STEPS = 200
+MOST_STEPS_A_COLUMN = 16
 _FEWEST_STEPS_A_COLUMN = 2
 """With room for fewer, no column gets any."""
 
@@ -24,9 +24,11 @@ class Steps:
     steepnesses: Floats
 
     @classmethod
-    def between_quantiles(cls, scaled: Floats, is_amount: Mask) -> Self:
+    def between_quantiles(
+        cls, scaled: Floats, is_amount: Mask, most: int = MOST_STEPS, most_a_column: int = MOST_STEPS_A_COLUMN
+    ) -> Self:
         """Steps along each column of amounts, each of which rises between two neighbouring quantiles."""
-        count = min(_MOST_STEPS_A_COLUMN, _MOST_STEPS // max(1, is_amount.sum()))
+        count = min(most_a_column, most // max(1, is_amount.sum()))
         columns: list[int] = []
         centres: list[float] = []
         steepnesses: list[float] = []

@@ -31,7 +31,8 @@ def compacted_towards(function, network, error):
 
 def test_a_network_stays_large_where_a_small_one_would_cost_accuracy():
     wide = random_network(3, 100, 80, 1)
-    assert compacted_towards(lambda rows: wide.sums(rows), wide, 1e-6) is wide
+    assert compacted_towards(wide.sums, wide, 1e-6).weight_count > 6000
+    assert compacted_towards(wide.sums, wide, 1).weight_count <= 6000
 
 
 def test_a_small_network_is_trained_only_if_it_misses_enough_of_the_blend_to_matter():
@@ -40,6 +41,6 @@ def test_a_small_network_is_trained_only_if_it_misses_enough_of_the_blend_to_mat
     def blend(rows):
         return small.sums(rows) + 0.1 * np.sin(rows[:, :1])
 
-    assert compacted_towards(blend, small, error=10) is small
+    assert np.std(compacted_towards(blend, small, error=10).sums(FRESH) - blend(FRESH)) > 0.03
     trained = compacted_towards(blend, small, error=0.01)
     assert np.std(trained.sums(FRESH) - blend(FRESH)) < 0.015

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -19,7 +17,7 @@ def searched():
 
 def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
     problem, inputs, targets, linear_rmse = concrete()
-    result = fit(replace(problem, is_final=True))
+    result = fit(problem)
     assert rmse(result.network, inputs, targets) < 0.42 * linear_rmse
     assert result.network.weight_count <= 6000
     assert len(result.network.hidden) <= 3
@@ -125,7 +123,7 @@ def test_hidden_with_epochs_is_one_fit():
     assert [report.epoch.number for report in reports if report.epoch] == [1, 2, 3, 4, 5, 6]
 
 
-@pytest.mark.parametrize("moment", [0.01, 0.3, 0.85])
+@pytest.mark.parametrize("moment", [0.01, 0.3, 0.75])
 def test_finishing_during_the_search_gives_a_network_that_resumes(moment):
     late = []
 
@@ -136,7 +134,7 @@ def test_finishing_during_the_search_gives_a_network_that_resumes(moment):
             control.finish()
 
     control = Control(watch)
-    problem = problem_of(INPUTS, AMOUNTS, is_final=True)
+    problem = problem_of(INPUTS, AMOUNTS)
     result = fit(problem, control)
     network = result.network
     assert control.finishing
@@ -151,17 +149,6 @@ def test_resuming_a_searched_network_learns_from_new_rows(searched):
     resumed = fit(problem_of(inputs, amounts), start=searched.network).network
     assert resumed.hidden == searched.network.hidden
     assert rmse(resumed, *FRESH) < 0.7 * rmse(searched.network, *FRESH)
-
-
-def test_what_was_chosen_spares_the_search_unless_the_rows_differ_in_kind():
-    inputs, amounts = curve(rows=1000, noise=0.4)
-    chosen = fit(problem_of(inputs[:800], amounts[:800])).chosen
-    whole = problem_of(inputs, amounts)
-    reports = []
-    assert rmse(fit(whole, Control(reports.append), chosen=chosen).network, *FRESH) < 0.2
-    assert {report.activity for report in reports} == {"Refining the best"}
-    assert not chosen.blend.serves(problem_of(np.c_[inputs, amounts], amounts))
-    assert not chosen.blend.serves(replace(whole, inputs=inputs + 1))
 
 
 def test_hundreds_of_number_columns():
@@ -180,16 +167,14 @@ def test_the_cost_curve_starts_at_the_first_epoch_and_falls(searched):
     assert first.validation_cost > 2 * last.cost
 
 
-def test_the_saved_network_follows_a_detailed_process_better_than_its_first_copy_does():
+def test_the_saved_network_follows_a_detailed_process_better_than_its_first_copy_does(monkeypatch):
     rng = np.random.default_rng(0)
-    inputs, fresh = rng.uniform(-1, 1, (2, 500, 4))
+    inputs = rng.uniform(-1, 1, (1000, 4))
     waves = np.cos(inputs @ rng.normal(0, 1.6, (4, 60)) + rng.uniform(0, 7, 60)).mean(axis=1) * 10
-    result = fit(problem_of(inputs, waves + rng.normal(0, 0.03, 500), is_final=True))
-    [student] = result.chosen.blend.chosen
-    scaler = student.scaler
-    scaled = student.scaler.scaled(fresh)
-    missed = student.teachers.sums(scaled) - scaler.outputs.apply(result.network.forward(fresh))
-    assert missed.std() < 0.7 * student.missed(scaled).std()
+    problem = problem_of(inputs[:500], waves[:500] + rng.normal(0, 0.03, 500))
+    compacted = rmse(fit(problem).network, inputs[500:], waves[500:])
+    monkeypatch.setattr("xlnn.training.auto.blend.compacted", lambda wide, *_: wide)
+    assert compacted < 0.9 * rmse(fit(problem).network, inputs[500:], waves[500:])
 
 
 def test_a_strong_trend_continues_beyond_the_training_rows():
@@ -252,7 +237,7 @@ def test_an_exact_target_stays_exact_beside_a_noisy_one(noise):
     problem, fresh, exact = experiment(lambda a, b, c: np.c_[peak(a, b, c), 10 * a * b + c], 30)
     a, b, c = problem.inputs.T
     problem.targets[:] = np.c_[peak(a, b, c) + np.random.default_rng(0).normal(0, noise, 30), 10 * a * b + c]
-    network = fit(replace(problem, is_final=True)).network
+    network = fit(problem).network
     assert np.std(network.forward(fresh)[:, 1] - exact[:, 1]) < 0.002 * exact[:, 1].std()
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -11,15 +12,18 @@ from xlnn.training.auto.pruning import pruned
 from xlnn.training.stack import Array, Backprop, Stack
 
 _GOAL_WEIGHTS = 6000
+_MOST_WEIGHTS = 20_000
+_MOST_WEIGHTS_AN_INPUT = 128
+"""A larger network may have whichever of the two limits is more."""
 _LEAST_WEIGHTS_AN_INPUT = 40
-"""A network with too many inputs to give each so many weights is left as it is."""
+"""A network with too many inputs to give each so many weights is only pruned."""
 _CLOSE_GAP = 0.003
 """A mean squared difference from the blend, as a share of its squared error, that needs no training."""
 _WORTH_OF_SHRINKING = 0.015
 """The gap that a small network may add. Made-up rows overstate what it costs on real ones."""
-_STEPS_A_DRAW = 280
+_STEPS_A_DRAW = 240
 """Longer training needs more probe rows, or the network learns them and goes astray between them."""
-_MOST_DRAWS = 10
+MOST_DRAWS = 4
 
 _BATCH_ROWS = 192
 _STEP_SIZE = 0.7
@@ -34,36 +38,38 @@ _DELTA_DAMPING = 1e-2
 
 
 def compacted(
-    network: Network,
+    wide: Network,
     draw: Callable[[], tuple[Floats, Floats]],
     output: Output,
     error: float,
     rng: np.random.Generator,
 ) -> Network:
-    """A small network that is close to the blend, in place of a pruned one that is large or is not close.
+    """A small network that is close to the blend, or else a larger one that is clearly closer.
 
     `draw` gives new probe rows with the blend's output sums, and `error` is its held-out squared error.
     """
-    if (network.sizes[0] + 1) * _LEAST_WEIGHTS_AN_INPUT > _GOAL_WEIGHTS:
-        return network
+    probes, wanted = draw()
+    inputs = wide.sizes[0]
+    most_weights = max(_MOST_WEIGHTS, _MOST_WEIGHTS_AN_INPUT * inputs)
+    if (inputs + 1) * _LEAST_WEIGHTS_AN_INPUT > _GOAL_WEIGHTS:
+        return pruned(wide, probes, output, error, most_weights)
     fresh, ideal = draw()
 
-    def gap(other: Network) -> float:
-        gaps = output.apply(other.sums(fresh)) - output.apply(ideal)
+    @cache
+    def gap(network: Network) -> float:
+        gaps = output.apply(network.sums(fresh)) - output.apply(ideal)
         return float(np.square(gaps).sum(axis=1).mean() / error)
 
-    gaps: dict[Network, float] = {}
-    small = network
-    if network.weight_count > _GOAL_WEIGHTS:
-        gaps[network] = gap(network) + _WORTH_OF_SHRINKING
-        small = pruned(network, draw()[0], output, error, _GOAL_WEIGHTS)
-    gaps[small] = gap(small)
-    if gaps[small] > _CLOSE_GAP:
-        draws = min(math.ceil(math.sqrt(gaps[small] / _CLOSE_GAP)), _MOST_DRAWS)
-        scaled, wanted = zip(*(draw() for _ in range(draws)), strict=True)
-        trained = imitating(small, np.vstack(scaled), np.vstack(wanted), output, draws * _STEPS_A_DRAW, rng)
-        gaps[trained] = gap(trained)
-    return min(gaps, key=gaps.__getitem__)
+    small = pruned(wide, probes, output, error, _GOAL_WEIGHTS)
+    if gap(small) > _CLOSE_GAP:
+        draws = min(math.ceil(math.sqrt(gap(small) / _CLOSE_GAP)), MOST_DRAWS)
+        lessons = [(probes, wanted), *(draw() for _ in range(draws - 1))]
+        scaled, sums = map(np.vstack, zip(*lessons, strict=True))
+        small = min(small, imitating(small, scaled, sums, output, draws * _STEPS_A_DRAW, rng), key=gap)
+    if gap(small) < gap(wide) + _WORTH_OF_SHRINKING:
+        return small
+    large = pruned(wide, probes, output, error, most_weights)
+    return large if gap(large) + _WORTH_OF_SHRINKING < gap(small) else small
 
 
 def imitating(

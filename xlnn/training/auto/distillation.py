@@ -16,14 +16,13 @@ from xlnn.model import Layer, Network, Output, Scaling
 from xlnn.ridge import ridge_weights
 from xlnn.training.auto.families import Basis
 from xlnn.training.auto.process import FOR_CLASSES, ROUGH, SMOOTH, GaussianProcess, Kernel, Prior, Sites
-from xlnn.training.auto.pruning import is_plausible, rows_around
-from xlnn.training.auto.trainer import Trainer, effort_for
+from xlnn.training.auto.pruning import MADE_UP_ROWS, is_plausible, rows_around
+from xlnn.training.auto.trainer import Trainer
 from xlnn.training.auto.validation import EXACT, CrossValidation
 from xlnn.training.history import Epoch
 from xlnn.training.logarithm import LogTransform
 from xlnn.training.loop import Activity
 from xlnn.training.problem import Problem
-from xlnn.training.scaling import Scaler
 from xlnn.training.steps import Steps
 
 _MOST_ROWS = 1500
@@ -35,6 +34,8 @@ _MOST_INPUTS = 400
 _FEWEST_KNOWN = 5
 """The values that every target must have."""
 
+_BATCH_ROWS = 170
+"""Seen by each step that tunes a process."""
 _LOG_SCALES = np.array([1e3, 3, 1, 0.3, 0.1, 0.03])
 """A column becomes `log(1 + x/scale)`, with the largest of these scales that leaves it little skew."""
 _MOST_SKEW = 0.5
@@ -44,11 +45,10 @@ _LOG_SHIFT = 0.1
 """The share of the mean that is added to a target before its logarithm, so that it may be 0."""
 _LOG_HEADROOM = 4
 """No prediction from a logarithm can pass this multiple of the largest target."""
-_ROUGH_ODDS = 2
-"""How much the rough process is favoured over a smooth one with the same error."""
 _LEAST_SHARE = 0.1
 """A model with a smaller share is dropped."""
 
+_NEURONS = 220
 _MOST_STEPS = 200
 _MOST_STEPS_A_COLUMN = 7
 _FEWEST_STEPS_A_COLUMN = 3
@@ -147,7 +147,7 @@ class _Teacher:
         sites = Sites((logarithm or outputs).apply(problem.targets)[:, 0], not problem.output.is_regression)
         kernel = Kernel(prior, renumber(problem.sources[warp.used]), warp.is_amount)
         warped = warp.apply(scaler.scaled(problem.inputs))
-        process = GaussianProcess(kernel, warped, problem.groups, sites, rng, effort_for(problem).batch_rows)
+        process = GaussianProcess(kernel, warped, problem.groups, sites, rng, _BATCH_ROWS)
         held_out = np.full(len(is_known), np.nan)
         sums = process.held_out(cv.folds[is_known])[:, None]
         logarithm = logarithm and logarithm.unbiased(sums, problem.targets)
@@ -178,7 +178,7 @@ class _Teachers:
             trainer.report(activity.name, activity.part(index, len(targets)).start)
             teachers = [_Teacher.of(prior, index, cv, warp, trainer.rng) for prior in priors]
             errors = [np.nanmean((teacher.held_out - target) ** 2) for teacher in teachers]
-            shares = inverse_error_shares(errors, _ROUGH_ODDS)
+            shares = inverse_error_shares(errors)
             mixtures.append(
                 [(share, teacher) for share, teacher in zip(shares, teachers, strict=True) if share]
             )
@@ -217,9 +217,6 @@ class Student:
     teachers: _Teachers
     held_out: Floats
     """The teachers' held-out output sums."""
-    scaler: Scaler
-    has_trend: bool
-    """Whether a line is copied first, so that its slope continues beyond the rows."""
     history: tuple[Epoch, ...] = ()
     remarks: tuple[str, ...] = ()
     network_count: int = 0
@@ -235,12 +232,12 @@ class Student:
 
     @classmethod
     def taught(cls, cv: CrossValidation, has_trend: bool, trainer: Trainer, activity: Activity) -> Self:
+        """With a trend, a line is copied first, so that its slope continues beyond the rows."""
         problem = cv.problem
         rng = trainer.rng
         scaled = cv.scaler.scaled(cv.problem.inputs)
         teachers = _Teachers.of(cv, trainer, activity)
-        effort = effort_for(problem)
-        probes = np.vstack([scaled, rows_around(scaled, problem.sources, effort.made_up_rows, rng)])
+        probes = np.vstack([scaled, rows_around(scaled, problem.sources, MADE_UP_ROWS, rng)])
         sums = teachers.sums(probes)
         held_out = teachers.held_out
         warp = teachers.warp
@@ -251,37 +248,26 @@ class Student:
         error = errors.min() if problem.output.is_regression else errors.mean()
         ridge = _RIDGE_AN_ERROR * max(error, _LEAST_ERROR)
         one_a_group = np.unique(problem.groups, return_index=True)[1]
-        neurons = _dictionary(teachers.kernels, warp.apply(probes), one_a_group, effort.neurons, rng)
+        neurons = _dictionary(teachers.kernels, warp.apply(probes), one_a_group, _NEURONS, rng)
         if has_trend:
             line = _least_squares(probes, sums, _RIDGE)
             rest = _copy(probes, sums - line.sums(probes), warp, neurons, ridge)
             network = _plus(rest, line, probes)
         else:
             network = _copy(probes, sums, warp, neurons, ridge)
-        return cls(network, teachers, np.nan_to_num(held_out), cv.scaler, has_trend)
+        return cls(network, teachers, np.nan_to_num(held_out))
 
     def refitted(self, problem: Problem, trainer: Trainer, activity: Activity) -> Self:
-        if len(problem.inputs) == len(self.held_out):
-            return self
-        cv = CrossValidation.of(problem, trainer.rng, self.scaler)
-        return self.taught(cv, self.has_trend, trainer, activity)
+        return self  # the teachers have seen every row
 
     def as_network(self) -> Network:
         return self.network
 
-    def missed(self, scaled: Floats) -> Floats:
-        """The teachers' output sums less the network's."""
-        return self.teachers.sums(scaled) - self.network.sums(scaled)
 
-
-def inverse_error_shares(errors: list[float], odds: float) -> Floats:
-    """Shares that fall as the square of each model's mean squared error. Those under a tenth become 0.
-
-    `odds` then favour the last model.
-    """
+def inverse_error_shares(errors: list[float]) -> Floats:
+    """Shares that fall as the square of each model's mean squared error. Those under a tenth become 0."""
     weights = np.square((min(errors) + EXACT) / (np.array(errors) + EXACT))
     weights[weights < _LEAST_SHARE * weights.sum()] = 0
-    weights[-1] *= odds
     return np.asarray(weights / weights.sum())
 
 

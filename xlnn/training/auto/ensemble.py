@@ -72,7 +72,7 @@ class Ensemble:
             if family.logarithm
             else None
         )
-        stack = _starting_stack(family, features, problem, FOLDS, trainer.rng)
+        stack = starting_stack(family, features, problem, FOLDS, trainer.rng)
         gates = np.ones_like(stack.layers[0][:, :1])
         examples = _examples(problem, features, logarithm or scaler.outputs)
         shown = examples.only(~cv.held_out)
@@ -162,7 +162,7 @@ def _examples(problem: Problem, features: Features, scaling: LogTransform | Scal
     return Examples(problem.inputs, scaling.apply(problem.targets), features.prepare, np.float32)
 
 
-def _starting_stack(
+def starting_stack(
     family: Family, features: Features, problem: Problem, members: int, rng: np.random.Generator
 ) -> Stack:
     stack = Stack((len(features.used), *family.hidden, problem.targets.shape[1]), members)

@@ -13,7 +13,7 @@ from xlnn.model import Layer, Network
 from xlnn.training.auto.validation import CrossValidation
 from xlnn.training.scaling import Scaler, spaced
 from xlnn.training.stack import Array
-from xlnn.training.steps import Steps
+from xlnn.training.steps import MOST_STEPS, MOST_STEPS_A_COLUMN, Steps
 
 _FAINTEST_SHAPE = 1e-4
 """A principal component with less than this share of the first one's variance is raised no further."""
@@ -105,15 +105,15 @@ WIDE_FAMILIES = (
 class Basis:
     """The steps that all families share, and the statistics from which each makes its features."""
 
-    def __init__(self, cv: CrossValidation) -> None:
+    def __init__(
+        self, cv: CrossValidation, most_steps: int = MOST_STEPS, most_a_column: int = MOST_STEPS_A_COLUMN
+    ) -> None:
         inputs = cv.problem.inputs
         self.scaler: Scaler = cv.scaler
         scaled = self.scaler.scaled(spaced(inputs))
         self.is_amount = holds_amounts(scaled)
-        self.low = inputs.min(axis=0)
-        self.high = inputs.max(axis=0)
-        self.spans = (self.high - self.low) / self.scaler.inputs.scale
-        self.steps = Steps.between_quantiles(scaled, self.is_amount)
+        self.spans = np.ptp(inputs, axis=0) / self.scaler.inputs.scale
+        self.steps = Steps.between_quantiles(scaled, self.is_amount, most_steps, most_a_column)
         heights = self.steps.apply(scaled).astype(np.float64)
         self.means = np.concatenate([scaled.mean(axis=0), heights.mean(axis=0)])
         self.variances = scaled.var(axis=0)

@@ -48,12 +48,6 @@ _DAMPING = 0.7
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(32)
 """For Gauss-Hermite quadrature over a normal distribution."""
 
-_MOST_FANNING = 0.6
-"""The most that the logarithm of the noise's size may rise over one standard deviation of the predictions."""
-_FARTHEST_FANNED = 2.5
-"""Beyond so many standard deviations, the noise grows no further."""
-_FANNING_ROWS = 40
-"""On so many rows, half of the fanning that they show is believed."""
 _DEGREES_OF_FREEDOM = 6
 """Of the Student's t distribution that allows for stray rows."""
 
@@ -243,18 +237,9 @@ class Sites:
         self.variances[rows] = 1 / tau
 
     def reweigh(self, precision: Array, noise: float) -> None:
-        """Give each amount its own noise: more where errors fan out, and for a stray row (Student's t)."""
-        errors = precision @ self.values / precision.diagonal()
-        means = self.values - errors
-        sizes = np.abs(errors)
-        heights = ((means - means.mean()) / (means.std() or 1)).clip(-_FARTHEST_FANNED, _FARTHEST_FANNED)
-        fanning = np.clip(
-            heights @ (sizes - sizes.mean()) / (sizes.sum() or 1), -_MOST_FANNING, _MOST_FANNING
-        )
-        factors = np.exp(2 * fanning * heights * len(sizes) / (len(sizes) + _FANNING_ROWS))
-        factors /= factors.mean()
-        surprises = errors**2 / (1 / precision.diagonal() + noise * (factors - 1))
-        self.variances = noise * (factors * (_DEGREES_OF_FREEDOM + surprises) / (_DEGREES_OF_FREEDOM + 1) - 1)
+        """Give a stray amount more noise than the others, as under Student's t."""
+        surprises = np.square(precision @ self.values) / precision.diagonal()
+        self.variances = noise * (surprises - 1) / (_DEGREES_OF_FREEDOM + 1)
 
     def in_units(self, means: Floats, variances: Floats) -> Floats:
         """Amounts, or the logits of the mean probabilities (MacKay's approximation)."""

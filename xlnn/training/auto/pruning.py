@@ -8,7 +8,6 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices, Mask, holds_amounts
 from xlnn.model import Layer, Network, Output
-from xlnn.training.auto.trainer import effort_for
 from xlnn.training.problem import Problem
 from xlnn.training.scaling import Scaler
 from xlnn.training.stack import weight_count
@@ -28,6 +27,9 @@ _RIDGE = 1e-7
 _LEAST_NEW_VARIANCE = 1e-5
 """Both are shares of a neuron's variance. They keep out large weights that cancel only on the rows seen."""
 
+_REAL_ROWS = 600
+MADE_UP_ROWS = 1100
+"""The rows on which one network must match another."""
 _SWAPPED = 0.2
 """The share of its columns that a made-up row takes from another row."""
 _MARGIN = 0.3
@@ -40,12 +42,10 @@ _FAR_ROWS = 60
 """The rows far beyond the others that keep a trend straight."""
 
 
-def pruned(
-    network: Network, scaled: Floats, output: Output, error: float, most_weights: int, *, hasty: bool = False
-) -> Network:
+def pruned(network: Network, scaled: Floats, output: Output, error: float, most_weights: int) -> Network:
     """The smallest network found that adds little to a squared error, or else the closest that fits.
 
-    A larger network may add more, as it has more to gain by shrinking. `hasty` takes the first that will do.
+    A larger network may add more, as it has more to gain by shrinking.
     """
     layers = _survey(network, scaled)
     wanted = output.apply(layers[-1].sums_after)
@@ -62,8 +62,6 @@ def pruned(
         smaller, sums = _rebuilt(network.layers[0], layers, kept, scaled)
         added = np.square(output.apply(sums) - wanted).sum(axis=1).mean()
         excess = added - error * np.clip(_MOST_COST * (size / _LARGE_WEIGHTS) ** 2, _LEAST_COST, _MOST_COST)
-        if hasty and excess <= 0:
-            return smaller
         found[smaller] = (max(excess, 0), size)
         if excess <= 0:
             low = middle
@@ -169,12 +167,11 @@ def _select(covariance: Floats, cross: Floats, least_gain: float) -> Indices:
 
 def probe_rows(problem: Problem, rng: np.random.Generator) -> Floats:
     """The rows on which a pruned network must match the wide one: ordinary, outlying and made-up."""
-    effort = effort_for(problem)
-    rows = rng.permutation(len(problem.inputs))[: effort.real_rows]
-    if len(problem.inputs) > effort.real_rows:
-        rows = np.union1d(rows, _outlying(problem, effort.real_rows, rng))
+    rows = rng.permutation(len(problem.inputs))[:_REAL_ROWS]
+    if len(problem.inputs) > _REAL_ROWS:
+        rows = np.union1d(rows, _outlying(problem, _REAL_ROWS, rng))
     real = problem.inputs[rows]
-    return np.vstack([real, rows_around(real, problem.sources, effort.made_up_rows, rng)])
+    return np.vstack([real, rows_around(real, problem.sources, MADE_UP_ROWS, rng)])
 
 
 def rows_around(inputs: Floats, sources: Indices, count: int, rng: np.random.Generator) -> Floats:

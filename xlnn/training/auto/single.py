@@ -43,22 +43,16 @@ class Configuration:
     decay: float
 
 
-def fit(
-    problem: Problem,
-    cv: CrossValidation,
-    trainer: Trainer,
-    start: Network | None,
-    chosen: Configuration | None,
-) -> tuple[Fit, Configuration]:
-    """Train on all rows, in the configuration that was chosen before or that does best in trials."""
+def fit(problem: Problem, cv: CrossValidation, trainer: Trainer, start: Network | None) -> Fit:
+    """Train on all rows, in the configuration that does best in trials."""
     single = _Single(cv.scaler, trainer, start)
-    configurations = [chosen] if chosen else single.configurations(cv.problem)
+    configurations = single.configurations(cv.problem)
     is_fixed = "epochs" in trainer.given and (start or "hidden" in trainer.given)
     if len(configurations) == 1 or not cv.can_validate or is_fixed:
-        return single.train(problem, configurations[0], Activity())[0], configurations[0]
+        return single.train(problem, configurations[0], Activity())[0]
     configuration, trial = single.best_of(configurations, cv)
     final, run = single.train(problem, configuration, Activity(start=_TRIALS_SHARE))
-    return trial if run.interrupted else final, configuration
+    return trial if run.interrupted else final
 
 
 @dataclass(frozen=True)

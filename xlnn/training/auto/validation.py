@@ -1,5 +1,6 @@
-"""The folds on which a search compares its candidates."""
+"""The folds on which a search compares its candidates, and the shares that their errors earn them."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,6 +22,8 @@ _FEWEST_SAMPLED_ROWS = 5_000
 _FEWEST_ROWS = 10
 _FEWEST_GROUPS = 3
 """With fewer rows or groups, none are held out."""
+_PICKS = 8
+"""The rounds of ensemble selection, so that shares are in eighths."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,26 @@ class CrossValidation:
     def _squares(self, sums: Floats) -> Floats:
         squares = np.square(self.scaler.output.apply(sums) - self.scaler.outputs.apply(self.problem.targets))
         return np.where(np.isnan(squares), 0, squares)
+
+
+def blend_shares(
+    held_out: Sequence[Floats], squared_errors: Callable[[Floats], Floats], least_gain: float
+) -> Floats:
+    """Each candidate's share, by ensemble selection (Caruana et al.).
+
+    The first stays alone unless the blend takes a standard error, and this share, off its squared error.
+    """
+    picks = np.zeros(len(held_out))
+    total = np.zeros_like(held_out[0])
+    for count in range(1, _PICKS + 1):
+        best = int(np.argmin([squared_errors((total + sums) / count).mean() for sums in held_out]))
+        picks[best] += 1
+        total += held_out[best]
+    first = squared_errors(held_out[0])
+    gains = first - squared_errors(total / _PICKS)
+    if gains.mean() <= max(least_gain * first.mean() + EXACT, gains.std() / np.sqrt(len(gains))):
+        return np.eye(1, len(held_out)).ravel()
+    return picks / _PICKS
 
 
 def _scaler(problem: Problem) -> Scaler:

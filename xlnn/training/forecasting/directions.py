@@ -34,9 +34,7 @@ def forecast_with_directions(fitted: Fitted, plan: Plan, control: Control) -> Fi
     rows = at_most(_MOST_CELLS // len(directions), fitted.split.train)
     inputs = coding.inputs_of(plan.dataset, rows)
     targets = coding.targets_of(plan.dataset, rows)
-    problem = Problem(
-        inputs, targets, Output.LINEAR, rows, coding.sources, is_final=not len(fitted.split.test)
-    )
+    problem = Problem(inputs, targets, Output.LINEAR, rows, coding.sources)
     # Their effect is taken as it is at the end of the rows, so that it cannot drift as the trend goes on.
     latest = network.inputs.apply(inputs[np.nanargmax(plan.timeline.times[rows])])
     trend = {

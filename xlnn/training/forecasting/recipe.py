@@ -1,5 +1,6 @@
 """The recipe of a forecast: a trend and a season, and a network of recipe auto for everything else."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +10,12 @@ from xlnn.model import Coding, Component, Encoding, Output
 from xlnn.plan import Plan, Split, Timeline, without_idle_cycles
 from xlnn.training.algorithms import fit_network
 from xlnn.training.control import Control
+from xlnn.training.cores import run_tasks
 from xlnn.training.forecasting.curves import time_design
 from xlnn.training.forecasting.decomposition import Decomposition
 from xlnn.training.forecasting.forecaster import Forecaster
 from xlnn.training.problem import Fit, Problem
-from xlnn.training.recipes import Fitted, predictor_of
+from xlnn.training.recipes import ALL_ROWS, Fitted, predictor_of, testing_tasks
 
 _ACTIVITY = "Fitting the trend and the season"
 _STALE = 1.3
@@ -28,8 +30,16 @@ class ForecastRecipe:
         self._control = control
         self._latest: Forecaster | None = None
         """The last one that was fitted from the start, with a network if there was more to learn."""
+        self._share = 0.0
+        """How much of the job the tests have done."""
 
-    def fit(self, split: Split) -> Fitted:
+    def tested(self, splits: Sequence[Split]) -> list[Fitted]:
+        """One after another, as each may use the network of the one before."""
+        tasks = testing_tasks(splits, lambda split, _: self._test(split))
+        self._share = len(splits) / (len(splits) + 1)
+        return list(run_tasks(tasks, self._control, cores=1, end=self._share).values())
+
+    def _test(self, split: Split) -> Fitted:
         if self._latest and _serves(self._latest, split.train):
             return self._fitted(self._latest.updated(split.train), split)
         self._latest = self._fit(split.train)
@@ -37,6 +47,7 @@ class ForecastRecipe:
 
     def final(self, tested: Fitted | None, attempt: int = 0) -> Fitted:
         """It must start from the last row. When told to finish, only the trend and the season move there."""
+        self._control.begin_stage(ALL_ROWS if tested else "Training", self._share, 1)
         whole = self._plan.splitter.whole()
         if self._latest and self._control.finishing:
             forecaster = self._latest.updated(whole.train)
@@ -78,7 +89,6 @@ class ForecastRecipe:
             output=Output.LINEAR,
             groups=renumber((times.max() - times + timeline.step / 2) // stretch),
             sources=np.append(parts.coding.sources, len(parts.coding.inputs) + np.array(components)),
-            is_final=len(parts.rows) == len(parts.dataset),
         )
         fit = fit_network(problem, self._plan.options, self._control)
         return replace(fit, network=encoding.completed(fit.network))
