@@ -40,7 +40,7 @@ printf '%s\r\n' DLLs Lib . 'import site' >"$program/python${PYTHON_VERSION/./}._
 
 # Building a wheel writes beside its source, so build from a copy.
 mkdir source
-cp -r "$root"/{pyproject.toml,README.md,xlnn,vba,workbook_templates} source
+cp -r "$root"/{pyproject.toml,README.md,LICENSE,xlnn,vba,workbook_templates} source
 python3 -m pip wheel --quiet --no-deps --wheel-dir wheels ./source
 # pip reads environment markers for this machine, so what only Windows needs is named here.
 python3 -m pip install --quiet --no-compile --no-warn-conflicts --root-user-action ignore --target $site \

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from xlnn.api import Model, load, next_runs, train
     from xlnn.training.control import Control
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Control", "Model", "XlnnError", "load", "next_runs", "train"]
 
 _LAZY_MODULES = {

@@ -4,6 +4,7 @@ import re
 import subprocess
 import tempfile
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import formulon
@@ -25,18 +26,24 @@ _CALIBRI_DIGIT_POINTS = 11 * 1038 / 2048  # a digit is 1,038 of the font's 2,048
 _POINTS_IN = {"in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pt": 1}
 
 
+@cache
+def _profile():
+    """One for each process, as LibreOffice takes seconds to set up a new one."""
+    return tempfile.TemporaryDirectory()
+
+
 def libreoffice(paths, folder, to="xlsx", settings=(RECALCULATE,), read_as=None):
     """Have LibreOffice open the files and save them in `folder`. One call for many files saves its start."""
-    with tempfile.TemporaryDirectory() as profile:
-        items = "".join(_SETTING.format(*setting) for setting in settings)
-        (Path(profile) / "user").mkdir()
-        (Path(profile) / "user" / "registrymodifications.xcu").write_text(
-            f'<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
-        )
-        command = ["soffice", f"-env:UserInstallation={Path(profile).as_uri()}", "--headless"]
-        command += [f"--infilter={read_as}"] if read_as else []
-        command += ["--convert-to", to, "--outdir", folder, *paths]
-        subprocess.run(command, check=True, capture_output=True, timeout=600)
+    profile = Path(_profile().name)
+    items = "".join(_SETTING.format(*setting) for setting in settings)
+    (profile / "user").mkdir(exist_ok=True)
+    (profile / "user" / "registrymodifications.xcu").write_text(
+        f'<?xml version="1.0"?><oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
+    )
+    command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+    command += [f"--infilter={read_as}"] if read_as else []
+    command += ["--convert-to", to, "--outdir", folder, *paths]
+    subprocess.run(command, check=True, capture_output=True, timeout=600)
     return [Path(folder) / f"{Path(path).stem}.{to.split(':')[0]}" for path in paths]
 
 

@@ -91,6 +91,19 @@ def test_the_zip_keeps_the_month_names_of_every_language(windows):
 
 
 @pytest.mark.usefixtures("installed")
+def test_another_process_does_a_task_while_this_one_waits(windows):
+    code = """if True:
+        import operator, threading
+        from xlnn.training import Control, Task, cores_for, run_tasks
+        done = threading.Event()
+        here = Task("", lambda core: done.wait(120))
+        there = Task("", lambda core: (core(operator.attrgetter("changes")), done.set()))
+        print(run_tasks([here, there], Control(), cores_for(1), end=1))"""
+    printed = windows.run(windows.program / "python.exe", "-c", code, XLNN_CORES="2")
+    assert printed == "{0: True, 1: ({}, None)}\n"
+
+
+@pytest.mark.usefixtures("installed")
 def test_a_closed_pipe_is_silent(windows, table):
     # Between two Windows programs, as a pipe from Linux fails in another way.
     reader = """if True:
