@@ -43,6 +43,7 @@ mkdir source
 cp -r "$root"/{pyproject.toml,README.md,LICENSE,xlnn,vba,workbook_templates} source
 python3 -m pip wheel --quiet --no-deps --wheel-dir wheels ./source
 # pip reads environment markers for this machine, so what only Windows needs is named here.
+# Nothing can be compiled for Windows here, so every dependency needs a wheel.
 python3 -m pip install --quiet --no-compile --no-warn-conflicts --root-user-action ignore --target $site \
   --platform win_amd64 --python-version $PYTHON_VERSION --only-binary :all: wheels/xlnn-*.whl colorama pywin32
 mv $site/xlwings*.dll $program

@@ -9,6 +9,7 @@ from xlnn.arrays import Floats, Indices, first_rows
 from xlnn.evaluation.outcomes import Classes, Scores, share
 
 SMALLEST_BIN = 5
+"""In different rows, also between two thresholds, so that a mailed Report shows no single one."""
 _COMFORTABLE_BIN = 25
 _ROC_BINS = 60
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)

@@ -104,6 +104,7 @@ class PredictionWriter:
             write = self._write_values
         elif has_lambda:
             self._define_functions()
+            # An Excel Table cannot hold a spill.
             write = self._write_in_each_cell if in_table else self._write_spills
         else:
             names = self._define_row_formulas()

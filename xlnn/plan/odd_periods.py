@@ -21,6 +21,7 @@ _LEAST_IN_ORDER = 0.9
 _GAP_RATIO = 10
 """A stray time lies so many times as far from the rest as any two of those do from each other."""
 _LEAST_DROP = math.log(0.75)
+"""An unfinished period is at least a quarter below what its level and season suggest."""
 _DEVIATIONS = 3
 _MAD_TO_DEVIATION = 1.4826
 _LEVEL_PERIODS = 3

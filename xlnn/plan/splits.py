@@ -20,6 +20,7 @@ _MOST_ORIGINS = 7
 _HORIZONS_TESTED = 2.5
 _MOST_TRAININGS = 4
 _ENOUGH_ROWS = 200
+"""A network without a trend is tested on ever earlier stretches, until so many rows are scored."""
 _LEAST_TRAINED = 0.4
 """The share of the rows that must lie before a starting point."""
 

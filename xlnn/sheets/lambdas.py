@@ -1,4 +1,8 @@
-"""The worksheet functions of functions.lambda, as defined names."""
+"""The worksheet functions of functions.lambda, as defined names.
+
+They are LAMBDAs because those travel in the file. An add-in's function would break in a workbook that is
+passed on, and xlwings' functions run only on Windows.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
