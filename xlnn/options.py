@@ -122,12 +122,16 @@ class ReadOptions(OptionSet):
     decimal: str | None = _reading(
         None,
         types.Choice(("point", "comma")),
-        "The decimal mark, where text like 1,234 could be read two ways.",
+        "Whether the decimal mark is a point or a comma, where 1,234 could be read two ways.",
     )
     dates: str | None = _reading(
-        None, types.Choice(("dmy", "mdy")), "The order of day and month, where 01/02/2026 could be either."
+        None,
+        types.Choice(("dmy", "mdy")),
+        "Whether 01/02/2026 is 1 February (dmy) or January 2 (mdy), if the table does not show it.",
     )
-    dash: str | None = _reading(None, types.Choice(("zero", "blank")), "What a bare - among numbers means.")
+    dash: str | None = _reading(
+        None, types.Choice(("zero", "blank")), "Whether a bare - among numbers means zero or a blank."
+    )
     missing: tuple[str, ...] = _reading(
         (), types.names, "A word that means a blank, such as unknown.", "WORD"
     )
@@ -140,9 +144,9 @@ class ReadOptions(OptionSet):
 class TrainOptions(OptionSet):
     """What to learn and how. None leaves the choice to the data or the recipe."""
 
-    target: tuple[str, ...] = _columns((), types.names, "A column to predict. Default: the last.", "COLUMN")
+    target: tuple[str, ...] = _columns((), types.names, "A column to predict, if not the last.", "COLUMN")
     input: tuple[str, ...] = _columns(
-        (), types.names, "A column to learn from. Default: all that suit.", "COLUMN"
+        (), types.names, "A column to learn from, if not all that suit.", "COLUMN"
     )
     keep: tuple[str, ...] = _columns(
         (), types.names, "A column that would be left out, to learn from beside the others.", "COLUMN"
@@ -161,69 +165,92 @@ class TrainOptions(OptionSet):
         (), types.names, "An input whose growth never raises the prediction.", "COLUMN", recipes=("auto",)
     )
     total: str | None = _columns(
-        None, types.Choice(PERIODS), "Sum the target of a log, such as orders, for each such period."
+        None,
+        types.Choice(PERIODS),
+        "Add up a log, such as orders, by day, week, month, quarter or year, and forecast the totals.",
     )
     by: tuple[str, ...] = _columns(
-        (), types.names, "A column whose labels each get their own totals.", "COLUMN"
+        (), types.names, "A column, such as Region, whose labels each get their own totals.", "COLUMN"
     )
     task: str | None = _columns(
         None,
         types.Choice(("regression", "classification")),
-        "Predict amounts or classes. Default: as the target suggests.",
+        "Predict an amount (regression) or a class (classification). Text, or 0 and 1, is taken for classes.",
     )
     positive: str | None = _columns(
-        None, types.text, "Of two classes, the one to detect. Default: 1, TRUE, yes or the rarer.", "LABEL"
+        None,
+        types.text,
+        "Of two classes, the one whose chance is given. xlnn takes 1, TRUE or yes, or else the rarer.",
+        "LABEL",
     )
     bounds: str | None = _columns(
         None,
         types.bounds,
-        "What predictions stay within: 0,100 or 0, or none. Default: as is evident.",
+        'The lowest and highest prediction, such as "0,100". "0," sets only the lowest, and "none" '
+        "lifts the limits that xlnn finds.",
         "LOW,HIGH",
     )
     outliers: str = _columns(
         "omit",
         types.Choice(("omit", "keep")),
-        "Whether typing mistakes and codes such as -999 are set aside. Default: omit.",
+        "Whether to omit typing mistakes and codes such as -999, as xlnn usually does, or keep them.",
     )
 
     duplicates: str | None = _testing(
         None,
         types.Choice(("count", "ignore")),
-        "Whether repeated rows count. Default: count; classic ignores.",
+        "Whether to count repeated rows, as xlnn usually does, or ignore the repeats, as recipe "
+        "classic does.",
     )
     holdout: float | None = _testing(
-        None, _SHARE, "Share of rows to test on, such as 20%; 0 for none.", "SHARE"
+        None, _SHARE, "The share of rows to test on, such as 20%. With 0 there is no test.", "SHARE"
     )
     holdout_by: str | None = _testing(
         None,
         types.text,
-        "Test on this column's latest dates, or on whole groups of it; none for random rows.",
+        'Test on the latest dates of this column, or on whole groups of it. "none" tests on random rows.',
         "COLUMN",
     )
 
     time: str | None = _testing(
         None,
         types.text,
-        "The date or period to forecast from, or none.",
+        'The column of dates or periods to forecast along. With "none" there is no forecast.',
         "COLUMN",
     )
 
     recipe: str = _tuning(
         "auto",
         types.Choice(tuple(RECIPES)),
-        "auto, the default, chooses what suits the data; classic and n42 are plain gradient descent.",
+        "Recipe auto chooses what suits the data; classic and n42 are plain gradient descent.",
     )
     hidden: tuple[int, ...] | None = _tuning(
-        None, types.layer_sizes, "Hidden layer sizes; 0 for none.", "16,8"
+        None,
+        types.layer_sizes,
+        "Neurons in each hidden layer, such as 16,8. With 0 there is no such layer.",
+        "16,8",
     )
     epochs: int | None = _tuning(
-        None, types.Whole("a whole number from 1", low=1), "Passes over the rows.", "N", changeable=True
+        None,
+        types.Whole("a whole number from 1", low=1),
+        "How often to go through the rows.",
+        "N",
+        changeable=True,
     )
     step: float | None = _tuning(
-        None, types.Number("a number above 0", low=_ABOVE_ZERO), "Step size.", "SIZE", changeable=True
+        None,
+        types.Number("a number above 0", low=_ABOVE_ZERO),
+        "How far each update moves the weights.",
+        "SIZE",
+        changeable=True,
     )
     batch: int | Literal["full"] | None = _tuning(
-        None, types.batch_size, "Rows for each update.", "N|full", recipes=_TUNABLE, changeable=True
+        None,
+        types.batch_size,
+        'Rows for each update, or "full" for all.',
+        "N|full",
+        recipes=_TUNABLE,
+        changeable=True,
     )
     momentum: float | None = _tuning(
         None,
@@ -242,10 +269,10 @@ class TrainOptions(OptionSet):
         changeable=True,
     )
     l1: float | None = _tuning(
-        None, _PENALTY, "Penalty on absolute weights.", "SIZE", recipes=_TUNABLE, changeable=True
+        None, _PENALTY, "A penalty that drives weights to zero.", "SIZE", recipes=_TUNABLE, changeable=True
     )
     l2: float | None = _tuning(
-        None, _PENALTY, "Penalty on squared weights.", "SIZE", recipes=_TUNABLE, changeable=True
+        None, _PENALTY, "A penalty that keeps weights small.", "SIZE", recipes=_TUNABLE, changeable=True
     )
     batch_norm: bool = _tuning(
         False,
@@ -254,28 +281,27 @@ class TrainOptions(OptionSet):
         recipes=("classic",),
         changeable=True,
     )
-    seed: int = _tuning(
-        0, types.Whole("a whole number from 0"), "Fixes every random choice. Default: 0.", "N"
-    )
+    seed: int = _tuning(0, types.Whole("a whole number from 0"), "The same seed gives the same network.", "N")
 
     name: str = _output(
-        "net", types.defined_name, "The network's name in the workbook. Default: net.", "NAME"
+        "net", types.defined_name, "The name by which formulas call the network, if not net.", "NAME"
     )
     unknown: str = _output(
         "error",
         types.Choice(("error", "typical")),
-        "Whether new blanks and categories give #N/A or count as typical. Default: error.",
+        "Whether a blank or label that training never saw gives an error (#N/A), as it usually does, "
+        "or counts as typical.",
     )
     threshold: float | None = _output(
         None,
         types.Number("a probability between 0 and 1", low=_ABOVE_ZERO, below=1),
-        "Probability from which the positive class is predicted. Default: 0.5.",
+        "The chance from which the positive class is predicted, if not 0.5.",
         "P",
     )
     horizon: int | None = _output(
         None,
         types.Whole("a whole number from 1 to 5,000", low=1, high=5_000),
-        "Periods to forecast. Default: as far as is tested.",
+        "How many periods to forecast. xlnn otherwise goes as far ahead as it has tested.",
         "N",
     )
     history: bool = _output(False, types.flag, "List the training history under the network.")

@@ -62,7 +62,7 @@ class User:
         self.press(*(f"Key-{ {'.': 'period', ',': 'comma'}.get(letter, letter) }" for letter in text))
 
     def click(self, label):
-        buttons = [*self.layout.buttons.named.values(), *self.columns.buttons.values()]
+        buttons = [*self.layout.buttons.named.values(), *self.columns.buttons.values(), self.layout.job.more]
         [button] = [each for each in buttons if each["text"] == label]
         assert button.winfo_viewable() and button.instate(["!disabled"]), f"{label} cannot be clicked"
         for event in ("<Enter>", "<Button-1>", "<ButtonRelease-1>", "<Leave>"):
@@ -78,9 +78,30 @@ class User:
         self.window.update()
 
     def select(self, name):
-        self.settings.select(self.columns)
+        self.columns.master.select(self.columns)
         self.columns.reveal(name)
         self.columns.tree.focus_set()
+        self.window.update()
+
+    def choose(self, line, words):
+        """From a list on the Job page."""
+        box = getattr(self.layout.job, line).box
+        self.wait_until(lambda: words in box["values"])
+        assert box.instate(["!disabled"]), f"{line} cannot be changed now"
+        box.set(words)
+        box.event_generate("<<ComboboxSelected>>")
+        self.window.update()
+
+    def follow(self, link):
+        """Click on these words among what xlnn decided."""
+        self.wait_until(lambda: link in self.decided)
+        text = self.layout.job.decided.text
+        start = text.search(link, "1.0")
+        text.see(start)
+        self.window.update()
+        x, y, _, _ = text.bbox(start)
+        for event in ("<Motion>", "<Button-1>", "<ButtonRelease-1>"):
+            text.event_generate(event, x=x + 1, y=y + 1)
         self.window.update()
 
     def train(self):
@@ -98,6 +119,10 @@ class User:
     @property
     def findings(self):
         return self.layout.findings.text.get("1.0", "end")
+
+    @property
+    def decided(self):
+        return self.layout.job.decided.text.get("1.0", "end")
 
     @property
     def open_buttons(self):

@@ -80,7 +80,7 @@ def test_a_folder_that_has_gone_leaves_one_recovery_file(sales, tmp_path, monkey
 
 
 def test_the_logic_needs_no_tk():
-    modules = ["column_roles", "delivery", "form", "session"]
+    modules = ["column_roles", "decisions", "delivery", "form", "session"]
     code = "import sys; sys.modules['tkinter'] = None; " + "; ".join(
         f"import xlnn.window.{each}" for each in modules
     )

@@ -8,9 +8,10 @@ MONTHS = monthly(40)[0]
 
 def test_the_forecast_is_drawn_as_far_as_the_horizon_and_the_earlier_one_is_scored(open_on):
     user = open_on(read_table(MONTHS), Shelf(xlnn.train(MONTHS[:37], holdout=0).trained))
-    horizon = user.layout.test_choice.horizon
+    horizon = user.layout.job.horizon.widget
     plot = user.layout.forecast_plot
-    assert horizon.winfo_ismapped() and not plot.winfo_ismapped()
+    user.wait_until(horizon.winfo_viewable)
+    assert not plot.winfo_ismapped()
     horizon.insert(0, "5")
     user.click("Train")
     user.wait_for_end()
@@ -21,4 +22,6 @@ def test_the_forecast_is_drawn_as_far_as_the_horizon_and_the_earlier_one_is_scor
 
 
 def test_a_table_without_a_time_has_no_horizon(open_on, table):
-    assert not open_on(table).layout.test_choice.horizon.winfo_ismapped()
+    user = open_on(table)
+    user.wait_until(lambda: "will learn" in user.decided)
+    assert not user.layout.job.horizon.widget.winfo_viewable()

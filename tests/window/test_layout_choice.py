@@ -5,26 +5,21 @@ from tests.support.series import noise
 from xlnn.tables import read_table
 
 
-def choose(user, words):
-    box = user.layout.layout_choice.choices
-    assert box.winfo_viewable() and words in box["values"]
-    box.set(words)
-    box.event_generate("<<ComboboxSelected>>")
-    user.window.update()
-
-
-def test_a_logs_totals_are_chosen_above_train(open_on):
+def test_a_logs_totals_are_chosen_on_the_job_page(open_on):
     days = pd.date_range("2023-01-01", "2023-12-31").repeat(np.arange(365) % 4 + 1)
     regions = np.random.default_rng(0).choice(["East", "West"], len(days))
     log = {"Date": days, "Region": regions, "Items": np.arange(len(days)) % 7, "Sales": 50 + noise(len(days))}
     user = open_on(read_table(pd.DataFrame(log)))
-    assert user.layout.layout_choice.choices.get() == "each row by itself"
-    choose(user, "total Sales by month, for each Region")
+    assert user.layout.job.layout.box.get() == "each row by itself"
+    user.choose("layout", "total Sales by month, for each Region")
     assert list(user.listed) == ["Date", "Region", "Sales"]
     user.train()
     record = user.session.model.trained.record
     assert (record.rows, record.options.total, record.options.by) == (24, "month", ("Region",))
-    choose(user, "each row by itself")
+    user.choose("target", "Items")
+    assert list(user.listed) == ["Date", "Region", "Items"]
+    assert user.layout.job.layout.box.get() == "total Items by month, for each Region"
+    user.choose("layout", "each row by itself")
     assert list(user.listed) == list(log) and user.settings.options().total is None
 
 
@@ -37,11 +32,11 @@ def test_months_across_are_listed_unpivoted_until_the_last_is_chosen(open_on):
     assert list(user.listed) == ["Product", "Month", "Value"]
     user.train()
     assert user.session.model.trained.outlook.rows.series_count == 3
-    choose(user, "Feb-24 from the other columns")
+    user.choose("layout", "Feb-24 from the other columns")
     assert len(user.listed) == 15 and user.settings.options().target == ("Feb-24",)
-    choose(user, "one row for each month")
+    user.choose("layout", "one row for each month")
     assert list(user.listed) == ["Product", "Month", "Value"]
 
 
 def test_an_ordinary_table_has_no_such_choice(open_on, table):
-    assert not open_on(table).layout.layout_choice.winfo_viewable()
+    assert not open_on(table).layout.job.layout.box.winfo_viewable()

@@ -10,13 +10,13 @@ from xlnn.window.column_roles import ColumnRoles, ListedRole
 @pytest.mark.parametrize(("answer", "inputs"), [("Ignore", ["Deals"]), ("Input", ["Rep", "Deals"])])
 def test_the_question_holds_training_back_until_it_is_answered(open_on, answer, inputs):
     user = open_on(read_table(commissions(0)), hidden=0)
-    question = user.layout.question
+    question = user.layout.job.question
     assert "Rep holds people's names" in question.label["text"]
     user.click("Train")
     assert user.session.run is None
     question.answers[answer].invoke()
     assert not question.winfo_manager()
-    user.wait_until(lambda: "The test will show" in user.findings)
+    user.wait_until(lambda: "The test will show" in user.decided)
     user.train()
     assert user.session.model.inputs == inputs
 

@@ -76,11 +76,13 @@ def test_the_recipe_decides_which_fields_are_open_and_what_empty_ones_show(open_
 def test_the_keyboard_reaches_every_control(open_on, table):
     user = open_on(table, recipe="classic")
     reached = set()
-    for _ in user.settings.tabs():
+    for _ in range(len(user.settings.form.pages) + 3):  # and Job, Columns and Results
         user.press("Control-Tab")
-        for _ in range(25):
+        tabs = user.window.focus_get()
+        for _ in range(30):
             user.press("Tab")
             reached.add(user.window.focus_get())
+        tabs.focus_set()
     fields = user.settings.pages.fields
     assert set(fields) >= set(TrainOptions.specs()) - set(ROLE_OPTIONS)
     assert reached >= {
@@ -89,6 +91,8 @@ def test_the_keyboard_reaches_every_control(open_on, table):
         user.columns.filter,
         user.columns.tree,
         user.settings.pages.new_seed,
+        user.layout.job.target.box,
+        user.layout.job.more,
         user.layout.findings.text,
         user.layout.buttons.named["cancel"],
     }
@@ -156,10 +160,10 @@ def test_any_header_is_shown_and_passed_on_as_it_is(open_on):
         assert user.settings.options().holdout_by == name
 
 
-def test_the_choice_above_train_says_what_the_test_stands_for(open_on, sales):
+def test_the_job_page_says_what_the_test_stands_for(open_on, sales):
     days = np.datetime64("2024-01-01") + np.arange(120).astype("m8[D]")
     user = open_on(read_table({"Patient ID": np.arange(120) // 4, "Seen": days, **sales}))
-    choices = user.layout.test_choice.choices
+    choices = user.layout.job.test.box
     assert (choices.get(), user.settings.options().holdout_by) == ("a new Patient ID", None)
     assert choices["values"] == ("similar rows", "a new Patient ID", "a later Seen")
     for place, holdout_by in ((0, "none"), (2, "Seen"), (1, None)):

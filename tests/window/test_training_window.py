@@ -243,11 +243,11 @@ def test_an_option_that_only_the_data_can_refuse_is_pointed_at(open_on, table):
 def test_a_bad_cell_shows_before_training_and_ignoring_its_column_mends_it(open_on, sales):
     sales["Size"][5] = "n.a."
     user = open_on(read_table(sales), **QUICK)
-    assert 'holds "n.a.", but Size is a column of numbers' in user.message
+    user.wait_until(lambda: 'holds "n.a.", but Size is a column of numbers' in user.decided)
     user.train()
     assert user.session.model is None
     user.press("g")  # the window has gone to the column
-    assert (user.listed["Size"][0], user.message) == ("Ignore", "")
+    assert user.listed["Size"][0] == "Ignore" and "n.a." not in user.message
     user.train()
     assert user.session.model.inputs == ["Floor", "Town", "Sold"]
 
@@ -255,8 +255,7 @@ def test_a_bad_cell_shows_before_training_and_ignoring_its_column_mends_it(open_
 def test_an_ambiguous_cell_is_settled_in_the_window(open_on, sales):
     sales["Size"][5] = "-"
     user = open_on(read_table(sales), **QUICK)
-    assert "Say which with the option Dash = zero or the option Dash = blank." in user.message
-    user.fill(dash="blank")
+    user.follow("the option Dash = blank")
     assert user.listed["Size"][2].endswith("; 1 blank")
     user.train()
     assert user.session.model.trained.predictor.coding.inputs[0].had_blanks

@@ -9,22 +9,26 @@ from tkinter import ttk
 from types import TracebackType
 
 from xlnn.api import Model
-from xlnn.errors import DataError, XlnnError
+from xlnn.errors import DataError, QuestionError, XlnnError
 from xlnn.files import next_free_path
 from xlnn.messages import Message, in_plain_words, worded
+from xlnn.optimisation import Aims
 from xlnn.options import TrainOptions
 from xlnn.tables import Table
 from xlnn.window import dialogs
+from xlnn.window.best_form import BestForm
+from xlnn.window.decisions import Decisions
 from xlnn.window.delivery import Destination, FileDestination
 from xlnn.window.form import CHANGEABLE, SPECS
-from xlnn.window.layout import Layout
+from xlnn.window.layout import Layout, Tabs
 from xlnn.window.session import Phase, Session
-from xlnn.window.settings_tabs import SettingsTabs
-from xlnn.window.toolkit import Tone, bind_shortcut, em, hidden_root, is_mac, new_window, present
+from xlnn.window.settings import Settings
+from xlnn.window.toolkit import Tone, bind_shortcut, em, hidden_root, is_mac, new_window, present, raise_page
 
 _POLL_MS = 80
 _OPEN_FIELDS = {Phase.READY: tuple(SPECS), Phase.TRAINED: tuple(SPECS), Phase.PAUSED: CHANGEABLE}
 _GUIDANCE = {
+    Phase.READY: "Check what to predict, and click Train. The rest can stay as it is.",
     Phase.TRAINING: "Pause to change the options. Finish saves the best network so far.",
     Phase.PAUSED: "Change any of the open options, and click Continue.",
     Phase.TRAINED: "Click Finish to save this network, or change something and train again.",
@@ -58,16 +62,19 @@ class TrainingWindow:
         self.window = new_window(f"xlnn: {destination.title}")
         body = ttk.Frame(self.window, padding=em(0.8))
         body.pack(fill="both", expand=True)
-        self.settings = SettingsTabs(body, table, options, destination, self._show_phase)
+        tabs = Tabs(body)
+        self.settings = Settings(tabs.left, tabs.right, table, options, destination, self._show_phase)
         actions = {
             "train": self._train,
             "pause": self._pause_or_continue,
             "finish": self._finish,
             "save": self._save_as,
+            "best": self._find_best,
             "cancel": self._cancel,
         }
-        self.layout = Layout(body, self.settings, actions, len(table))
+        self.layout = Layout(body, tabs, self.settings, actions, len(table))
         self._opened_with = self._training_with = self._trained_with = self.settings.snapshot()
+        self._previewed: object = None
         self._is_asking = False
         self._timer = self.window.after(_POLL_MS, self._tick)
         self._bind_keys()
@@ -121,7 +128,7 @@ class TrainingWindow:
         try:
             message = self._destination.deliver(model)
         except XlnnError as error:
-            self.layout.buttons.offer_saving()
+            self.layout.buttons.offer("save")
             self._say(Message(error.message, " Click Finish to try again, or Save as."), Tone.BAD)
         else:
             self._confirm(message)
@@ -138,6 +145,21 @@ class TrainingWindow:
         self.session.mark_delivered()
         self._enter_phase()
         self._say(message, Tone.GOOD)
+        assert self.session.model
+        # In Excel the ribbon has this button, and a forecast has no settings to choose.
+        if isinstance(self._destination, FileDestination) and not self.session.model.trained.outlook:
+            self.layout.buttons.offer("best")
+
+    def _find_best(self) -> None:
+        destination = self._destination
+        assert self.session.model and isinstance(destination, FileDestination)
+        trained = self.session.model.trained
+        table = self.settings.table()
+
+        def solve(aims: Aims) -> None:
+            self._say(destination.deliver_best(trained, table, aims), Tone.GOOD)
+
+        BestForm(trained.predictor.coding, solve, self.window)
 
     def _cancel(self) -> None:
         if not self.session.run:
@@ -168,7 +190,8 @@ class TrainingWindow:
         self._timer = self.window.after(_POLL_MS, self._tick)
         if self.session.run and not self._is_asking:
             self._poll()
-        self.layout.findings.add_plan(self.session.take_preview())
+        if decisions := self.session.take_preview():
+            self.layout.job.show_decisions(decisions)
 
     def _poll(self) -> None:
         was_finishing = self.session.phase is Phase.FINISHING
@@ -185,6 +208,7 @@ class TrainingWindow:
 
     def _enter_phase(self) -> None:
         self._show_phase()
+        raise_page(self.settings.columns if self.session.phase is Phase.READY else self.layout.results)
         self.layout.buttons.main.focus_set()
 
     def _show_phase(self) -> None:
@@ -194,31 +218,34 @@ class TrainingWindow:
         in_force = session.run.in_force() if session.run else {}
         settings.enable(_OPEN_FIELDS.get(session.phase, ()), in_force)
         layout.buttons.show(session.phase, self._is_edited())
-        layout.question.show()
-        layout.layout_choice.show(is_open="total" in _OPEN_FIELDS.get(session.phase, ()))
-        layout.test_choice.show()
+        is_open = session.phase in (Phase.READY, Phase.TRAINED)
+        layout.job.show(is_open)
         layout.heading.configure(text=settings.roles.summary())
         self._show_progress()
         new = session.model.trained if session.model else None
         last_try = session.last_try.trained if session.last_try else None
-        layout.show_forecast(None if session.run else new)
+        layout.show_plot(bool(session.run), new)
         if session.run:
             layout.findings.explain_curve()
         else:
             layout.findings.show(new, last_try, settings.earlier)
-        if session.phase is Phase.READY:
+        if is_open and settings.snapshot() != self._previewed:
             self._preview()
-        if problem := next((line.problem for line in settings.roles.lines if line.problem), None):
-            self._say(explain(DataError(problem)), Tone.BAD)
+        if session.phase is Phase.READY and settings.earlier:
+            self._say(
+                f"The choices start as they were for {settings.earlier.record.options.name}. Click Train."
+            )
         else:
             self._say(_GUIDANCE.get(session.phase, ""))
 
     def _preview(self) -> None:
+        self._previewed = self.settings.snapshot()
         try:
             table = self.settings.table()
             options = self.settings.options()
-        except XlnnError:  # an option is half typed, or a question is open
+        except XlnnError as error:  # an option is half typed, or a question is open
             self.session.drop_preview()
+            self.layout.job.show_decisions(Decisions(refusal=error.message))
         else:
             gc.collect()
             self.session.preview(table, options)
@@ -228,7 +255,7 @@ class TrainingWindow:
         layout = self.layout
         layout.status.configure(text=session.status())
         layout.progress.configure(value=session.run.progress.share if session.run else bool(session.model))
-        layout.plot.show(session.curve, is_done=bool(session.model) and not session.run)
+        layout.plot.show(session.curve)
 
     def _show_exception(
         self, _kind: type[BaseException], error: BaseException, _: TracebackType | None
@@ -236,6 +263,8 @@ class TrainingWindow:
         """Tk sends here whatever a button, a key or the end of training raises."""
         self._enter_phase()
         self._say(explain(error), Tone.BAD)
+        if isinstance(error, QuestionError):
+            raise_page(self.layout.job)
         if isinstance(error, XlnnError):
             self.settings.point_at_cause(error.message)
 

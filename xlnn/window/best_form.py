@@ -10,7 +10,7 @@ from xlnn.messages import in_plain_words, worded
 from xlnn.model import Coding
 from xlnn.optimisation import Aims, Sense
 from xlnn.window.aims_fields import ANY_LABEL, NO_GOAL, Line, aims_of, lines_for
-from xlnn.window.toolkit import BOLD, Tone, WrappingLabel, bind_shortcut, em, new_window, present
+from xlnn.window.toolkit import BOLD, Tone, WrappingLabel, bind_shortcut, em, new_window, present, set_enabled
 
 _HEADINGS = ("Goal", "Value", "Lowest", "Highest", "In total", "Trained on")
 _MOST_LINES = 24
@@ -22,14 +22,16 @@ _FIELD_WIDTH = 9
 class BestForm:
     """It stays open until `solve` has taken the aims without an error, whose message it shows."""
 
-    def __init__(self, coding: Coding, solve: Callable[[Aims], object]) -> None:
+    def __init__(
+        self, coding: Coding, solve: Callable[[Aims], object], parent: tk.Misc | None = None
+    ) -> None:
         self._coding = coding
         self._solve = solve
         self._lines = lines_for(coding)
         self.fields: dict[tuple[str, str], ttk.Entry | ttk.Checkbutton] = {}
         """By the name of the line, and of the field."""
         self._readers: list[Callable[[], None]] = []
-        self.window = new_window("xlnn: Best settings")
+        self.window = new_window("xlnn: Best settings", parent)
         body = ttk.Frame(self.window, padding=em(0.8))
         body.pack(fill="both", expand=True)
         advice = (
@@ -103,7 +105,7 @@ class BestForm:
             self._readers.append(partial(_copy, entry, line, key))
 
         def offer_value(_event: object = None) -> None:
-            entries["value"].state(["!disabled" if goal.get() == Sense.NEAR else "disabled"])
+            set_enabled(entries["value"], goal.get() == Sense.NEAR)
 
         goal.bind("<<ComboboxSelected>>", offer_value)
         offer_value()
@@ -117,7 +119,7 @@ class BestForm:
     def _find(self) -> None:
         for read in self._readers:
             read()
-        self.message.configure(text="Searching...\n", style=Tone.MUTED)
+        self.message.configure(text="Searching…\n", style=Tone.MUTED)
         self.window.update_idletasks()
         try:
             self._solve(aims_of(self._coding, self._lines, self.total_low.get(), self.total_high.get()))

@@ -7,7 +7,7 @@ from tkinter import font, ttk
 
 from xlnn.values import match_key
 from xlnn.window.column_roles import ListedColumn, ListedRole
-from xlnn.window.toolkit import BOLD, Tone, bind_shortcut, command_key, em, palette
+from xlnn.window.toolkit import BOLD, Tone, bind_shortcut, command_key, em, palette, set_enabled
 
 _WIDTHS = {"Column": 10, "Role": 4.4, "Kind": 5.6, "Note": 8}
 _KEYS = {
@@ -190,4 +190,4 @@ class ColumnList(ttk.Frame):
             count += f", {len(selected):,} selected"
         self.count.configure(text=count)
         for button in self.buttons.values():
-            button.state(["!disabled" if self._enabled and selected else "disabled"])
+            set_enabled(button, self._enabled and bool(selected))

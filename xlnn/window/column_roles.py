@@ -117,14 +117,10 @@ class ColumnRoles:
         asked = (profile.name for profile in self.profiles if profile.is_question)
         return next((name for name in asked if name not in answered), None)
 
-    @property
-    def has_time(self) -> bool:
-        return any(profile.is_time and profile.name in self.inputs for profile in self.profiles)
-
     def options(self) -> dict[str, tuple[str, ...]]:
         """The inputs are seldom listed, so that a later table's new columns count by default."""
         if self.question:
-            raise QuestionError("Answer the question above Train first.", column=self.question)
+            raise QuestionError("Answer the question on the Job page first.", column=self.question)
         inputs = self.inputs
         if not self.targets or not inputs:
             missing = Option("input" if self.targets else "target")

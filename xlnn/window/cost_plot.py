@@ -14,16 +14,14 @@ class CostPlot(PlotCanvas):
     def __init__(self, parent: tk.Misc) -> None:
         super().__init__(parent)
         self._curve = Curve()
-        self._is_done = False
         self._drawn: object = None
 
-    def show(self, curve: Curve, is_done: bool) -> None:
+    def show(self, curve: Curve) -> None:
         self._curve = curve
-        self._is_done = is_done
         training, validation = curve.lines()
         across = epoch_axis(curve.last)
         up = cost_axis(cost for _, cost in training + validation)
-        backdrop = (across, up, self.pixels, bool(training), bool(validation), tuple(curve.changes), is_done)
+        backdrop = (across, up, self.pixels, bool(training), bool(validation), tuple(curve.changes))
         if backdrop != self._drawn:
             self._drawn = backdrop
             self.delete("all")
@@ -32,13 +30,12 @@ class CostPlot(PlotCanvas):
                 self._mark_changes(across)
                 self._add_lines(bool(validation))
             else:
-                words = "This network needed no epochs." if is_done else "The cost curve appears here."
-                self.write(self.pixels[0] / 2, self.pixels[1] / 2, words, "center")
+                self.write(self.pixels[0] / 2, self.pixels[1] / 2, "The cost curve appears here.", "center")
         self._move_line("training", training, across, up)
         self._move_line("validation", validation, across, up)
 
     def redraw(self) -> None:
-        self.show(self._curve, self._is_done)
+        self.show(self._curve)
 
     def _mark_changes(self, across: Axis) -> None:
         for epoch in self._curve.changes:
@@ -54,6 +51,5 @@ class CostPlot(PlotCanvas):
             self.create_line(-9, -9, -9, -9, fill=colour, width=em(0.12), capstyle="round", tags=rows)
 
     def _move_line(self, rows: str, points: list[Point], across: Axis, up: Axis) -> None:
-        pixels = [xy for epoch, cost in points for xy in self.pixel(across.share(epoch), up.share(cost))]
-        if pixels:
-            self.coords(rows, pixels + pixels[-2:])  # a line needs two points, even at the first epoch
+        if points:
+            self.coords(rows, self.path(points, across, up))

@@ -5,9 +5,13 @@ from pathlib import Path
 from typing import Protocol
 
 from xlnn.api import Model
-from xlnn.errors import OutputError
-from xlnn.files import RecoveryFiles, next_free_path
+from xlnn.errors import DataError, OutputError, XlnnError
+from xlnn.files import OutputFile, RecoveryFiles, best_workbook, next_free_path
 from xlnn.job import Trained
+from xlnn.messages import Message, counted, listed
+from xlnn.optimisation import Aims, best_settings, next_runs
+from xlnn.plan import read_dataset
+from xlnn.tables import Table
 
 
 class Destination(Protocol):
@@ -65,4 +69,28 @@ class FileDestination:
         except OutputError as error:
             recovery = self._recovery.save(model.trained)
             raise OutputError(error.message, f" The network is safe in {recovery}.") from error
-        return f"Saved as {path}. Open it for the Report, and to predict."
+        return Message(f"Saved as {path}. Open it for the Report, and to predict.", self._fill(model))
+
+    def deliver_best(self, trained: Trained, table: Table, aims: Aims) -> str:
+        """Save the best settings in another workbook, with the runs to add to the table next."""
+        best = best_settings(trained, aims)
+        coding = trained.predictor.coding
+        try:
+            content = best_workbook(aims, trained, best, next_runs(coding, read_dataset(table, coding), aims))
+        except DataError as error:  # the table is too wide or too short to propose runs for
+            content = best_workbook(aims, trained, best, None, [error.message])
+        path = next_free_path(self.source, "-best.xlsx")
+        OutputFile(path, force=False).write(content)
+        return f"Saved the best settings as {path}."
+
+    def _fill(self, model: Model) -> str:
+        """Predict the rows with a blank target. The network is saved by now, so this is never a failure."""
+        if model.unanswered is None or model.trained.outlook:  # a Forecast sheet has its rows already
+            return ""
+        rows = f"{counted(len(model.unanswered), 'row')} with no {listed(model.targets)}"
+        path = next_free_path(self.source, "-predictions.xlsx")
+        try:
+            model.fill(path)
+        except XlnnError as error:
+            return Message(f" The {rows} got no predictions. ", error.message)
+        return f" Predictions for the {rows} are in {path.name}."

@@ -1,13 +1,13 @@
-"""The panel under the curve: what to do first and the plan, and then the verdict, scores and notes."""
+"""The results in words: the verdict, the scores and the notes."""
 
 import tkinter as tk
-from collections.abc import Iterable, Mapping
-from tkinter import ttk
+from collections.abc import Mapping
 
 from xlnn.job import (
     LEADING_TARGETS,
     Trained,
     earlier_lines,
+    how_wrong,
     score_lines,
     score_meanings,
     score_text,
@@ -17,95 +17,65 @@ from xlnn.job import (
     task_name,
     tested_alike,
 )
-from xlnn.messages import in_plain_words, worded
 from xlnn.values import match_key
-from xlnn.window.toolkit import BOLD, bind_shortcut, em, palette
+from xlnn.window.text_panel import TextPanel
+from xlnn.window.toolkit import em
 
-_WELCOME = (
-    "Check that the target is the column to predict, and click Train. The rest can stay as it is.\n"
-    "You will see how well the network does before anything is saved."
-)
-_ABOUT_THE_CURVE = (
-    "The cost is the network's error, so lower is better. An epoch is one pass over the rows.\n"
-    "Validation rows are ones that it does not learn from. If their cost rises while the training cost "
-    "falls, it is memorising its rows.\n"
-    "The curve starts again for each network that is tried or tested."
+_WELCOME = "Click Train. You will see here how well the network does, before anything is saved."
+_WHILE_TRAINING = (
+    "xlnn tries several networks, and tests them on rows that they did not learn from.",
+    "The curve starts again for each. Its cost is the network's error, so lower is better, and an epoch is "
+    "one pass over the rows.",
+    "If the cost on the validation rows rises while the training cost falls, it is memorising its rows.",
 )
 
 
-class Findings(ttk.Frame):
+class Findings(TextPanel):
     def __init__(self, parent: tk.Misc) -> None:
         super().__init__(parent)
-        colours = palette(self)
-        self.text = text = tk.Text(
-            self, width=1, height=8, wrap="word", font="TkDefaultFont", state="disabled"
-        )
-        text.configure(background=colours.paper, foreground=colours.ink, padx=em(0.6), pady=em(0.2))
-        text.configure(borderwidth=0, highlightthickness=1, highlightbackground=colours.rule)
-        text.configure(takefocus=True, highlightcolor=colours.accent, cursor="arrow")
-        scrollbar = ttk.Scrollbar(self, command=text.yview)
-        text.configure(yscrollcommand=scrollbar.set, spacing1=em(0.3))
-        scrollbar.pack(side="right", fill="y")
-        text.pack(fill="both", expand=True)
-        text.tag_configure("verdict", font=BOLD)
-        text.tag_configure("warning", foreground=colours.bad)
-        text.tag_configure("aside", foreground=colours.muted)
+        text = self.text
         stops = [part for stop in (11, 17, 23) for part in (em(stop), "right")]
         text.tag_configure("table", tabs=stops, spacing1=em(0.1))
         text.tag_configure("first", spacing1=em(0.4))
         text.tag_configure("last", spacing3=em(0.3))
-        bind_shortcut(text, "<Up>", lambda: text.yview_scroll(-1, "units"))
-        bind_shortcut(text, "<Down>", lambda: text.yview_scroll(1, "units"))
 
     def show(self, new: Trained | None, last_try: Trained | None, earlier: Trained | None) -> None:
-        self._clear()
+        self.clear()
         if new:
             for scores in new.earlier_scores:
                 for line in earlier_lines(scores):
-                    self._write(line)
-            self._write(new.record.verdict or new.record.testing, "verdict")
+                    self.write(line)
+            self.write(new.record.verdict or new.record.testing, "lead")
+            if new.assessment and new.record.scores:
+                for line in how_wrong(new.predictor.coding, new.assessment)[:LEADING_TARGETS]:
+                    self.write(line)
+            for warning in new.warnings:
+                self.write(warning, "warning")
             self._write_table(side_by_side({"New": new, "Last try": last_try, "Stored": earlier}))
             for title, other in (("The last try", last_try), ("The stored network", earlier)):
                 if other and (caution := _caution(new, title, other)):
-                    self._write(caution, "warning")
+                    self.write(caution, "warning")
             self._write_remarks(new)
         elif earlier:
-            self._write(
-                f"The roles and options start as they were for {earlier.record.options.name}.", "verdict"
-            )
-            self._write("Click Train. You can compare the scores before it is replaced.")
+            self.write(f"{earlier.record.options.name} is the network that is stored now.", "lead")
+            self.write("Click Train. You can compare the scores before it is replaced.")
             self._write_table(side_by_side({"Stored": earlier}))
         else:
-            self._write(_WELCOME)
-
-    def add_plan(self, lines: Iterable[str]) -> None:
-        for line in lines:
-            self._write(line, "aside")
+            self.write(_WELCOME)
 
     def explain_curve(self) -> None:
-        self._clear()
-        self._write(_ABOUT_THE_CURVE, "aside")
-
-    def _clear(self) -> None:
-        self.text.configure(state="normal")
-        self.text.delete("1.0", "end")
-        self.text.configure(state="disabled")
-
-    def _append(self, line: str, tags: tuple[str, ...]) -> None:
-        self.text.configure(state="normal")
-        self.text.insert("end", line + "\n", tags)
-        self.text.configure(state="disabled")
+        self.clear()
+        for line in _WHILE_TRAINING:
+            self.write(line, "aside")
 
     def _write_remarks(self, trained: Trained) -> None:
-        for warning in trained.warnings:
-            self._write(warning, "warning")
         if scores := {score.name for score in trained.record.scores}:
-            self._write(score_meanings(task_name(trained.predictor.coding), scores), "aside")
+            self.write(score_meanings(task_name(trained.predictor.coding), scores), "aside")
         if trained.record.verdict:
-            self._write(trained.record.testing)
-        self._write(trained.record.summary)
+            self.write(trained.record.testing)
+        self.write(trained.record.summary)
         for note in trained.notes:
-            self._write(note, "aside")
+            self.write(note, "aside")
 
     def _write_table(self, rows: list[list[str]]) -> None:
         for row in rows:
@@ -114,10 +84,7 @@ class Findings(ttk.Frame):
                 tags += ["aside", "first"]
             if row is rows[-1]:
                 tags.append("last")
-            self._append("\t".join(row), tuple(tags))
-
-    def _write(self, paragraph: str, *tags: str) -> None:
-        self._append(worded(paragraph, in_plain_words), tags)
+            self.write("\t".join(row), *tags)
 
 
 def side_by_side(networks: Mapping[str, Trained | None]) -> list[list[str]]:

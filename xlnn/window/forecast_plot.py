@@ -40,8 +40,7 @@ class ForecastPlot(PlotCanvas):
 
         def pixels(times: Floats, amounts: Floats) -> list[float]:
             points = zip(across.drawn(times).tolist(), up.drawn(amounts).tolist(), strict=True)
-            known = [self.pixel(across.share(x), up.share(y)) for x, y in points if not np.isnan(y)]
-            return [xy for point in known + known[-1:] for xy in point]  # a line needs two points
+            return self.path([(x, y) for x, y in points if not np.isnan(y)], across, up)
 
         forecast, *ends = figure.lines
         if ends:

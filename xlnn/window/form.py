@@ -15,8 +15,13 @@ SPECS = TrainOptions.specs() | ReadOptions.specs()
 DEFAULTS = vars(TrainOptions()) | vars(ReadOptions())
 CHANGEABLE = tuple(name for name, spec in SPECS.items() if spec.changeable)
 
-_TRAINING = tuple(name for name, spec in SPECS.items() if spec.section is Section.TUNING)
-_OUTPUT = (*(name for name, spec in SPECS.items() if spec.section is Section.OUTPUT), "total", "by")
+_PAGES = {
+    "Data": Section.COLUMNS,
+    "Test": Section.TESTING,
+    "Reading": Section.READING,
+    "Output": Section.OUTPUT,
+    "Tuning": Section.TUNING,
+}
 
 
 class Form:
@@ -27,9 +32,12 @@ class Form:
         settled = ["sheet", "range", "encoding"]
         if table.origin.medium == "text":
             settled.append("decimal")
-        data = tuple(name for name in SPECS if name not in (*ROLE_OPTIONS, *_TRAINING, *_OUTPUT, *settled))
-        self.pages = {"Training": _TRAINING, "Data": data, "Output": _OUTPUT}
-        self.fields = (*_TRAINING, *data, *_OUTPUT)
+        names = [name for name in SPECS if name not in (*ROLE_OPTIONS, *settled)]
+        self.pages = {
+            title: [name for name in names if SPECS[name].section is section]
+            for title, section in _PAGES.items()
+        }
+        self.fields = [name for page in self.pages.values() for name in page]
 
     def usable(self, recipe: str) -> list[str]:
         return [name for name in self.fields if recipe in SPECS[name].recipes]
@@ -42,6 +50,9 @@ class Form:
         options = self._table.origin.options
         texts = {name: text_of(value) for name, value in vars(options).items() if name in self.fields}
         return texts | {"missing": ", ".join(options.missing)}
+
+    def usual_texts(self) -> dict[str, str]:
+        return self.texts(TrainOptions()) | self.reading_texts()
 
     def options(self, texts: Mapping[str, str], roles: Mapping[str, tuple[str, ...]]) -> TrainOptions:
         """A field that the recipe has no use for keeps its text for another recipe, and counts as empty."""

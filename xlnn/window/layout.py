@@ -7,15 +7,22 @@ from tkinter import ttk
 
 from xlnn.job import Trained
 from xlnn.messages import counted
-from xlnn.plan import question_text
-from xlnn.window.column_roles import ListedRole
 from xlnn.window.cost_plot import CostPlot
 from xlnn.window.findings import Findings
 from xlnn.window.forecast_plot import ForecastPlot
-from xlnn.window.layout_choice import ChoiceOfLayout
+from xlnn.window.job_page import JobPage
 from xlnn.window.session import Phase
-from xlnn.window.settings_tabs import SettingsTabs
-from xlnn.window.toolkit import Tone, WrappingLabel, bind_shortcut, command_key, em
+from xlnn.window.settings import Settings
+from xlnn.window.toolkit import (
+    Tone,
+    WrappingLabel,
+    bind_shortcut,
+    command_key,
+    em,
+    raise_page,
+    set_enabled,
+    set_shown,
+)
 
 _SHORT_MESSAGE = 110
 _ENABLED = {
@@ -24,7 +31,7 @@ _ENABLED = {
     Phase.PAUSED: ("pause", "finish", "cancel"),
     Phase.FINISHING: ("cancel",),
     Phase.TRAINED: ("finish", "train", "save", "cancel"),
-    Phase.DELIVERED: ("cancel",),
+    Phase.DELIVERED: ("cancel", "best"),
 }
 """The first is the one that Enter presses."""
 
@@ -33,49 +40,91 @@ _RENAMED = {
     Phase.TRAINED: {"train": "Train again"},
     Phase.DELIVERED: {"cancel": "Close"},
 }
-_LABELS = {"save": "Save as…", "train": "Train", "pause": "Pause", "finish": "Finish", "cancel": "Cancel"}
-_ANSWERS = {ListedRole.IGNORE: "Leave the names out", ListedRole.INPUT: "Store the names"}
-_ALT_KEYS = {"Save as…": "s", "Train": "t", "Train again": "t", "Pause": "p", "Continue": "n", "Finish": "f"}
+_LABELS = {
+    "best": "Best settings…",
+    "save": "Save as…",
+    "train": "Train",
+    "pause": "Pause",
+    "finish": "Finish",
+    "cancel": "Cancel",
+}
+_PAGE_KEYS = {"<Control-Tab>": 1, "<Control-Shift-Tab>": -1}
+_OPTIONAL = ("best", "save")
+"""The buttons that are out of sight until they are offered."""
+_ALT_KEYS = {
+    "Best settings…": "b",
+    "Save as…": "s",
+    "Train": "t",
+    "Train again": "t",
+    "Pause": "p",
+    "Continue": "n",
+    "Finish": "f",
+}
+
+
+class Tabs:
+    """The window's two sets of pages, which Ctrl+Tab goes through as one."""
+
+    def __init__(self, body: ttk.Frame) -> None:
+        self.left = ttk.Notebook(body, name="left")
+        self.right = ttk.Notebook(body, name="right")
+        for widget in (body.winfo_toplevel(), self.left, self.right):  # a notebook has keys of its own
+            for keys, steps in _PAGE_KEYS.items():
+                bind_shortcut(widget, keys, partial(self._turn_page, steps))
+
+    def _turn_page(self, steps: int) -> None:
+        tcl = self.left.tk
+        pages = [
+            str(page) for tabs in (self.left, self.right) for page in tcl.splitlist(tcl.call(tabs, "tabs"))
+        ]
+        focused = self.right if str(self.left.focus_lastfor()).startswith(str(self.right)) else self.left
+        index = pages.index(str(tcl.call(focused, "select")))
+        page = focused.nametowidget(pages[(index + steps) % len(pages)])
+        raise_page(page)
+        page.master.focus_set()
 
 
 class Layout:
-    """Settings on the left, training on the right, the message and buttons below. Tab goes the same way."""
+    """The job on the left, columns and results on the right, the buttons below. Tab goes the same way."""
 
     def __init__(
-        self, body: ttk.Frame, settings: SettingsTabs, actions: Mapping[str, Callable[[], None]], rows: int
+        self,
+        body: ttk.Frame,
+        tabs: Tabs,
+        settings: Settings,
+        actions: Mapping[str, Callable[[], None]],
+        rows: int,
     ) -> None:
         self.heading = ttk.Label(body, style=Tone.HEADING, width=1)
         self.heading.grid(row=0, column=0, columnspan=2, sticky="ew", pady=(0, em(0.5)))
         ttk.Label(body, text=counted(rows, "row"), style=Tone.MUTED).grid(row=0, column=1, sticky="ne")
-        settings.grid(row=1, column=0, sticky="nsew", padx=(0, em(0.8)))
-        self._build_right(body, settings).grid(row=1, column=1, sticky="nsew")
+        self.job = JobPage(tabs.left, settings)
+        tabs.left.tk.call(tabs.left, "insert", 0, self.job, "-text", "Job")
+        raise_page(self.job)
+        settings.pages.hide()
+        self.results = self._build_results(tabs.right)
+        tabs.right.add(self.results, text="Results")
+        tabs.left.grid(row=1, column=0, sticky="nsew", padx=(0, em(0.8)))
+        tabs.right.grid(row=1, column=1, sticky="nsew")
         self._build_bottom(body, actions).grid(row=2, column=0, columnspan=2, sticky="ew", pady=(em(0.5), 0))
-        body.columnconfigure(0, weight=9, uniform="halves")
-        body.columnconfigure(1, weight=8, uniform="halves")
+        body.columnconfigure([0, 1], weight=1, uniform="halves")
         body.rowconfigure(1, weight=1)
 
-    def _build_right(self, body: ttk.Frame, settings: SettingsTabs) -> ttk.Frame:
-        right = ttk.Frame(body)
-        self.status = ttk.Label(right, width=1)
-        self.progress = ttk.Progressbar(right, maximum=1.0)
-        self.plot = CostPlot(right)
-        self.forecast_plot = ForecastPlot(right)
-        self.findings = Findings(right)
+    def _build_results(self, parent: tk.Misc) -> ttk.Frame:
+        page = ttk.Frame(parent, padding=em(0.6))
+        self.status = ttk.Label(page, width=1)
+        self.progress = ttk.Progressbar(page, maximum=1.0)
+        self.findings = Findings(page)
+        self.plot = CostPlot(page)
+        self.forecast_plot = ForecastPlot(page)
         self.status.grid(sticky="ew")
         self.progress.grid(sticky="ew", pady=(em(0.1), em(0.3)))
-        self.plot.grid(sticky="nsew")
-        self.forecast_plot.grid(row=self.plot.grid_info()["row"], sticky="nsew")
-        self.forecast_plot.grid_remove()
-        self.findings.grid(sticky="nsew", pady=(em(0.5), 0))
-        self.question = Question(right, settings)
-        self.question.grid(sticky="ew", pady=(em(0.4), 0))
-        self.layout_choice = ChoiceOfLayout(right, settings)
-        self.layout_choice.grid(sticky="ew", pady=(em(0.4), 0))
-        self.test_choice = ChoiceOfTest(right, settings)
-        self.test_choice.grid(sticky="e", pady=(em(0.4), 0))
-        right.columnconfigure(0, weight=1)
-        right.rowconfigure([2, 3], weight=1, uniform="halves")
-        return right
+        self.findings.grid(sticky="nsew")
+        for plot in (self.plot, self.forecast_plot):
+            plot.grid(row=3, column=0, sticky="nsew", pady=(em(0.5), 0))
+        page.columnconfigure(0, weight=1)
+        page.rowconfigure(2, weight=1)
+        return page
 
     def _build_bottom(self, body: ttk.Frame, actions: Mapping[str, Callable[[], None]]) -> ttk.Frame:
         bottom = ttk.Frame(body)
@@ -86,77 +135,19 @@ class Layout:
         bottom.rowconfigure(1, minsize=em(2.4))
         return bottom
 
-    def show_forecast(self, trained: Trained | None) -> None:
-        """Over the cost curve, if there is one to show."""
-        if trained and trained.outlook:
+    def show_plot(self, is_training: bool, trained: Trained | None) -> None:
+        """A finished forecast, or else the cost curve if there is one."""
+        has_forecast = bool(trained and trained.outlook) and not is_training
+        if trained and has_forecast:
             self.forecast_plot.show(trained)
-            self.forecast_plot.grid()
-        else:
-            self.forecast_plot.grid_remove()
+        set_shown(self.forecast_plot, has_forecast)
+        set_shown(self.plot, is_training or bool(trained and trained.history and not has_forecast))
 
     def say(self, message: str, tone: Tone) -> None:
         """Beside the buttons, or right across the window above them if it is long."""
         is_long = len(message) > _SHORT_MESSAGE
         self.message.configure(text=message, style=tone)
         self.message.grid(row=0 if is_long else 1, column=0, columnspan=2 if is_long else 1, sticky="ew")
-
-
-class Question(ttk.Frame):
-    """Asks above Train whether to store people's names, and gives the column its role."""
-
-    def __init__(self, parent: tk.Misc, settings: SettingsTabs) -> None:
-        super().__init__(parent)
-        self._settings = settings
-        self.label = WrappingLabel(self)
-        self.label.grid(columnspan=2, sticky="ew")
-        self.answers = {}
-        for column, (use, text) in enumerate(_ANSWERS.items()):
-            self.answers[use] = ttk.Button(self, text=text, command=partial(self._answer, use))
-            self.answers[use].grid(row=1, column=column, sticky="e", padx=(em(0.4), 0), pady=(em(0.3), 0))
-        self.columnconfigure(0, weight=1)
-
-    def show(self) -> None:
-        if name := self._settings.roles.question:
-            self.label.configure(text=question_text(name), style=Tone.BAD)
-            self.grid()
-        else:
-            self.grid_remove()
-
-    def _answer(self, use: ListedRole) -> None:
-        if name := self._settings.roles.question:
-            self._settings.assign([name], use)
-
-
-class ChoiceOfTest(ttk.Frame):
-    """Says above Train what the scores will stand for, and sets `holdout_by` and any `horizon`."""
-
-    def __init__(self, parent: tk.Misc, settings: SettingsTabs) -> None:
-        super().__init__(parent)
-        self._settings = settings
-        self._field = settings.pages.fields["holdout_by"]
-        self.choices = ttk.Combobox(self, state="readonly", width=22)
-        self.choices.bind("<<ComboboxSelected>>", self._choose)
-        ttk.Label(self, text="Test how well it predicts").grid(row=0, column=0, padx=em(0.4))
-        self.choices.grid(row=0, column=1)
-        self._horizon_label = ttk.Label(self, text="Horizon, in periods")
-        self.horizon = ttk.Entry(self, textvariable=settings.pages.fields["horizon"].variable)
-        self._horizon_label.grid(row=1, column=0, padx=em(0.4), pady=(em(0.3), 0), sticky="e")
-        self.horizon.grid(row=1, column=1, pady=(em(0.3), 0), sticky="ew")
-
-    def show(self) -> None:
-        tests, chosen = self._settings.roles.tests()
-        self.choices.configure(values=list(tests))
-        self.choices.set(chosen)
-        for widget in (self.choices, self.horizon):
-            widget.state(["disabled" if self._field.widget.instate(["disabled"]) else "!disabled"])
-        for part in (self._horizon_label, self.horizon):
-            if self._settings.roles.has_time:
-                part.grid()
-            else:
-                part.grid_remove()
-
-    def _choose(self, _event: object) -> None:
-        self._field.show(self._settings.roles.tests()[0][self.choices.get()])
 
 
 class Buttons(ttk.Frame):
@@ -168,7 +159,8 @@ class Buttons(ttk.Frame):
         self.main = self.named["train"]
         for column, button in enumerate(self.named.values()):
             button.grid(row=0, column=column, padx=(em(0.4), 0))
-        self.named["save"].grid_remove()
+        for name in _OPTIONAL:
+            self.named[name].grid_remove()
         window = self.winfo_toplevel()
         for key in ("<Return>", "<KP_Enter>"):
             bind_shortcut(window, key, self._press_enter)
@@ -186,10 +178,10 @@ class Buttons(ttk.Frame):
                 underline=label.lower().index(_ALT_KEYS[label]) if label in _ALT_KEYS else -1,
                 default="active" if name == main else "normal",
             )
-            button.state(["!disabled" if name in enabled else "disabled"])
+            set_enabled(button, name in enabled)
 
-    def offer_saving(self) -> None:
-        self.named["save"].grid()
+    def offer(self, name: str) -> None:
+        self.named[name].grid()
 
     def _press(self, key: str) -> None:
         for button in self.named.values():

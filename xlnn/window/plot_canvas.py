@@ -14,9 +14,9 @@ _FONT = "TkDefaultFont"
 class PlotCanvas(tk.Canvas):
     def __init__(self, parent: tk.Misc) -> None:
         self.colours = colours = palette(parent)
-        super().__init__(parent, width=em(27), height=em(11), background=colours.paper)
+        super().__init__(parent, width=em(27), height=em(12), background=colours.paper)
         self.configure(highlightthickness=1, highlightbackground=colours.rule)
-        self.pixels = (em(27), em(11))
+        self.pixels = (em(27), em(12))
         self.bind("<Configure>", self._resize)
 
     def redraw(self) -> None:
@@ -34,6 +34,10 @@ class PlotCanvas(tk.Canvas):
         top = em(2.2)
         bottom = height - em(2.6)
         return left + across * (right - left), bottom - up * (bottom - top)
+
+    def path(self, points: Sequence[tuple[float, float]], across: Axis, up: Axis) -> list[float]:
+        """The pixels of a line. Its last point is repeated, as Tk needs two."""
+        return [xy for x, y in (*points, *points[-1:]) for xy in self.pixel(across.share(x), up.share(y))]
 
     def draw_axes(self, across: Axis, up: Axis, across_texts: Sequence[str]) -> None:
         left, bottom = self.pixel(0, 0)

@@ -10,9 +10,9 @@ from queue import SimpleQueue
 from xlnn.api import Model, train_table
 from xlnn.job import Trained
 from xlnn.options import TrainOptions
-from xlnn.plan import job_lines, make_plan
 from xlnn.tables import Table
 from xlnn.training import Control, Epoch, Progress
+from xlnn.window.decisions import Decisions, decide
 from xlnn.window.form import CHANGEABLE
 
 Point = tuple[int, float]
@@ -96,11 +96,6 @@ def _rounded(value: object) -> object:
     return float(f"{value:.3g}") if isinstance(value, float) else value
 
 
-def _plan_in_words(table: Table, options: TrainOptions) -> list[str]:
-    plan = make_plan(table, options)
-    return [*job_lines(plan), *plan.notes]
-
-
 class Session:
     """The window's trainings. A trained network is kept until another is ready, in case a run fails."""
 
@@ -108,7 +103,7 @@ class Session:
         # One thread, so that a cancelled run ends before the next starts.
         self._worker = ThreadPoolExecutor(1, "xlnn-training")
         self._final_curve = Curve()
-        self._preview: Future[list[str]] | None = None
+        self._preview: Future[Decisions] | None = None
         self.phase = Phase.READY
         self.run: BackgroundRun | None = None
         self.model: Model | None = None
@@ -119,26 +114,25 @@ class Session:
     def curve(self) -> Curve:
         return self.run.curve if self.run else self._final_curve
 
-    def preview(self, table: Table, options: TrainOptions, replaced: Trained | None = None) -> None:
+    def preview(self, table: Table, options: TrainOptions) -> None:
         """Start on the plan for these settings, in place of any earlier ones'."""
         self.drop_preview()
-        self._preview = self._worker.submit(_plan_in_words, table, options)
+        self._preview = self._worker.submit(decide, table, options)
 
     def drop_preview(self) -> None:
         if self._preview:
             self._preview.cancel()
         self._preview = None
 
-    def take_preview(self) -> list[str]:
-        """The plan in words, once, when it is ready. If there is no plan, Train will say why."""
+    def take_preview(self) -> Decisions | None:
+        """The plan's decisions, once, when they are ready."""
         preview = self._preview
         if preview is None or not preview.done():
-            return []
+            return None
         self._preview = None
-        return [] if preview.exception() else preview.result()
+        return preview.result()
 
     def train(self, table: Table, options: TrainOptions, replaced: Trained | None = None) -> None:
-        self.drop_preview()
         self.run = BackgroundRun(self._worker, table, options, replaced)
         self.phase = Phase.TRAINING
 

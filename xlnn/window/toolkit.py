@@ -58,9 +58,9 @@ def _line_height(root: tk.Tk) -> int:
     return font.nametofont("TkDefaultFont", root).metrics("linespace")
 
 
-def new_window(title: str) -> tk.Toplevel:
-    """A window that stays out of sight until `present`."""
-    window = tk.Toplevel(hidden_root())
+def new_window(title: str, parent: tk.Misc | None = None) -> tk.Toplevel:
+    """A window that stays out of sight until `present`. It closes with its parent."""
+    window = tk.Toplevel(parent or hidden_root())
     window.withdraw()
     window.title(title)
     return window
@@ -110,6 +110,18 @@ class WrappingLabel(ttk.Label):
     def __init__(self, parent: tk.Misc, **options: Any) -> None:
         super().__init__(parent, width=1, wraplength=em(16), **options)
         self.bind("<Configure>", lambda event: self.configure(wraplength=max(event.width - em(0.3), em(6))))
+
+
+def set_enabled(widget: ttk.Widget, is_enabled: bool) -> None:
+    widget.state(["!disabled" if is_enabled else "disabled"])
+
+
+def set_shown(widget: tk.Widget, is_shown: bool) -> None:
+    """For a widget in a grid, which keeps its cell meanwhile."""
+    if is_shown:
+        widget.grid()
+    else:
+        widget.grid_remove()
 
 
 def command_key(widget: tk.Misc) -> str:
@@ -256,7 +268,7 @@ def _flatten(style: ttk.Style, colours: Palette, line: int) -> None:
         )
     style.configure("TCheckbutton", indicatorsize=round(line * 0.75))
     style.map("TCheckbutton", background=[], indicatorbackground=[("disabled", face)])
-    style.configure("TNotebook.Tab", background=colours.rule, padding=(line, line // 5))
+    style.configure("TNotebook.Tab", background=colours.rule, padding=(line * 2 // 3, line // 5))
     style.map("TNotebook.Tab", background=[("selected", face)], lightcolor=[], padding=[])
     style.configure("Heading", background=face, font="TkDefaultFont", relief="flat")
     style.map("Treeview", background=[("selected", chosen)], foreground=[])
