@@ -1,5 +1,6 @@
 import csv
 import io
+import sys
 
 import openpyxl
 import pytest
@@ -58,3 +59,19 @@ def test_next_says_what_it_took_as_measured_and_writes_the_same_sheet(xlnn, expe
     assert "Took Output as measured, and Temp and Time as set" in ran.err
     assert xlnn("next", "runs.csv", "--max", "Output", "--runs", 1, "-o", "next.xlsx").code == 0
     assert {"Setting", "Run"} <= {cell.value for cell in openpyxl.load_workbook("next.xlsx").active["A"]}
+
+
+def test_a_terminal_gets_rounded_columns_if_they_fit(xlnn, experiment, monkeypatch):
+    arguments = ("best", "net.xlsx", "--max", "Output")
+    piped = xlnn(*arguments).out
+    first = next(csv.DictReader(io.StringIO(piped)))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = xlnn(*arguments).out.splitlines()
+    assert lines[2].split() == ["Temp", "Time", "Output", "low", "high"]
+    numbers = [float(cell) for cell in first.values() if cell]
+    assert list(map(float, lines[3].split())) == pytest.approx(numbers, abs=0.06)
+    assert len(lines[3]) == len(lines[2]) < 50
+    monkeypatch.setenv("COLUMNS", "30")
+    assert xlnn(*arguments).out.startswith(piped)
+    assert "is a network file" in xlnn("next", "net.xlsx", "--max", "Output").err

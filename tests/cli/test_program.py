@@ -55,7 +55,10 @@ def test_only_a_terminal_gets_wrapped_lines_and_advice(xlnn, data, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     shown = xlnn("train", data, *QUICK_FLAGS, "-o", "a.xlsx", "--force").out
     assert max(map(len, shown.splitlines())) < 40 < max(map(len, piped.splitlines()))
-    assert shown.split() == f"{piped} Open it for the Report, and to predict.".split()
+    advice = (
+        "Open it for the Report, and to predict. To predict another column than Rent, name it with --target."
+    )
+    assert shown.split() == f"{piped} {advice}".split()
 
 
 def test_version(xlnn):

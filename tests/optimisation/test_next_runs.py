@@ -49,3 +49,12 @@ def test_a_class_can_be_the_goal():
 def test_what_cannot_be_done_is_refused(bakes, options, words):
     with pytest.raises(OptionError, match=words):
         xlnn.next_runs(bakes, max="Rise", **options)
+
+
+def test_one_amount_in_two_units_stays_one_amount():
+    celsius = np.tile([150.0, 165, 180, 200, 220], 2)
+    minutes = np.repeat([20.5, 40], 5)
+    table = {"C": celsius, "F": 1.8 * celsius + 32, "Minutes": minutes, "Rise": minutes - abs(celsius - 190)}
+    runs = xlnn.next_runs(table, max="Rise", runs=4)
+    assert len(runs["C"]) == 4
+    assert runs["F"] == pytest.approx(1.8 * np.array(runs["C"]) + 32)

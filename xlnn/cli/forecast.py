@@ -6,14 +6,12 @@ import click
 
 from xlnn.cli import parameters
 from xlnn.cli.parameters import PATH, Command
-from xlnn.cli.terminal import advise, print_csv, say
+from xlnn.cli.terminal import say
 
 
 @click.command(cls=Command)
 @click.argument("network", type=PATH)
-@click.option(
-    "-o", "--output", type=PATH, metavar="FILE", help="A .csv or .xlsx file. Default: standard output."
-)
+@parameters.table_output
 @click.option("--horizon", metavar="N", help="Periods to forecast. Default: as on the Forecast sheet.")
 @click.option(
     "--by", metavar="COLUMN", help="Give the totals for each label of this column, or none for all."
@@ -29,18 +27,11 @@ def forecast(
     with a price but no target, those are the ones forecast.
     """
     from xlnn import api
-    from xlnn.files import PREDICTION_SUFFIXES, ForecastTable, OutputFile
+    from xlnn.cli.results import checked_output, deliver
+    from xlnn.files import ForecastTable
 
-    destination = OutputFile(output, force, [network]) if output else None
-    if destination:
-        destination.check(PREDICTION_SUFFIXES)
+    destination = checked_output(output, force, network)
     table = ForecastTable(api.load(network, name).trained, horizon, by)
-    if destination:
-        table.save(destination)
-        click.echo(f"Saved {output}")
-    else:
-        print_csv(table.write_csv)
+    deliver(table, destination, "forecast.xlsx")
     for note in table.notes:
         say(note, err=True)
-    if not destination:
-        advise("To get these rows as a workbook, add -o forecast.xlsx")

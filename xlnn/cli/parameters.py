@@ -18,6 +18,9 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)  # xlnn's own messages say what is wrong with a file
 
 force = click.option("--force", is_flag=True, help="Replace the output if it exists, unless it is an input.")
+table_output = click.option(
+    "-o", "--output", type=PATH, metavar="FILE", help="A .csv or .xlsx file. Default: standard output."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 network_name = click.option("--name", metavar="NAME", help="Which network, if the workbook holds several.")
 

@@ -9,7 +9,7 @@ import shutil
 import stat
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 import click
@@ -49,6 +49,14 @@ def say(text: str, *, err: bool = False) -> None:
             text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )
     click.echo(text, err=err)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table's lines, with the first column flush left and the others flush right."""
+    first_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return [
+        "  ".join([first.ljust(first_width), *map(str.rjust, rest, widths)]).rstrip() for first, *rest in rows
+    ]
 
 
 def use_utf_8() -> None:

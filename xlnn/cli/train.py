@@ -62,6 +62,8 @@ def train(
         check_fill(fill, force, destination)
     outcome = train_and_save(data, destination, resume=resume, **parameters.given(options))
     print_result(outcome, as_json)
+    if not (options["target"] or resume or as_json):
+        advise(f"To predict another column than {outcome.model.targets[0]}, name it with --target.")
     if fill:
         write_fill(outcome, fill, force, as_json)
     elif outcome.model.unanswered is not None and not (outcome.model.trained.outlook or as_json):

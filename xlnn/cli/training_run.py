@@ -101,7 +101,8 @@ def print_result(outcome: Outcome, as_json: bool) -> None:
             say(line)
         click.echo(f"Saved {outcome.path}")
         if outcome.path.suffix.lower() == ".xlsx":
-            advise("Open it for the Report, and to predict.")
+            purpose = "the Forecast and the Plan" if trained.outlook else "and to predict"
+            advise(f"Open it for the Report, {purpose}.")
 
 
 class ProgressBar:

@@ -9,7 +9,7 @@ import click
 
 from xlnn.cli import parameters
 from xlnn.cli.parameters import PATH, Command
-from xlnn.cli.terminal import advise, print_csv, say
+from xlnn.cli.terminal import advise, aligned, say
 from xlnn.errors import OptionError
 from xlnn.options import ReadOptions
 from xlnn.values import Value, as_text
@@ -18,9 +18,7 @@ from xlnn.values import Value, as_text
 @click.command(cls=Command)
 @click.argument("network", type=PATH)
 @click.argument("data", type=PATH)
-@click.option(
-    "-o", "--output", type=PATH, metavar="FILE", help="A .csv or .xlsx file. Default: standard output."
-)
+@parameters.table_output
 @click.option("--interval", is_flag=True, help="Add the ends of a 90% prediction interval.")
 @click.option("--explain", is_flag=True, help="Add what each input adds to the typical row's prediction.")
 @click.option(
@@ -59,12 +57,11 @@ def predict(
     NETWORK is a file that xlnn train wrote. DATA is a table with the same input columns, in any order.
     """
     from xlnn import api
-    from xlnn.files import PREDICTION_SUFFIXES, OutputFile, PredictedTable
+    from xlnn.cli.results import checked_output, deliver
+    from xlnn.files import PredictedTable
     from xlnn.job import drift_notes
 
-    destination = OutputFile(output, force, [network, data]) if output else None
-    if destination:
-        destination.check(PREDICTION_SUFFIXES)
+    destination = checked_output(output, force, network, data)
     model = api.load(network, name)
     predictor = model.predictor(unknown, threshold)
     if interval and predictor.intervals is None:
@@ -74,18 +71,12 @@ def predict(
     explained = model.target_index(target)
     table = model.rows_to_predict(data, ReadOptions.parse(where))
     predicted = PredictedTable(predictor, table, interval, explain, reasons, explained)
-    if destination:
-        predicted.save(destination)
-        click.echo(f"Saved {output}")
-    else:
-        print_csv(predicted.write_csv)
+    deliver(predicted, destination, "predictions.xlsx")
     for note in (*table.notes, *drift_notes(predicted.checks, model.trained.record.rows)):
         say(note, err=True)
     for what, count in (("No prediction", predicted.refused), ("A doubtful prediction", predicted.warned)):
         if count:
             say(f"{what} for {count:,} of {len(table):,} rows; each note says why.", err=True)
-    if not destination:
-        advise("To get these rows as a workbook, add -o predictions.xlsx")
 
 
 @click.command(cls=Command)
@@ -114,7 +105,7 @@ def evaluate(
         click.echo(json.dumps(evaluation, indent=2))
     else:
         titles = figure_titles(evaluation)
-        click.echo(_aligned(score_table(evaluation), titles))
+        click.echo(_scores_as_text(score_table(evaluation), titles))
         advise(score_meanings(evaluation["task"], titles))
 
 
@@ -135,7 +126,7 @@ def export(
     click.echo(f"Saved {output}")
 
 
-def _aligned(rows: list[list[Value]], titles: Mapping[str, str]) -> str:
+def _scores_as_text(rows: list[list[Value]], titles: Mapping[str, str]) -> str:
     """A table of scores as text. A score's title heads its column, or else its row."""
     from xlnn.job import score_text
 
@@ -150,7 +141,4 @@ def _aligned(rows: list[list[Value]], titles: Mapping[str, str]) -> str:
         ]
         for row in rows
     ]
-    label_width, *widths = (max(map(len, column)) for column in zip(*texts, strict=True))
-    return "\n".join(
-        "  ".join([label.ljust(label_width), *map(str.rjust, rest, widths)]) for label, *rest in texts
-    )
+    return "\n".join(aligned(texts))

@@ -1,10 +1,10 @@
 """Network files and prediction files."""
 
-from xlnn.files.best_file import as_columns, best_workbook, csv_of
+from xlnn.files.best_file import ColumnsTable, as_columns, best_workbook
 from xlnn.files.forecast_table import ForecastTable
 from xlnn.files.network_file import NETWORK_SUFFIXES, RecoveryFiles, load_network, network_bytes, save_network
 from xlnn.files.paths import OutputFile, next_free_path
-from xlnn.files.predictions import PREDICTION_SUFFIXES, PredictedTable
+from xlnn.files.predictions import PREDICTION_SUFFIXES, PredictedTable, ResultTable
 from xlnn.files.r1c1_text import write_text
 from xlnn.files.reasons import reason_count, reasons_for
 from xlnn.files.sql_query import SQL_SUFFIX, network_sql
@@ -14,13 +14,14 @@ __all__ = [
     "NETWORK_SUFFIXES",
     "PREDICTION_SUFFIXES",
     "SQL_SUFFIX",
+    "ColumnsTable",
     "ForecastTable",
     "OutputFile",
     "PredictedTable",
     "RecoveryFiles",
+    "ResultTable",
     "as_columns",
     "best_workbook",
-    "csv_of",
     "load_network",
     "network_bytes",
     "network_sql",

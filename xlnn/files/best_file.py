@@ -1,10 +1,9 @@
 """The best settings and the next runs, as CSV or as a workbook."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from xlnn.files.network_file import defined_names
-from xlnn.files.predictions import as_date, write_csv
+from xlnn.files.predictions import ResultTable, as_date
 from xlnn.files.xlsx_writer import write_sheets
 from xlnn.job import Trained
 from xlnn.optimisation import Aims, Best, Runs
@@ -20,11 +19,20 @@ def as_columns(columns: Sequence[ResultColumn]) -> dict[str, list[Cell]]:
     }
 
 
-def csv_of(columns: Sequence[ResultColumn], line_end: str) -> bytes:
-    cells = as_columns(columns)
-    stream = io.BytesIO()
-    write_csv([list(cells), *zip(*cells.values(), strict=True)], stream, line_end)
-    return stream.getvalue()
+class ColumnsTable(ResultTable):
+    """The best settings or the next runs, as a plain table."""
+
+    def __init__(self, columns: Sequence[ResultColumn]) -> None:
+        cells = as_columns(columns)
+        self.header = list(cells)
+        self._looks = [column.style for column in columns]
+        self._rows = list(zip(*cells.values(), strict=True))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def _lines(self, are_typed: bool) -> Iterable[Sequence[Cell]]:
+        return self._rows
 
 
 def best_workbook(

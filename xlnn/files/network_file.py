@@ -156,5 +156,5 @@ def _looks_rounded(trained: Trained) -> bool:
 def _no_network(name: str) -> NetworkFileError:
     return NetworkFileError(
         f"{name} holds no xlnn network, or the first row of its block is gone. "
-        "Name a file that xlnn train or xlnn export wrote; in predict and evaluate, it comes first."
+        "If it is a table, train on it first. Name the file that training wrote, before any table."
     )

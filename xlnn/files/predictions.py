@@ -38,6 +38,7 @@ _LAST_DAY = 2_958_465  # Excel's, 31 December 9999
 _FITS_A_NUMBER_CELL = re.compile(
     r"-?(?:[0-9]{1,15}|(?:0|[1-9][0-9]{0,14})?[.,][0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][eE][-+][0-9]+)"
 )
+_ROUNDING_FORMAT = re.compile(r"(?:#,##)?0\.?(?P<decimals>0*)(?P<ending>|%|E\+00)")
 _DIGITS_WITH_EXPONENT = 12
 _HIDDEN_BY_GENERAL = re.compile(
     rf"-?(?:[0-9]{{{_DIGITS_WITH_EXPONENT},}}|[0-9]*[.,](?P<decimals>[0-9]{{0,14}}0))"
@@ -68,6 +69,11 @@ class ResultTable(ABC):
 
     def write_csv(self, stream: BinaryIO, line_end: str = "\n") -> None:
         write_csv(itertools.chain([self.header], self._lines(are_typed=False)), stream, line_end)
+
+    def readable_lines(self) -> Iterator[list[str]]:
+        """The header and the rows as text, with the results rounded as a workbook shows them."""
+        for row in itertools.chain([self.header], self._lines(are_typed=False)):
+            yield list(map(_readable, row, self._looks))
 
     def _write_workbook(self, stream: BinaryIO) -> None:
         if len(self) >= SHEET_ROWS or len(self.header) > SHEET_COLUMNS:
@@ -169,6 +175,14 @@ def write_csv(rows: Iterable[Sequence[Cell]], stream: BinaryIO, line_end: str) -
     lines = SimpleNamespace(write=lambda line: stream.write((line[:-2] + line_end).encode()))
     texts = ([guard(cell if isinstance(cell, str) else shown(cell)) for cell in row] for row in rows)
     csv.writer(lines).writerows(texts)
+
+
+def _readable(cell: Cell, look: Style | None) -> str:
+    number_format = _ROUNDING_FORMAT.fullmatch(look.number_format or "") if look else None
+    if not (number_format and isinstance(cell, float)):
+        return " ".join(shown(cell).split())
+    kind = {"": "f", "%": "%", "E+00": "E"}[number_format["ending"]]
+    return f"{cell:,.{len(number_format['decimals'])}{kind}}"
 
 
 def _codes_among(table: Table, indices: Sequence[int]) -> set[int]:

@@ -26,6 +26,7 @@ from xlnn.values import ErrorValue
 
 _MEASURED_ROWS = 200  # the first rows, to which the columns' widths are fitted
 _FILTER_BUTTON = "..."  # stands for the room that the button takes in a header
+_OVER_NUMBERS = {"align": "right", "indent": 2}  # the indent keeps a header clear of that button
 _LONGEST_TEXT = 32_767  # Excel's limit for a cell
 
 
@@ -63,17 +64,21 @@ def write_table(
         page.autofilter(0, 0, row_count, len(header) - 1)
         for corner in ((0, 0), (row_count, len(header) - 1)):
             page.write_number(*corner, 0)  # never printed, but they give the sheet its stated size
-        for index, (name, *cells) in enumerate(zip(header, *measured, strict=True)):
-            texts = [f"{name}{_FILTER_BUTTON}", *(cell for cell in cells if isinstance(cell, str))]
-            page.set_column_pixels(index, index, math.ceil(styles.width_for(texts) * DIGIT_PIXELS))
 
-        def style_attribute(style: Style) -> str:
-            return f' s="{book.add_format(format_properties([style]))._get_xf_index()}"'
+        def style_attribute(style: Style, **properties: object) -> str:
+            return f' s="{book.add_format(format_properties([style]) | properties)._get_xf_index()}"'
+
+        header_looks = []
+        for index, (name, *cells) in enumerate(zip(header, *measured, strict=True)):
+            texts = [cell for cell in cells if isinstance(cell, str)]
+            width = styles.width_for([f"{name}{_FILTER_BUTTON}", *texts])
+            page.set_column_pixels(index, index, math.ceil(width * DIGIT_PIXELS))
+            is_flush_right = not texts and any(cell is not None for cell in cells)
+            header_looks.append(style_attribute(styles.HEADER, **(_OVER_NUMBERS if is_flush_right else {})))
 
         formatted = cache(lambda number_format: style_attribute(Style(number_format=number_format)))
         number_looks = [formatted(look.number_format) if look else "" for look in looks]
         plain = [""] * len(header)
-        header_looks = [style_attribute(styles.HEADER)] * len(header)
         page.rows_xml = itertools.chain(
             _rows_xml([header], 1, header_looks, header_looks, formatted),
             _rows_xml(itertools.chain(measured, rows), 2, number_looks, plain, formatted),

@@ -1,7 +1,8 @@
 """The next runs of an experiment, by Bayesian optimisation on a Gaussian process for each output."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from xlnn.arrays import NORMAL_90, Floats, Indices, at_most, in_cell_precision
 from xlnn.errors import DataError, OptionError
 from xlnn.messages import Option, counted, listed, quoted
-from xlnn.model import Coding, Dataset, Domain, Output, Task
-from xlnn.optimisation.aims import Aims
+from xlnn.model import Coding, Dataset, Domain, Kind, Output, Task
+from xlnn.optimisation.aims import Aims, Condition, Quantity, Term
 from xlnn.optimisation.evolution import Found, evolve
 from xlnn.optimisation.search import Search
 from xlnn.training import Surface
@@ -30,6 +31,8 @@ _APART = 0.03
 _DARING = (1, 1, 2, 4)
 """A factor on the uncertainty, for each run in turn. Once it has a peak, a process is too sure of it."""
 _UNLIKELY = 0.05
+_FEWEST_TWIN_LEVELS = 4
+"""With fewer, two factors may have moved together only by the design, and further runs should part them."""
 
 # Logarithms of the normal distribution's integral and of its expected excess. numpy has no erf.
 _GRID = np.linspace(-30, 10, 2001)
@@ -63,6 +66,7 @@ def next_runs(coding: Coding, dataset: Dataset, aims: Aims, count: int = DEFAULT
         made = made[rows]
         # What a run will yield is never sure, so only the conditions on the inputs are firm.
         firm = tuple(condition for condition in aims.conditions if not condition.quantity.is_predicted)
+        firm += tuple(_twins(coding, made))
         search = Search(coding, Domain.of(dataset.inputs), replace(aims, conditions=firm), first.means)
         chooser = _Chooser(search, aims)
         runs = made[:0]
@@ -82,6 +86,23 @@ def next_runs(coding: Coding, dataset: Dataset, aims: Aims, count: int = DEFAULT
         chance = float(np.exp(chooser.log_chances(runs, first.draws(coded)).max()))
         notes = _notes(aims, len(rows), len(dataset), len(runs), count, chance)
         return Runs(coding, in_cell_precision(runs), first.means(coded), first.intervals(coded), notes)
+
+
+def _twins(coding: Coding, made: Floats) -> Iterator[Condition]:
+    """Keep together any two inputs that are one amount in two units, as °C and °F are."""
+    amounts = [
+        index
+        for index, column in enumerate(coding.inputs)
+        if column.kind is Kind.NUMBER and len(np.unique(made[:, index])) >= _FEWEST_TWIN_LEVELS
+    ]
+    for first, second in itertools.combinations(amounts, 2):
+        slope = float(np.ptp(made[:, second]) / np.ptp(made[:, first]))
+        offsets = made[:, second] - slope * made[:, first]
+        if np.ptp(offsets) <= 1e-9 * np.ptp(made[:, second]):
+            quantity = Quantity.of(coding, Term(second), Term(first, weight=-slope))
+            offset = float(offsets.mean())
+            text = f"{coding.inputs[second].name} follows {coding.inputs[first].name}"
+            yield Condition(quantity, text, offset, offset)
 
 
 @dataclass(frozen=True, eq=False)

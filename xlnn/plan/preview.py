@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from xlnn.messages import Message, Spelling, counted, worded
+from xlnn.model import Task
 from xlnn.plan.notes import question_about
 from xlnn.plan.plan import JobKind, Plan
 from xlnn.plan.roles import ColumnProfile, Role
@@ -18,7 +19,7 @@ _JOBS = {
 def column_lines(plan: Plan) -> Iterator[str]:
     """What each column is taken for, and why."""
     for profile in plan.columns:
-        yield f"{profile.name}: {_role(profile)}."
+        yield f"{profile.name}: {_role(profile, plan)}."
 
 
 def job_lines(plan: Plan) -> Iterator[str]:
@@ -42,7 +43,7 @@ def questions(plan: Plan) -> list[Message]:
 
 def plan_summary(plan: Plan, spelling: Spelling) -> dict[str, object]:
     columns = {
-        profile.name: {"role": profile.role.value, "kind": profile.kind.value, "reason": _role(profile)}
+        profile.name: {"role": profile.role.value, "kind": profile.kind.value, "reason": _role(profile, plan)}
         for profile in plan.columns
     }
     return {
@@ -55,13 +56,14 @@ def plan_summary(plan: Plan, spelling: Spelling) -> dict[str, object]:
     }
 
 
-def _role(profile: ColumnProfile) -> str:
+def _role(profile: ColumnProfile, plan: Plan) -> str:
     if profile.is_question:
         return "people's names, to use or to leave out as you answer"
     if profile.exclusion:
         return f"left out ({profile.exclusion})"
     if profile.role.value is Role.TARGET:
-        return f"the target, a {profile.kind.value}"
+        is_amount = plan.dataset.task is Task.REGRESSION  # 0 and 1 are numbers, but classes
+        return f"the target, a {profile.kind.value if is_amount else 'category'}"
     if profile.is_time:
         return "the table's time"
     if profile.is_series:

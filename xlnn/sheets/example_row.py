@@ -27,7 +27,8 @@ def far_end(column: InputColumn) -> float:
 def example_row(predictor: Predictor) -> list[Series]:
     """The typical row with the inputs that matter most moved, so that the Explain sheet has bars to show.
 
-    A move that would earn the row a note from NNCHECK is left out.
+    A move that would earn the row a note from NNCHECK is left out. Where the typical row is itself unusual,
+    as when columns of 0 and 1 stand for labels, so is a move that takes it further from the training rows.
     """
     columns = predictor.coding.inputs
     row = predictor.coding.typical_row()
@@ -38,6 +39,9 @@ def example_row(predictor: Predictor) -> list[Series]:
     def with_move(index: int) -> list[Series]:
         return [*row[:index], moved[index], *row[index + 1 :]]
 
+    def distance(inputs: list[Series]) -> float:
+        return float(predictor.novelty.distances(predictor.coding, inputs)[0]) if predictor.novelty else 0
+
     start = predictor.predict(row)
     alone = [
         column.series(np.where(np.arange(len(columns)) == index, series.numbers, column.typical))
@@ -45,8 +49,10 @@ def example_row(predictor: Predictor) -> list[Series]:
     ]
     effects = np.abs(predictor.outputs(alone) - start.outputs)[:, 0]
     for index in np.argsort(-effects, kind="stable")[:_MOST_CHANGES]:
-        if predictor.predict(with_move(index)).notes in ([""], start.notes):
-            row = with_move(index)
+        candidate = with_move(index)
+        has_new_note = predictor.predict(candidate).notes not in ([""], start.notes)
+        if not has_new_note and distance(candidate) <= max(1, distance(row)):
+            row = candidate
     return row
 
 

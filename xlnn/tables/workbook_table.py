@@ -102,7 +102,7 @@ def _choose_sheet(workbook: Workbook, wanted: Sequence[str]) -> str:
         return sheets[0]
     if len(workbook.tables) == 1 and workbook.tables[0].sheet in sheets:
         return workbook.tables[0].sheet
-    if is_network_file(sheets):
+    if is_network_file(workbook.sheet_names):
         raise DataError(f"{workbook.name} is a network file, not a table. Name the file that holds the data.")
     raise DataError(
         f"{workbook.name} has data on sheets {listed(sheets, most=20)}. Choose one with ",
