@@ -26,7 +26,7 @@ from xlnn.files import (
     reasons_for,
     save_network,
 )
-from xlnn.job import Trained, drift_notes, evaluate, plan_for, seen_rows_note, summarise, train_by_plan
+from xlnn.job import Trained, evaluate_table, plan_for, summarise, train_by_plan
 from xlnn.messages import Option, listed, quoted
 from xlnn.model import Predictions, Predictor, Task, explain
 from xlnn.optimisation import DEFAULT_RUNS, Texts, best_settings, parse_aims, plan_experiment
@@ -41,15 +41,10 @@ from xlnn.options import (
     split_options,
 )
 from xlnn.plan import (
-    Holdout,
     Plan,
     check_two_class_options,
-    read_groups,
     read_inputs,
-    recognise,
     reshape_to_predict,
-    reshape_to_score,
-    rows_to_score,
 )
 from xlnn.sheets import best_columns, run_columns
 from xlnn.tables import Table, loose_key, read_table
@@ -178,17 +173,7 @@ class Model:
         `by` names any column of the table, and adds the scores of each of its labels under "groups".
         """
         table = read_table(data, ReadOptions.parse(where), [*self.inputs, *self.targets])
-        predictor = self.trained.predictor
-        record = self.trained.record
-        table = reshape_to_score(table, predictor.coding, record.options)
-        dataset, notes = rows_to_score(table, predictor.coding, record.options)
-        checks = predictor.checks(dataset.inputs)
-        groups = None if by is None else read_groups(table, as_text(by), dataset.row_numbers)
-        evaluation = evaluate(predictor, dataset, checks, groups)
-        notes += drift_notes(checks, record.rows)
-        if seen := recognise(record.row_digest, dataset, Holdout()):
-            notes.append(seen_rows_note(seen))
-        return evaluation | {"notes": notes}
+        return evaluate_table(self.trained, table, None if by is None else as_text(by))
 
     def forecast(self, horizon: int | None = None, by: str | None = None) -> dict[str, list[Any]]:
         """The next periods or the planned rows, as a dict of the columns that `xlnn forecast` writes.

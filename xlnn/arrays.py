@@ -36,6 +36,11 @@ def first_rows(groups: NDArray[Any]) -> Indices:
     return np.unique(groups, return_index=True)[1]
 
 
+def rows_by_group(groups: Indices) -> list[Indices]:
+    """The rows of each group, in their order. The groups are numbered from 0."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+
+
 def at_most(count: int, rows: Indices) -> Indices:
     """The rows, or a fixed random sample of them, in order."""
     if len(rows) <= count:

@@ -1,7 +1,7 @@
 """Holdout, scores, baselines, importance and intervals."""
 
 from xlnn.evaluation.assessment import Assessment, Design, HeldOut, TargetAssessment, assess, leading
-from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing, compare, paired_test
+from xlnn.evaluation.baselines import Baseline, BaselineModel, Standing, compare
 from xlnn.evaluation.curves import (
     SMALLEST_BIN,
     Bins,
@@ -14,10 +14,16 @@ from xlnn.evaluation.curves import (
 from xlnn.evaluation.drift import Shift, find_drift
 from xlnn.evaluation.groups import bias_scores, group_rows, outcomes_by_group
 from xlnn.evaluation.inspection import PartialDependence, factors, partial_dependence, permutation_losses
-from xlnn.evaluation.intervals import FEWEST_CALIBRATION_ROWS, calibrate, rescale
+from xlnn.evaluation.intervals import (
+    FEWEST_CALIBRATION_ROWS,
+    calibrate,
+    rescale,
+    widen_for_new_group,
+    widen_for_new_label,
+)
 from xlnn.evaluation.leaks import Leak, find_leaks
-from xlnn.evaluation.new_labels import for_few_groups, try_new_labels, with_wider_intervals
-from xlnn.evaluation.outcomes import Amounts, Classes, Outcomes, Scores, mean_loss, outcomes_of
+from xlnn.evaluation.new_labels import try_new_labels
+from xlnn.evaluation.outcomes import Amounts, Classes, Outcomes, Scores, mean_losses, outcomes_of
 from xlnn.evaluation.trial import Fold, Trial, error_ratio, pooled, run_trial
 from xlnn.evaluation.uncertainty import Range, margin, score_ranges
 
@@ -52,14 +58,12 @@ __all__ = [
     "factors",
     "find_drift",
     "find_leaks",
-    "for_few_groups",
     "group_rows",
     "leading",
     "margin",
-    "mean_loss",
+    "mean_losses",
     "outcomes_by_group",
     "outcomes_of",
-    "paired_test",
     "partial_dependence",
     "permutation_losses",
     "pooled",
@@ -70,5 +74,6 @@ __all__ = [
     "threshold_scores",
     "threshold_table",
     "try_new_labels",
-    "with_wider_intervals",
+    "widen_for_new_group",
+    "widen_for_new_label",
 ]

@@ -151,13 +151,10 @@ def _tests(predictor: Predictor, dataset: Dataset, design: Design, trial: Trial)
         groups = design.groups_of(rows)
         to_simple = compare(simple_model, network, simple, simple, groups)
         to_linear = compare(linear_model, network, linear, simple, groups, handicap)
-        common = target.common_class()
-        if common is not None and 0 < np.count_nonzero(network.actual == common) < len(rows):
-            assert isinstance(network, Classes) and isinstance(linear, Classes)
-            ranked = by_ranking(to_simple, network, None, common, groups)
-            if ranked.standing is Standing.BETTER:
-                to_simple = ranked
-                to_linear = by_ranking(to_linear, network, linear, common, groups)
+        if isinstance(network, Classes) and isinstance(linear, Classes):
+            to_simple, to_linear = _for_rare_classes(
+                to_simple, to_linear, network, linear, target.common_class(), groups
+            )
         if is_linear and to_linear.standing is Standing.BETTER:  # by its penalty alone
             to_linear = replace(to_linear, standing=Standing.SAME)
         yield HeldOut(
@@ -176,6 +173,22 @@ def _tests(predictor: Predictor, dataset: Dataset, design: Design, trial: Trial)
             distances=trial.distances[network.rows],
             is_linear=is_linear,
         )
+
+
+def _for_rare_classes(
+    to_simple: Baseline,
+    to_linear: Baseline,
+    network: Classes,
+    linear: Classes,
+    common: int | None,
+    groups: Indices,
+) -> tuple[Baseline, Baseline]:
+    """Where the network ranks rare rows better than chance does, both standings go by ranking."""
+    if common is not None and 0 < np.count_nonzero(network.actual == common) < len(network.rows):
+        ranked = by_ranking(to_simple, network, None, common, groups)
+        if ranked.standing is Standing.BETTER:
+            return ranked, by_ranking(to_linear, network, linear, common, groups)
+    return to_simple, to_linear
 
 
 def _untested(predictor: Predictor, dataset: Dataset, design: Design) -> tuple[TargetAssessment, ...]:

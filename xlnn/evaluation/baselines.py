@@ -53,13 +53,7 @@ def compare(
     groups: Indices,
     handicap: float = 0,
 ) -> Baseline:
-    return Baseline(model, baseline.scores(), *paired_test(network, baseline, simple, groups, handicap))
-
-
-def paired_test(
-    network: Outcomes, baseline: Outcomes, simple: Outcomes, groups: Indices, handicap: float = 0
-) -> tuple[Standing, float]:
-    """The network's standing and error ratio, by the log of the ratio, which a few huge errors do not blunt.
+    """A paired test of the log of the errors' ratio, which a few huge errors do not blunt.
 
     `handicap` is the share of extra loss that the baseline may owe to being fitted on fewer rows.
     """
@@ -70,10 +64,8 @@ def paired_test(
     luck = margin(ours / ours.mean() - theirs / theirs.mean(), groups) / 2
     gain = -math.log(ratio)
     noticeable = max(luck, _SMALLEST_GAIN)
-    standing = Standing.WORSE if gain < -noticeable else Standing.SAME
-    if gain > noticeable + math.log1p(handicap) / 2:
-        standing = Standing.BETTER
-    return standing, ratio
+    standing = _standing(gain, noticeable, math.log1p(handicap) / 2)
+    return Baseline(model, baseline.scores(), standing, ratio)
 
 
 def by_ranking(
@@ -87,7 +79,11 @@ def by_ranking(
     if theirs is None:  # a few rare rows can all rank well by luck, and then show no spread
         rare = np.count_nonzero(network.actual != common)
         noticeable = max(noticeable, _Z_AGAINST_CHANCE * math.sqrt((1 / rare + 1 / (len(ours) - rare)) / 12))
-    standing = (
-        Standing.BETTER if gain > noticeable else Standing.WORSE if gain < -noticeable else Standing.SAME
-    )
-    return replace(baseline, standing=standing, aucs=(1 - float(ours.mean()), 1 - float(others.mean())))
+    aucs = (1 - float(ours.mean()), 1 - float(others.mean()))
+    return replace(baseline, standing=_standing(gain, noticeable), aucs=aucs)
+
+
+def _standing(gain: float, noticeable: float, head_start: float = 0) -> Standing:
+    if gain > noticeable + head_start:
+        return Standing.BETTER
+    return Standing.WORSE if gain < -noticeable else Standing.SAME

@@ -130,12 +130,12 @@ def permutation_losses(predictor: Predictor, dataset: Dataset, rows: Indices) ->
     variations = _Variations(predictor.network, coded)
     shuffled = coding.inputs_of(dataset, donors)
 
-    def mean_losses(columns: Indices) -> list[float]:
+    def shuffled_losses(columns: Indices) -> list[float]:
         outputs = variations.outputs(columns, shuffled[:, columns])
         return list(map(mean_loss, outcomes_of(predictor, answers, coding.bounded(outputs)), commons))
 
-    unshuffled = mean_losses(np.empty(0, np.intp))
-    rises: Floats = np.array([mean_losses(factor.coded) for factor in factors(coding)]) - unshuffled
+    unshuffled = shuffled_losses(np.empty(0, np.intp))
+    rises: Floats = np.array([shuffled_losses(factor.coded) for factor in factors(coding)]) - unshuffled
     return rises
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices, at_most, count_distinct, random_folds, renumber
 from xlnn.evaluation.assessment import Assessment, HeldOut
+from xlnn.evaluation.new_labels import NewLabels, with_new_label
 from xlnn.evaluation.uncertainty import margin
-from xlnn.model import AHEAD, Coding, Component, Dataset, Intervals, Output, Predictor
+from xlnn.model import Coding, Component, Dataset, Intervals, Network, Output, Predictor
 from xlnn.ridge import ridge_weights
 
 FEWEST_CALIBRATION_ROWS = 30
@@ -39,6 +40,10 @@ _LEAST_GROWTH = 0.2
 _MOST_GROWTH = 3.0
 _LUCK = 0.2
 """The share to add for a test that spans one horizon, which is one draw of the trend's luck."""
+_FEW_LABELS = 1.3
+"""Over the root of the number of labels, the share to add for a new one."""
+_LEAST_RATIO = 1e-3
+"""An answer that is a smaller share of its prediction counts as this, so that its logarithm is finite."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +76,9 @@ class _Errors:
             tail = _TAIL + 2 * np.sqrt(_TAIL / len(rows))  # what luck explains
             ends = [below, above, *np.quantile(ratios[rows], [tail, 1 - tail])]
             for side in (-1, 1):  # an end that falls just short of a common bound would miss all of its rows
-                if np.mean(piled := self.at_bound[rows] == side) > tail:
-                    ends.append(_PAST_BOUND * side * np.abs(ratios[rows][piled]).max())
+                at_bound = rows[self.at_bound[rows] == side]
+                if len(at_bound) / len(rows) > tail:
+                    ends.append(_PAST_BOUND * side * np.abs(ratios[at_bound]).max())
             below = min(ends)
             above = max(ends)
         return below, above
@@ -97,7 +103,7 @@ def calibrate(
         if target.tested is None or not _has_enough_rows(target.tested):
             return None
         columns.append(_calibrate_target(predictor, dataset, index, target.tested, has_series))
-    return Intervals(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True))).rounded()
+    return Intervals.side_by_side(columns).rounded()
 
 
 def rescale(own: Intervals, predictor: Predictor, dataset: Dataset, assessment: Assessment) -> Intervals:
@@ -106,17 +112,61 @@ def rescale(own: Intervals, predictor: Predictor, dataset: Dataset, assessment: 
     Its tested errors overlap, and so are too few to go by alone.
     """
     coding = predictor.coding
-    ahead = next(index for index, coded in enumerate(coding.coded) if coded.kind == AHEAD)
+    ahead = coding.ahead_index
+    assert ahead is not None
     multiples = own.above.copy()
     for index, target in enumerate(assessment.targets):
         if (tested := target.tested) and tested.distances.any():
-            errors, _ = _errors(predictor, index, tested, np.arange(len(tested.rows)))
+            errors = _errors(predictor, index, tested, np.arange(len(tested.rows)))
             times = coding.coded[ahead].feature.a + tested.distances
             inputs = np.column_stack([coded.feature.of(times) for coded in coding.coded])
             spreads = own.spread(predictor.network.inputs.apply(inputs), np.zeros((1, 1)))[:, index]
             needed = np.quantile(np.abs(errors.values) / spreads, 1 - 2 * _TAIL)
             multiples[index] = (multiples[index] + needed * _luck(coding, dataset, tested, ahead)) / 2
     return replace(own, below=-multiples, above=multiples).rounded()
+
+
+def widen_for_new_label(
+    intervals: Intervals, predictor: Predictor, dataset: Dataset, found: NewLabels
+) -> Intervals:
+    """The intervals with a larger spread for a label that has no flag or code of its own."""
+    network = predictor.network
+    coding = predictor.coding
+    column = coding.category_columns[found.index]
+    # A resumed network of format 2 has no code that marks a new label.
+    if column.target_codes and any(column.target_codes[-1][:-1]):
+        return intervals
+    scaled = network.inputs.apply(coding.inputs_of(with_new_label(dataset, found.index), found.rows))
+    spreads = intervals.free_spread(scaled, network.outputs.apply(found.outputs))
+    errors = _offsets(network, coding.targets_of(dataset, found.rows), found.outputs)
+    needed = np.maximum(errors / intervals.above.clip(1e-12), errors / intervals.below.clip(None, -1e-12))
+    # Few labels are a small sample of all, and each has had a part in the average that stands for a new one.
+    allowance = 1 + _FEW_LABELS / np.sqrt(len(column.labels))
+    gain = np.nanquantile(allowance * needed - spreads, 1 - 2 * _TAIL, axis=0).clip(0)
+
+    span = coding.spans[found.index]
+    weights = np.zeros(network.sizes[0])  # with the constant, they give 1 for a new label and otherwise 0
+    if column.target_codes:
+        weights[span[len(column.target_codes) - 1]] = 1
+        constant = 0
+    else:
+        weights[span[: len(column.labels)]] = -1
+        constant = 1
+    return replace(
+        intervals,
+        by_input=intervals.by_input + np.outer(weights * network.inputs.scale, gain),
+        base=intervals.base + gain * (constant + weights @ network.inputs.centre),
+        most=intervals.most + gain,
+    ).rounded()
+
+
+def widen_for_new_group(intervals: Intervals, groups: int) -> Intervals:
+    """The intervals for one more group than were tested, however many rows each had.
+
+    Conformal prediction raises the quantile by a share of 1 / groups, and so a normal width by 3 / groups.
+    """
+    factor = 1 + 3 / groups
+    return replace(intervals, below=factor * intervals.below, above=factor * intervals.above).rounded()
 
 
 def _has_enough_rows(tested: HeldOut) -> bool:
@@ -127,19 +177,19 @@ def _has_enough_rows(tested: HeldOut) -> bool:
 
 def _calibrate_target(
     predictor: Predictor, dataset: Dataset, target: int, tested: HeldOut, has_series: bool
-) -> list[Floats]:
-    """One target's column of each part of the Intervals."""
+) -> Intervals:
     network = predictor.network
     coding = predictor.coding
     sample = at_most(min(_MOST_ROWS, _MOST_CELLS // network.sizes[0]), np.arange(len(tested.rows)))
-    errors, scaled_predictions = _errors(predictor, target, tested, sample)
+    errors = _errors(predictor, target, tested, sample)
+    scaled_predictions = network.outputs.apply(errors.predicted[:, None])[:, target]
     groups = renumber(tested.groups[sample])
     inputs = network.inputs.apply(coding.inputs_of(dataset, tested.rows[sample]))
     is_trend = [coded.feature.component is Component.TREND for coded in coding.coded]
     inputs[:, is_trend] = 0  # they differ with the starting point
     features = np.column_stack([scaled_predictions, inputs, np.abs(inputs)])
 
-    ahead = next((index for index, coded in enumerate(coding.coded) if coded.kind == AHEAD), None)
+    ahead = coding.ahead_index
     if ahead is None or not tested.distances.any():
         spread, below, above = _best_spread(features, errors, groups)
     else:
@@ -152,8 +202,17 @@ def _calibrate_target(
         luck = _luck(coding, dataset, tested, ahead)
         below *= luck
         above *= luck
-    scalars = (spread.weights[0], spread.base, spread.least, spread.most, below, above)
-    return [*np.split(spread.weights[1:], 2), *map(np.array, scalars)]
+    by_input, by_distance = np.split(spread.weights[1:, None], 2)
+    return Intervals(
+        by_input=by_input,
+        by_distance=by_distance,
+        by_prediction=spread.weights[:1],
+        base=np.array([spread.base]),
+        least=np.array([spread.least]),
+        most=np.array([spread.most]),
+        below=np.array([below]),
+        above=np.array([above]),
+    )
 
 
 def _luck(coding: Coding, dataset: Dataset, tested: HeldOut, ahead: int) -> float:
@@ -162,21 +221,28 @@ def _luck(coding: Coding, dataset: Dataset, tested: HeldOut, ahead: int) -> floa
     return float(1 + _LUCK / max(np.ptp(times) / coding.coded[ahead].feature.b, 1) ** 2)
 
 
-def _errors(predictor: Predictor, target: int, tested: HeldOut, sample: Indices) -> tuple[_Errors, Floats]:
-    """Some held-out rows' errors, as logarithms for an exponential output, and their scaled predictions."""
+def _errors(predictor: Predictor, target: int, tested: HeldOut, sample: Indices) -> _Errors:
+    """Those of some of a target's held-out rows."""
+    network = predictor.network
     column = predictor.coding.targets[target]
-    centre = predictor.network.outputs.centre[target]
-    scale = predictor.network.outputs.scale[target]
     predicted = tested.outcomes.predicted[sample].astype(float)
     actual = tested.outcomes.actual[sample].astype(float)
-    scaled = (predicted - centre) / scale
-    values = actual - predicted
-    bias = values.mean()
-    if predictor.network.output is Output.EXPONENTIAL:
-        values = np.log(((actual - centre) / scale / np.maximum(scaled, 1e-300)).clip(1e-3))
-        bias = np.log(np.exp(values).mean())
+    values = _offsets(network, actual, predicted, target)
+    bias = np.log(np.exp(values).mean()) if network.output is Output.EXPONENTIAL else values.mean()
     at_bound = (actual >= column.high).astype(int) - (actual <= column.low)
-    return _Errors(values, predicted, at_bound, float(bias)), scaled
+    return _Errors(values, predicted, at_bound, float(bias))
+
+
+def _offsets(
+    network: Network, actual: Floats, predicted: Floats, target: int | slice = slice(None)
+) -> Floats:
+    """The errors as `Output.interval_end` takes them, which for an exponential output is as logarithms."""
+    if network.output is not Output.EXPONENTIAL:
+        return actual - predicted
+    centre = network.outputs.centre[target]
+    scale = network.outputs.scale[target]
+    ratios = (actual - centre) / scale / np.maximum((predicted - centre) / scale, 1e-300)
+    return np.asarray(np.log(ratios.clip(_LEAST_RATIO)))
 
 
 def _best_spread(features: Floats, errors: _Errors, groups: Indices) -> tuple[_Spread, float, float]:
@@ -192,7 +258,8 @@ def _best_spread(features: Floats, errors: _Errors, groups: Indices) -> tuple[_S
     sizes = _fit_spread(features, errors.values, 0).of(features)  # so that small rows count as large ones do
     for terms in (0, _INPUT_TERMS):
         spreads = np.empty(len(groups))
-        for out in (folds == fold for fold in range(_FOLDS)):
+        for fold in range(_FOLDS):
+            out = folds == fold
             spreads[out] = _fit_spread(features[~out], errors.values[~out], terms).of(features[out])
         gains = (errors.penalties(chosen) - errors.penalties(spreads)) / sizes
         if gains.mean() > margin(gains, groups) / 2:
@@ -208,7 +275,7 @@ def _widening_spread(
 
     `roots` holds the square root of each row's distance in horizons, with which a random walk strays.
     """
-    sizes = np.minimum(np.abs(errors.values), np.quantile(np.abs(errors.values), 0.99))
+    sizes = _sizes(errors.values)
     base, slope = np.linalg.lstsq(np.column_stack([np.ones(len(roots)), roots]), sizes)[0]
     rate = np.clip(slope / base, _LEAST_GROWTH, _MOST_GROWTH) if base > 0 else _MOST_GROWTH
     spread = _best_spread(features, replace(errors, values=errors.values / (1 + rate * roots)), groups)[0]
@@ -228,7 +295,7 @@ def _widening_spread(
 
 def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:
     """Fit the errors' sizes to the prediction, and to as many other features as `terms`."""
-    sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.99))
+    sizes = _sizes(errors)
     typical = float(sizes.mean())
     weights = np.zeros(features.shape[1])
     if not typical:
@@ -250,3 +317,8 @@ def _fit_spread(features: Floats, errors: Floats, terms: int) -> _Spread:
     weights[used] = (line / scales)[:-1]
     low, high = np.quantile(expected, [0.02, 1])
     return _Spread(weights, float(line[-1]), max(low, _NARROWEST * typical), _HEADROOM * max(high, typical))
+
+
+def _sizes(errors: Floats) -> Floats:
+    """The errors' absolute values, with the largest hundredth drawn in."""
+    return np.asarray(np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.99)))

@@ -163,6 +163,11 @@ def mean_loss(outcomes: Outcomes, common: int | None = None) -> float:
     return float(losses.sum()) / max(1, len(outcomes.rows))
 
 
+def mean_losses(predictor: Predictor, answers: Floats, outputs: Floats) -> Floats:
+    """(targets,). Each one's mean squared error, from coded targets and outputs."""
+    return np.array([mean_loss(outcomes) for outcomes in outcomes_of(predictor, answers, outputs)])
+
+
 def root_mean(losses: Floats) -> float:
     return float(np.sqrt(losses.mean()))
 

@@ -8,7 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices, at_most
 from xlnn.evaluation.baselines import BaselineModel
 from xlnn.evaluation.inspection import permutation_losses
-from xlnn.evaluation.outcomes import mean_loss, outcomes_of
+from xlnn.evaluation.outcomes import mean_losses
 from xlnn.model import Coding, Dataset, Feature, Kind, Predictor, Task, fit_linear, predict_quadratic
 
 _LINEAR_CELLS = 6_000_000
@@ -101,10 +101,9 @@ def pooled(trials: Sequence[Trial]) -> Trial:
 
 def error_ratio(predictor: Predictor, dataset: Dataset, trial: Trial) -> float:
     """A network's RMSE on a trial's rows over the trial's own, for the target where that is largest."""
-
-    def losses(outputs: Floats) -> Floats:
-        return np.array([mean_loss(outcomes) for outcomes in outcomes_of(predictor, trial.answers, outputs)])
-
-    floor = _NEGLIGIBLE_LOSS * losses(trial.simple) + np.finfo(float).tiny
-    ratios = (losses(predictor.outputs_of(dataset, trial.rows)) + floor) / (losses(trial.network) + floor)
-    return float(np.sqrt(ratios).max())
+    simple, tested, own = (
+        mean_losses(predictor, trial.answers, outputs)
+        for outputs in (trial.simple, trial.network, predictor.outputs_of(dataset, trial.rows))
+    )
+    floor = _NEGLIGIBLE_LOSS * simple + np.finfo(float).tiny
+    return float(np.sqrt((own + floor) / (tested + floor)).max())

@@ -20,10 +20,10 @@ from xlnn.excel.link import log_path
 from xlnn.excel.networks import inputs_of
 from xlnn.excel.ranges import ERROR_NUMBERS
 from xlnn.files import OutputFile
-from xlnn.job import Trained, evaluate, score_table
+from xlnn.job import Trained, evaluate_table, score_table
 from xlnn.messages import in_plain_words, worded
 from xlnn.options import TrainOptions
-from xlnn.plan import read_groups, read_inputs, reshape_to_score, rows_to_score
+from xlnn.plan import read_inputs
 from xlnn.sheets import block_cells, read_block
 from xlnn.tables import Table
 from xlnn.training import Control
@@ -58,12 +58,8 @@ def nntrain(
 @_worksheet_function
 def nnevaluate(cell: Argument, net: Argument, data: Argument, by: Argument | None = None) -> Answer:
     def scores() -> list[list[Value]]:
-        trained = net.network()
-        table = reshape_to_score(data.table(), trained.predictor.coding, trained.record.options)
-        dataset, _ = rows_to_score(table, trained.predictor.coding, trained.record.options)
         name = as_text(by.values(trimmed=True)[0][0]) if by else ""
-        groups = read_groups(table, name, dataset.row_numbers) if name else None
-        return score_table(evaluate(trained.predictor, dataset, by=groups))
+        return score_table(evaluate_table(net.network(), data.table(), name or None))
 
     return _answer(cell, scores)
 

@@ -1,17 +1,15 @@
 """One training job from start to end: split, fit, assess and refit."""
 
 from xlnn.job.metrics import (
-    evaluate,
     figure_titles,
     score_meanings,
-    score_table,
     score_text,
     score_titles,
     short_number,
     task_name,
 )
 from xlnn.job.outlook import Outlook, SeriesRows
-from xlnn.job.provenance import Provenance
+from xlnn.job.scoring import evaluate, evaluate_table, score_table
 from xlnn.job.sentences import (
     BASELINE_NAMES,
     LEADING_TARGETS,
@@ -19,19 +17,18 @@ from xlnn.job.sentences import (
     fit_summary,
     for_leading_targets,
     how_wrong,
-    seen_rows_note,
     verdict,
 )
 from xlnn.job.series_scores import SeriesScore, SeriesScores, earlier_lines, earlier_verdict
 from xlnn.job.summary import describe, score_lines, scored_same_rows, stored_scores, summarise, tested_alike
-from xlnn.job.totals import Line, combined_width, past_line, totals_of
-from xlnn.job.trained import Record, Score, Scoring, Trained, plan_for, train_by_plan
+from xlnn.job.totals import PastLine, combined_width, past_line, totals_of
+from xlnn.job.trained import Provenance, Record, Score, Scoring, Trained, plan_for, train_by_plan
 
 __all__ = [
     "BASELINE_NAMES",
     "LEADING_TARGETS",
-    "Line",
     "Outlook",
+    "PastLine",
     "Provenance",
     "Record",
     "Score",
@@ -46,6 +43,7 @@ __all__ = [
     "earlier_lines",
     "earlier_verdict",
     "evaluate",
+    "evaluate_table",
     "figure_titles",
     "fit_summary",
     "for_leading_targets",
@@ -58,7 +56,6 @@ __all__ = [
     "score_text",
     "score_titles",
     "scored_same_rows",
-    "seen_rows_note",
     "short_number",
     "stored_scores",
     "summarise",

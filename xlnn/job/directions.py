@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlnn.evaluation import Trial, mean_loss, outcomes_of, pooled
+from xlnn.evaluation import Trial, mean_losses, pooled
 from xlnn.messages import listed
 from xlnn.model import Coding, Dataset, Task
 from xlnn.options import TrainOptions
@@ -22,10 +22,8 @@ def direction_cost(dataset: Dataset, tested: Sequence[Fitted], trials: Sequence[
     if not free:
         return None
     trial = pooled(trials)
-    with_directions, without = (
-        np.array([mean_loss(own) for own in outcomes_of(tested[0].predictor, trial.answers, outputs)])
-        for outputs in (trial.network, np.vstack(free))
-    )
+    with_directions = mean_losses(tested[0].predictor, trial.answers, trial.network)
+    without = mean_losses(tested[0].predictor, trial.answers, np.vstack(free))
     floor = 1e-12 * np.nanvar(trial.answers) + np.finfo(float).tiny  # an exact fit has only rounding to lose
     return cell_precision(float(np.sqrt((with_directions + floor) / (without + floor)).max() - 1))
 

@@ -1,5 +1,6 @@
 """What a forecast is asked about: its running series and the periods to come, or the table's planned rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,7 +10,7 @@ from xlnn.arrays import Floats, Indices, first_rows, in_cell_precision, renumber
 from xlnn.errors import OptionError
 from xlnn.messages import Option
 from xlnn.model import Coding, Dataset, Predictor, Series, Task
-from xlnn.plan import MOST_PERIODS, RECENT_PERIODS, Oddity, Plan, Timeline, is_log, read_inputs
+from xlnn.plan import RECENT_PERIODS, Plan, Timeline, is_log, read_inputs
 
 _USUAL_ROWS = 1_000
 """The Forecast sheet's size by default."""
@@ -133,12 +134,8 @@ def outlook_for(plan: Plan, predictor: Predictor) -> Outlook | None:
     else:
         return None
     periods = min(plan.options.horizon or periods, _MOST_ROWS // len(running))
-    latest = np.unique(timeline.known_times(dataset.every_row))
-    start = latest[-_past_periods(periods) :][0]
-    is_before_week_53 = timeline.per_year == MOST_PERIODS and (latest[-1] + 1) % MOST_PERIODS == 0
-    if is_before_week_53 and len(plan.set_aside.row_numbers(Oddity.UNFINISHED)):  # it was short, but is over
-        latest = np.append(latest, latest[-1] + 1)
-    latest = in_cell_precision(latest[-RECENT_PERIODS:])
+    start = np.unique(timeline.known_times(dataset.every_row))[-_past_periods(periods) :][0]
+    latest = in_cell_precision(plan.set_aside.elapsed_periods(timeline)[-RECENT_PERIODS:])
     return Outlook(
         replace(timeline, times=latest, series=np.zeros(len(latest), np.intp)),
         SeriesRows(_as_stored(coding, rows.inputs), rows.times, rows.series),
@@ -189,16 +186,7 @@ def _planned_rows(
     inputs = read_inputs(plan.unanswered, predictor.coding)
     times = predictor.coding.numbers(timeline.index, inputs)
     latest = dataset.take(np.array([rows[-1] for rows in running]))
-    keys = [
-        np.append(latest.inputs[key].numbers, inputs[key].indices_in(latest.inputs[key].labels))
-        if latest.inputs[key].labels
-        else np.append(latest.inputs[key].numbers, inputs[key].numbers)
-        for key in timeline.keys
-    ]
-    groups = renumber(np.zeros(len(running) + len(times)), *keys)
-    rank_of = np.full(groups.max() + 1, -1)
-    rank_of[groups[: len(running)]] = np.arange(len(running))
-    ranks = rank_of[groups[len(running) :]]
+    ranks = _series_among(latest.inputs, inputs, timeline.keys)
     ends = timeline.times[[rows[-1] for rows in running]]
     rows = np.flatnonzero((ranks >= 0) & (times > ends[ranks]) & ~predictor.checks(inputs).refused)
     if not len(rows):
@@ -207,6 +195,20 @@ def _planned_rows(
     if len(rows) > _MOST_PLANNED_ROWS:  # as many whole periods as the block can keep
         rows = rows[times[rows] <= np.sort(times[rows])[_MOST_PLANNED_ROWS]]
     return SeriesRows(tuple(inputs), times, ranks).take(rows)
+
+
+def _series_among(known: Sequence[Series], inputs: Sequence[Series], keys: Sequence[int]) -> Indices:
+    """(rows,). For each row of `inputs`, the row of `known` that has the same keys, or else -1."""
+    count = len(known[0].numbers)
+    columns = []
+    for key in keys:
+        labels = known[key].labels
+        numbers = inputs[key].indices_in(labels) if labels else inputs[key].numbers
+        columns.append(np.append(known[key].numbers, numbers))
+    series = renumber(np.zeros(count + len(inputs[0].numbers)), *columns)
+    row_of = np.full(series.max() + 1, -1)
+    row_of[series[:count]] = np.arange(count)
+    return row_of[series[count:]]
 
 
 def _usual_periods(timeline: Timeline, series: int) -> int:

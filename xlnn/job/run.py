@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from xlnn.arrays import Indices, count_distinct, first_rows
+from xlnn.arrays import Indices, first_rows
 from xlnn.evaluation import (
     Assessment,
     BaselineModel,
@@ -14,24 +14,20 @@ from xlnn.evaluation import (
     Fold,
     Trial,
     assess,
-    calibrate,
     error_ratio,
     find_leaks,
-    for_few_groups,
     pooled,
-    rescale,
     run_trial,
     try_new_labels,
-    with_wider_intervals,
 )
 from xlnn.job.directions import direction_cost
+from xlnn.job.intervals import intervals_for
 from xlnn.job.outlook import outlook_for
 from xlnn.job.result import Result
 from xlnn.job.rounding import without_single_values
-from xlnn.job.small_intervals import with_small_table_spread
 from xlnn.job.totals import with_correlations
-from xlnn.model import AHEAD, Intervals, Novelty, Predictor, Task
-from xlnn.plan import HeldOutRows, Plan, Split
+from xlnn.model import Novelty, Predictor, Task
+from xlnn.plan import Plan, Split
 from xlnn.training import (
     Control,
     Fitted,
@@ -68,8 +64,8 @@ def run_job(plan: Plan, control: Control, saved: Predictor | None = None) -> Res
         was_refitted = bool(trials) and not len(final.split.test)
         design = _design(plan, final.predictor)
         assessment = assess(final.predictor, plan.dataset, design, trials, was_refitted)
-        held_out = [(fitted.predictor, fitted.split.test) for fitted in tested]
-        assessment = replace(assessment, new_labels=tuple(try_new_labels(held_out, plan.dataset)))
+        new_labels = try_new_labels([fitted.predictor for fitted in tested], trials, plan.dataset)
+        assessment = replace(assessment, new_labels=tuple(new_labels))
         reach = max((float(trial.distances.max()) for trial in trials), default=0.0)
         predictor = _completed(plan, final, assessment, reach, saved)
         outlook = outlook_for(plan, predictor)
@@ -123,7 +119,7 @@ def _design(plan: Plan, predictor: Predictor) -> Design:
     are_later = plan.holdout.value.rows.are_later
 
     def groups_of(rows: Indices) -> Indices:
-        if plan.future and any(coded.kind == AHEAD for coded in predictor.coding.coded):
+        if plan.future and predictor.coding.ahead_index is not None:
             return plan.future.stretches(rows)
         # The latest year is one group, but still many observations of that year.
         return (splitter.copies if are_later else splitter.groups)[rows]
@@ -136,14 +132,7 @@ def _completed(
 ) -> Predictor:
     """The predictor with its intervals, and with what tells a row that it was not tested for."""
     dataset = plan.dataset
-    predictor = final.predictor
-    if dataset.task is Task.REGRESSION:
-        predictor = replace(predictor, intervals=_intervals(plan, final, assessment))
-    holdout = plan.holdout.value
-    if holdout.column and holdout.rows is HeldOutRows.NEW_GROUPS:
-        predictor = for_few_groups(predictor, count_distinct(holdout.column.groups()))
-    for found in assessment.new_labels:
-        predictor = with_wider_intervals(predictor, dataset, found)
+    predictor = replace(final.predictor, intervals=intervals_for(plan, final, assessment))
     if saved:  # like the inputs' ranges, the rest stays as it was saved
         return replace(predictor, novelty=saved.novelty)
     coding = predictor.coding
@@ -151,13 +140,3 @@ def _completed(
         coding = plan.future.with_tested_horizon(coding, final.split.train, reach)
     groups = dataset.subjects.groups() if dataset.subjects else plan.splitter.copies
     return replace(predictor, coding=coding, novelty=Novelty.fit(coding, dataset.inputs, first_rows(groups)))
-
-
-def _intervals(plan: Plan, final: Fitted, assessment: Assessment) -> Intervals | None:
-    """A forecast brings intervals of its own, which stand where the test is too small to give any."""
-    own = final.predictor.intervals
-    has_series = bool(plan.timeline and plan.timeline.keys)
-    if own and plan.future and plan.future.is_regular and not has_series and not final.fit:
-        return rescale(own, final.predictor, plan.dataset, assessment)
-    calibrated = calibrate(final.predictor, plan.dataset, assessment, has_series) or own
-    return with_small_table_spread(plan, final.predictor, assessment, calibrated)

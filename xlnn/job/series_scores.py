@@ -9,7 +9,7 @@ from xlnn.arrays import Floats, Indices, first_rows, renumber
 from xlnn.evaluation import Amounts, Assessment, bias_scores, group_rows, outcomes_by_group
 from xlnn.job.metrics import Json, short_number
 from xlnn.messages import counted
-from xlnn.model import AHEAD, Coding, Kind, Predictor, Series, Task
+from xlnn.model import Coding, Kind, Predictor, Series, Task
 from xlnn.plan import Plan, Timeline
 from xlnn.values import as_text, match_key
 
@@ -34,9 +34,15 @@ class SeriesScore:
     @classmethod
     def of(cls, name: str, rows: Indices, amounts: Amounts) -> "SeriesScore":
         scores = amounts.scores() | bias_scores(amounts)
-        figures = {score: scores[score] or 0.0 for score in ("mae", "bias", "rmse")}
-        means = float(amounts.actual.mean()), float(amounts.predicted.mean())
-        return cls(name, len(np.unique(rows)), *means, **figures)
+        return cls(
+            name,
+            rows=len(np.unique(rows)),
+            actual=float(amounts.actual.mean()),
+            forecast=float(amounts.predicted.mean()),
+            mae=scores["mae"] or 0.0,
+            bias=scores["bias"] or 0.0,
+            rmse=scores["rmse"] or 0.0,
+        )
 
 
 @dataclass(frozen=True)
@@ -82,13 +88,11 @@ def earlier_scores(plan: Plan, coding: Coding, earlier: Predictor) -> tuple[Seri
         for column in old.inputs
         if (series := found.get(match_key(column.name))) and series.kind is column.kind
     ]
-    ends = [coded.feature.a for coded in old.coded if coded.kind == AHEAD]
-    if not (ends and plan.timeline and old.task is dataset.task is Task.REGRESSION) or len(inputs) < len(
-        old.inputs
-    ):
+    are_amounts = old.task is dataset.task is Task.REGRESSION
+    if old.ahead_index is None or not (plan.timeline and are_amounts) or len(inputs) < len(old.inputs):
         return ()
-    assert old.time_index is not None
-    is_new = old.numbers(old.time_index, inputs) > ends[0] + plan.timeline.step / 2
+    last_known = old.coded[old.ahead_index].feature.a
+    is_new = old.numbers(old.sources[old.ahead_index], inputs) > last_known + plan.timeline.step / 2
     rows = np.flatnonzero(is_new & ~np.isnan(plan.timeline.times))
     if not len(rows):
         return ()

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from xlnn.evaluation import Baseline, HeldOut
-from xlnn.job.metrics import Json, by_target, score_text, score_titles, target_figures, task_name
+from xlnn.job.metrics import Json, score_text, score_titles, task_name
+from xlnn.job.scoring import by_target, target_figures
 from xlnn.job.sentences import BASELINE_NAMES, how_wrong
 from xlnn.job.series_scores import earlier_lines
 from xlnn.job.trained import Record, Trained

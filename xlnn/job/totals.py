@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, first_rows, in_cell_precision, renumber
+from xlnn.arrays import Floats, Indices, first_rows, in_cell_precision, renumber, rows_by_group
 from xlnn.evaluation import Assessment, HeldOut
 from xlnn.expressions import Operand
 from xlnn.job.outlook import Outlook, SeriesRows
@@ -32,7 +32,7 @@ class Totals:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class PastLine:
     """Amounts by period, to chart."""
 
     times: Floats
@@ -75,13 +75,13 @@ def totals_of(
     return Totals(rows, amounts, intervals, notes)
 
 
-def past_line(predictor: Predictor, past: SeriesRows, shows_actual: bool) -> Line:
+def past_line(predictor: Predictor, past: SeriesRows, shows_actual: bool) -> PastLine:
     """These series' total in each period: as it was if that is known and may be shown, or else as fitted."""
     actual = past.actual if shows_actual else None
     amounts = predictor.predict(past.inputs).outputs if actual is None else actual
     times, periods = np.unique(past.times, return_inverse=True)
     cells = renumber(past.series, periods)
-    return Line(times, _sums(periods, amounts / np.bincount(cells)[cells, None]), actual is not None)
+    return PastLine(times, _sums(periods, amounts / np.bincount(cells)[cells, None]), actual is not None)
 
 
 def with_correlations(outlook: Outlook, plan: Plan, assessment: Assessment) -> Outlook:
@@ -104,8 +104,8 @@ def _correlation(tested: HeldOut, times: Floats, series: Indices, labels: Floats
     """The lowest at which nine in ten of the tested totals lie inside. The arrays are for the whole table."""
     errors = tested.outcomes.predicted.astype(float) - tested.outcomes.actual
     own_series = renumber(series[tested.rows])
-    by_series = np.split(np.abs(errors)[np.argsort(own_series)], np.cumsum(np.bincount(own_series))[:-1])
-    margins = np.array([np.quantile(misses, _COVERED) for misses in by_series])[own_series]
+    misses = [np.quantile(np.abs(errors[rows]), _COVERED) for rows in rows_by_group(own_series)]
+    margins = np.array(misses)[own_series]
     cells = renumber(labels[tested.rows], times[tested.rows], tested.distances)
     apart = np.bincount(cells, np.square(margins))
     together = np.square(np.bincount(cells, margins))

@@ -1,14 +1,15 @@
 """A finished network, and what is known about how it was made."""
 
+import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from xlnn import __version__
 from xlnn.evaluation import Assessment
 from xlnn.job import sentences
 from xlnn.job.directions import direction_sentence
 from xlnn.job.outlook import Outlook
-from xlnn.job.provenance import Provenance
 from xlnn.job.result import Result
 from xlnn.job.run import run_job
 from xlnn.job.series_scores import SeriesScores, earlier_scores, tested_scores
@@ -23,7 +24,7 @@ from xlnn.plan import (
     plan_to_resume,
     refuse_open_questions,
 )
-from xlnn.tables import Table
+from xlnn.tables import Location, Table
 from xlnn.training import Control, Epoch
 from xlnn.values import cell_precision, match_key
 
@@ -69,6 +70,27 @@ class Scoring:
         if self.parts == 1:
             return "holdout"
         return "rolling origin" if self.held_out is HeldOutRows.FUTURE else "cross-validation"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where a network came from. No folder or user is named."""
+
+    date: str
+    """As 2026-12-31. It is text, which no workbook's date system can shift."""
+    version: str
+    table: Location
+
+    @classmethod
+    def today(cls, table: Location) -> Self:
+        return cls(dt.date.today().isoformat(), __version__, table)
+
+    @property
+    def sentence(self) -> str:
+        file, sheet, cells = self.table
+        parts = [file, sheet and f"sheet {sheet}", cells]
+        source = ", ".join(filter(None, parts)) or "data in Python"
+        return f"Trained on {self.date} by xlnn {self.version}, from {source}."
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from xlnn.arrays import Floats, Indices
 from xlnn.expressions import Operand
 from xlnn.model.dataset import Dataset, Kind, Series, Task
 from xlnn.model.date_parts import DatePart, serial_of
-from xlnn.model.features import FEATURES, VALUE, Feature
+from xlnn.model.features import AHEAD, FEATURES, VALUE, Feature
 from xlnn.model.network import Output
 from xlnn.values import Label, as_text, cell_precision, match_key
 
@@ -330,6 +330,11 @@ class Coding:
         """The index of the table's time. Of a year and its month, it is the year's."""
         times = self.time_columns
         return max(times, key=lambda index: times[index].join is not None, default=None)
+
+    @property
+    def ahead_index(self) -> int | None:
+        """The index of the coded input that says how far a forecast's row lies past the last one."""
+        return next((index for index, coded in enumerate(self.coded) if coded.kind == AHEAD), None)
 
     @property
     def coded(self) -> list[CodedInput]:

@@ -319,6 +319,12 @@ class Intervals:
     """Usually negative."""
     above: Floats
 
+    @classmethod
+    def side_by_side(cls, targets: Sequence[Self]) -> Self:
+        """The intervals of all these targets, from each one's own."""
+        names = [part.name for part in fields(cls)]
+        return cls(**{name: np.hstack([getattr(target, name) for target in targets]) for name in names})
+
     def free_spread(self, scaled_inputs: Floats, scaled_predictions: Floats) -> Floats:
         """(rows, targets). The spread before it is kept between `least` and `most`."""
         return (

@@ -19,7 +19,6 @@ from xlnn.plan.matching import converted_cells, labels_by_value, read_dataset, r
 from xlnn.plan.next_periods import RECENT_PERIODS
 from xlnn.plan.notes import question_text
 from xlnn.plan.odd_periods import Oddity
-from xlnn.plan.period_labels import MOST_PERIODS
 from xlnn.plan.plan import JobKind, Plan, WhyJob
 from xlnn.plan.planning import make_plan, plan_afresh, plan_to_resume, refuse_open_questions, rows_to_score
 from xlnn.plan.preview import column_lines, job_lines, plan_summary, questions
@@ -35,7 +34,6 @@ from xlnn.plan.unsuitable import Exclusion
 
 __all__ = [
     "FEWEST_PATTERNS",
-    "MOST_PERIODS",
     "RECENT_PERIODS",
     "ColumnProfile",
     "Cut",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnn.arrays import Indices, Mask, first_rows
+from xlnn.arrays import Floats, Indices, Mask, first_rows
 from xlnn.errors import DataError
 from xlnn.messages import listed
 from xlnn.model import Coding, Dataset, Series, Task, hash_rows
@@ -14,7 +14,9 @@ from xlnn.options import TrainOptions
 from xlnn.plan.decision import AS_ASKED, Decision
 from xlnn.plan.odd_periods import Oddity, OddRows, find_odd_periods
 from xlnn.plan.outliers import find_slips, is_unmistakable, missing_codes
+from xlnn.plan.period_labels import MOST_PERIODS
 from xlnn.plan.time_columns import decide_time
+from xlnn.plan.timeline import Timeline
 from xlnn.tables import Table
 
 
@@ -51,6 +53,15 @@ class SetAside:
     def row_numbers(self, oddity: Oddity) -> Indices:
         found = (decision.value.row_numbers for decision in self.periods if decision.evidence is oddity)
         return next(found, np.arange(0))
+
+    def elapsed_periods(self, timeline: Timeline) -> Floats:
+        """The periods that are over, in order. A week 53 that was left out as unfinished is only short."""
+        periods = np.unique(timeline.times[~np.isnan(timeline.times)])
+        following = periods[-1] + 1
+        is_week_53 = timeline.per_year == MOST_PERIODS and following % MOST_PERIODS == 0
+        if is_week_53 and len(self.row_numbers(Oddity.UNFINISHED)):
+            return np.append(periods, following)
+        return periods
 
 
 def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]) -> Table:

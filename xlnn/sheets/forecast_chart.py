@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlnn.arrays import Floats
-from xlnn.job import Line, Outlook, past_line, totals_of
+from xlnn.job import Outlook, PastLine, past_line, totals_of
 from xlnn.model import Coding, Kind, Predictor
 from xlnn.plan import Timeline
 from xlnn.sheets import styles
@@ -25,7 +25,7 @@ class ForecastFigure:
     coding: Coding
     timeline: Timeline
     target: int
-    past: Line | None
+    past: PastLine | None
     times: Floats
     """Of the periods to come."""
     amounts: Floats

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from xlnn.job import Line, Outlook, SeriesRows, past_line
+from xlnn.job import Outlook, PastLine, SeriesRows, past_line
 from xlnn.model import InputColumn, Kind, Predictions, Predictor, Series
 from xlnn.sheets import styles
 from xlnn.sheets.forecast_chart import ForecastFigure, add_chart
@@ -146,7 +146,7 @@ def _title(predictor: Predictor, outlook: Outlook, rows: SeriesRows, target: int
     return ", ".join(short(name, _LONGEST_LABEL) for name in (coding.targets[target].name, *labels))
 
 
-def _hints(past: Line | None, is_live: bool) -> list[str]:
+def _hints(past: PastLine | None, is_live: bool) -> list[str]:
     how = (
         "Type other periods over the yellow cells, or fill the whole last row down for more."
         if is_live

@@ -53,5 +53,5 @@ def test_series_with_gaps_of_their_own_are_each_forecast():
 def test_the_doubt_about_a_random_walk_grows_with_the_root_of_the_distance():
     walks = noise(120 * 50).reshape(120, 50).cumsum(axis=0)
     model = StructuralModel.fit(STRUCTURE, PAST, walks, np.ones_like(walks))
-    spread = np.hypot(model.doubt(FUTURE), model.noise).mean(axis=1)
+    spread = np.hypot(model.standard_errors(FUTURE), model.noise).mean(axis=1)
     np.testing.assert_allclose(spread, np.sqrt(FUTURE - 119), rtol=0.2)

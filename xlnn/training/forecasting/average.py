@@ -55,7 +55,7 @@ def averaged(model: StructuralModel, bin_width: float, future: Floats, scale: Ta
         paths.append(holt_winters(past, season, steps))
         twin = expected
     members = [expected, twin, *(sums(path) + given_season for path in paths)]
-    leeway = _LEEWAY * model.doubt(future)
+    leeway = _LEEWAY * model.standard_errors(future)
     return np.asarray(np.median(members, axis=0).clip(expected - leeway, expected + leeway))
 
 

@@ -89,7 +89,7 @@ class Curves:
     """(features + 1, series). The last is the bias."""
     fitted: Floats
     """(rows,). The model's own value for each row, which has finer turns than the segments can show."""
-    doubt: Floats
+    variance: Floats
     """(distances,). The structural model's variance of a typical series' curve, at each of `DISTANCES`."""
     noise: float
     """Its variance of a bin about the curve."""
@@ -109,13 +109,9 @@ class Curves:
 
         `scale` gives the amounts of the whole table's curve. Other curves are departures from that one.
         """
-        is_known = ~np.isnan(values)
         bins = renumber(-timeline.bins(times, times.max()))
         centres = np.bincount(bins, times) / np.bincount(bins)
-        shape = (len(centres), count)
-        cells = (bins * count + series)[is_known]
-        counts = np.bincount(cells, minlength=len(centres) * count).reshape(shape).astype(float)
-        means = np.bincount(cells, values[is_known], counts.size).reshape(shape) / np.maximum(counts, 1)
+        means, counts = _binned(values, bins, series, (len(centres), count))
 
         recent = slice(-_MOST_BINS, None)
         future = _future(timeline, times)
@@ -137,17 +133,28 @@ class Curves:
         design = with_ones(time_design(timeline, inputs, np.append(centres, future)))
         weights = least_squares(design, targets, sample_weight, _PENALTY)
 
-        finer = np.zeros(shape)
+        finer = np.zeros_like(means)
         finer[older:] = (targets - design @ weights)[older : len(centres)]
         periods, row_periods = np.unique(times, return_inverse=True)
         on_segments = with_ones(time_design(timeline, inputs, periods)) @ weights
-        doubt = model.doubt(times.max() + DISTANCES * timeline.horizon)
+        errors = model.standard_errors(times.max() + DISTANCES * timeline.horizon)
         return cls(
             weights,
             fitted=on_segments[row_periods, series] + finer[bins, series],
-            doubt=np.square(doubt).mean(axis=1),
+            variance=np.square(errors).mean(axis=1),
             noise=float(np.square(model.noise).mean()),
         )
+
+
+def _binned(values: Floats, bins: Indices, series: Indices, shape: tuple[int, int]) -> tuple[Floats, Floats]:
+    """The mean and the count of the known values, each (bins, series)."""
+    is_known = ~np.isnan(values)
+    cells = (bins[is_known], series[is_known])
+    sums = np.zeros(shape)
+    counts = np.zeros(shape)
+    np.add.at(sums, cells, values[is_known])
+    np.add.at(counts, cells, 1)
+    return sums / np.maximum(counts, 1), counts
 
 
 def _future(timeline: Timeline, times: Floats) -> Floats:

@@ -11,8 +11,7 @@ from xlnn.arrays import Floats, Indices
 from xlnn.model import CATEGORY, WAS_BLANK, Coding, Dataset, Encoding, Feature, Layer, Scaling
 from xlnn.plan import Timeline, distance_ahead, held_time, season_inputs
 from xlnn.training.forecasting.curves import Curves, trend_inputs
-from xlnn.training.forecasting.regression import Regression, slow_terms
-from xlnn.training.forecasting.series_effects import series_effects
+from xlnn.training.forecasting.regression import Regression, series_effects, slow_terms
 from xlnn.training.scaling import standard_scaling
 
 MOST_SERIES = 200
@@ -141,9 +140,10 @@ class Decomposition:
         left[np.isnan(self.timeline.times[self.rows])] = np.nan
         groupings = list(self.groupings())
         lines, total = self._own_effects(*groupings[-1], left)
+        # A curve has no weight for the days and the held time before its features, or the distance after.
         unused_features = ((len(self.regression.days) + 1, 1), (0, 0))
         found: list[SeriesCurve] = []
-        doubts = []
+        variances = []
         for series, members in groupings:
             is_member = series[:, None] >= 0
             by_target = [
@@ -159,14 +159,14 @@ class Decomposition:
                 for target, values in enumerate(np.where(is_member, left - total, np.nan).T)
             ]
             total += np.column_stack([curves.fitted for curves in by_target]) * is_member
-            doubts.append(np.column_stack([curves.doubt for curves in by_target]))
+            variances.append(np.column_stack([curves.variance for curves in by_target]))
             for number, flags in enumerate(members):
                 weights = np.column_stack([curves.weights[:, number] for curves in by_target])
                 layer = Layer(np.pad(weights[:-1], unused_features), weights[-1])
                 found.append(SeriesCurve(flags, layer, lines.get(flags)))
         # Where a bin has several rows, each strays further than their mean does.
         noise = np.fmax([curves.noise for curves in by_target], np.nanmean(np.square(left - total), axis=0))
-        return Smoothed(found, total, np.sqrt(np.sum(doubts, axis=0) + noise))
+        return Smoothed(found, total, np.sqrt(np.sum(variances, axis=0) + noise))
 
     def _own_effects(
         self, series: Indices, members: list[tuple[int, ...]], left: Floats

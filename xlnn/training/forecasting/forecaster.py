@@ -28,6 +28,8 @@ _LEAST_WIDENING = 0.05
 _RECENT_HORIZONS = 3
 """The rows of so many are those whose total the forecast is made to match."""
 _SAMPLE_CELLS = 6_000_000
+_TIME_FEATURES = 120
+"""About the most that a row has besides its other inputs."""
 _SERIES_REACH = 10
 """How far a series' own curve may stray from the shared one, in the target's standard deviations."""
 
@@ -98,7 +100,7 @@ class Forecaster:
 
 
 def _sample(parts: Decomposition, indices: Indices) -> Indices:
-    return at_most(_SAMPLE_CELLS // (len(parts.scaling.centre) + 120), indices)
+    return at_most(_SAMPLE_CELLS // (len(parts.scaling.centre) + _TIME_FEATURES), indices)
 
 
 def _widening(spread: Floats) -> Floats:
@@ -109,8 +111,7 @@ def _widening(spread: Floats) -> Floats:
     terms = np.column_stack([np.sqrt(DISTANCES), DISTANCES])
     gains = terms - terms[0]
     rises = np.maximum(spread - spread[0], _LEAST_WIDENING * spread[0] * gains[:, :1])
-    by_root, by_distance = np.linalg.lstsq(gains, rises)[0].clip(0)
-    rates = np.array([by_root, by_distance])
+    rates = np.linalg.lstsq(gains, rises)[0].clip(0)
     rates *= rises[-1] / (gains[-1] @ rates)
     return np.vstack([np.maximum(spread[0] - terms[0] @ rates, spread[0] / 4), rates])
 

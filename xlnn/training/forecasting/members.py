@@ -89,9 +89,8 @@ def _seasonal_effects(values: Floats, season: int, half_life: float) -> Floats:
     trend = np.lib.stride_tricks.sliding_window_view(values, len(window), axis=0) @ window / window.sum()
     periods = season // 2 + np.arange(len(trend))
     departures = values[periods] - trend
-    weights = (periods % season == np.arange(season)[:, None]) * 0.5 ** (
-        (periods[-1] - periods) / season / half_life
-    )
+    recency = 0.5 ** ((periods[-1] - periods) / season / half_life)
+    weights = recency * (periods % season == np.arange(season)[:, None])
     weights /= weights.sum(axis=1, keepdims=True)
     effects = weights @ departures
     # A mean of n departures has 1/n of their variance, and leaves them n - 1 degrees of freedom.

@@ -1,4 +1,4 @@
-"""The regression that separates the other inputs and the calendar's days from the trend and season."""
+"""The effects of the other inputs and of the calendar's days, shared and by series, apart from the trend."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, at_most
+from xlnn.arrays import Floats, Indices, at_most, rows_by_group
 from xlnn.model import Feature, Layer, Network
 from xlnn.plan import Timeline, short_cycles, special_days
 from xlnn.training.forecasting.curves import least_squares, time_design, with_ones
@@ -19,6 +19,8 @@ REACH = 20
 
 _MOST_ROWS = 40_000
 _MOST_CELLS = 12_000_000
+_ADDED_TERMS = 200
+"""About the most that the steps, the calendar and the knots add to the other inputs."""
 _PENALTY = 0.3
 """On the other inputs."""
 _CALENDAR_PENALTY = 3e-3
@@ -33,6 +35,9 @@ _ROWS_A_STEP = 30
 _MOST_STEPS = 60
 _FEWEST_VALUES = 13
 """An input with fewer gets no steps."""
+_PRIOR_ROWS = 10
+"""A series with so many rows gets half of the effect of its own that they show."""
+_SERIES_PENALTY = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +55,9 @@ class Regression:
         """From the rows' times, scaled other inputs and amounts."""
         plain = standard_scaling(targets)
         last = times.max()
-        rows = at_most(min(_MOST_ROWS, _MOST_CELLS // (others.shape[1] + 200)), np.arange(len(times)))
+        rows = at_most(
+            min(_MOST_ROWS, _MOST_CELLS // (others.shape[1] + _ADDED_TERMS)), np.arange(len(times))
+        )
         times = times[rows]
         others = others[rows]
         targets = targets[rows]
@@ -89,6 +96,28 @@ class Regression:
 def slow_terms(timeline: Timeline, season: Sequence[Feature], times: Floats) -> Floats:
     """(rows, terms), which span a trend and this season."""
     return with_ones(np.hstack([_knots(timeline, times), time_design(timeline, season, times)]))
+
+
+def series_effects(series: Indices, inputs: Floats, slow: Floats, left: Floats) -> list[Layer]:
+    """For each series from 0, a line from the inputs to what the regression has `left`. Its mean is 0.
+
+    `slow` spans any trend and season, which must not pass for an input's effect.
+    """
+    by_series = rows_by_group(series)
+    detrended = []  # each series' inputs, and beside them what is left
+    for rows in by_series:
+        both = np.hstack([inputs[rows], left[rows]])
+        detrended.append(both - slow[rows] @ least_squares(slow[rows], both, 1.0, _SERIES_PENALTY))
+    count = inputs.shape[1]
+    pooled = np.vstack(detrended)
+    penalties = _PRIOR_ROWS * np.square(pooled[:, :count]).mean(axis=0) + _SERIES_PENALTY
+    shared = least_squares(pooled[:, :count], pooled[:, count:], 1.0, penalties)
+    layers = []
+    for rows, both in zip(by_series, detrended, strict=True):
+        unexplained = both[:, count:] - both[:, :count] @ shared
+        weights = shared + least_squares(both[:, :count], unexplained, 1.0, penalties)
+        layers.append(Layer(weights, -inputs[rows].mean(axis=0) @ weights))
+    return layers
 
 
 def _knots(timeline: Timeline, times: Floats) -> Floats:

@@ -125,8 +125,8 @@ class StructuralModel:
             self.scales * (np.tensordot(self.variances[_TREND_PARTS:-1], parts, 1) @ self._alpha)
         )
 
-    def doubt(self, wanted: Floats) -> Floats:
-        """The standard error of the expected values, for a series with the fullest past."""
+    def standard_errors(self, wanted: Floats) -> Floats:
+        """Those of the expected values, for a series with the fullest past."""
         fullest = self.patterns[0]
         cross = self._covariance(wanted, self.times[fullest.bins]) + _MEAN_VARIANCE
         explained = (cross @ fullest.precision(self._own_covariance, self.variances[-1]) * cross).sum(axis=1)

@@ -1,6 +1,7 @@
-"""Intervals for a small table, whose few errors cannot show by themselves where it is less sure.
+"""The saved network's 90% intervals: which way they are made, and what widens them.
 
-A Gaussian process says how the spread grows away from the rows, and held-out errors say how wide it is.
+A small table's few errors cannot show by themselves where it is less sure. There a Gaussian process says how
+the spread grows away from the rows, and held-out errors say how wide it is.
 """
 
 from collections.abc import Sequence
@@ -8,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlnn.arrays import NORMAL_90, Floats, Indices, count_distinct, random_folds, renumber
-from xlnn.evaluation import Assessment, HeldOut
-from xlnn.model import Coding, Intervals, Predictor, is_designed
+from xlnn.evaluation import Assessment, HeldOut, calibrate, rescale, widen_for_new_group, widen_for_new_label
+from xlnn.model import Coding, Intervals, Predictor, Task, is_designed
 from xlnn.plan import HeldOutRows, Plan, WhyTest
 from xlnn.ridge import ridge_weights
-from xlnn.training import Surface
+from xlnn.training import Fitted, Surface
 
 _MOST_ROWS = 99
 """From 100 rows on, `calibrate` fits a spread to the errors. A design may have more, as most are copies."""
@@ -30,14 +31,39 @@ _HEADROOM = 10
 """How far the spread may grow beyond the training ranges, as a multiple of its largest within them."""
 
 
-def with_small_table_spread(
+def intervals_for(plan: Plan, final: Fitted, assessment: Assessment) -> Intervals | None:
+    """None for classes, and where there is too little to go by."""
+    dataset = plan.dataset
+    intervals = _for_tested_rows(plan, final, assessment) if dataset.task is Task.REGRESSION else None
+    if intervals is None:
+        return None
+    holdout = plan.holdout.value
+    if holdout.column and holdout.rows is HeldOutRows.NEW_GROUPS:
+        intervals = widen_for_new_group(intervals, count_distinct(holdout.column.groups()))
+    for found in assessment.new_labels:
+        intervals = widen_for_new_label(intervals, final.predictor, dataset, found)
+    return intervals
+
+
+def _for_tested_rows(plan: Plan, final: Fitted, assessment: Assessment) -> Intervals | None:
+    """A forecast brings intervals of its own, which stand where the test is too small to give any."""
+    predictor = final.predictor
+    own = predictor.intervals
+    has_series = bool(plan.timeline and plan.timeline.keys)
+    if own and plan.future and plan.future.is_regular and not has_series and not final.fit:
+        return rescale(own, predictor, plan.dataset, assessment)
+    calibrated = calibrate(predictor, plan.dataset, assessment, has_series) or own
+    if _is_small(plan, predictor.coding):
+        return _for_small_table(plan, predictor, assessment, calibrated) or calibrated
+    return calibrated
+
+
+def _for_small_table(
     plan: Plan, predictor: Predictor, assessment: Assessment, calibrated: Intervals | None
 ) -> Intervals | None:
-    """Intervals that widen away from the rows. For any but a small table, they are those `calibrated`."""
+    """Intervals that widen away from the rows. None where a target has too few."""
     dataset = plan.dataset
     coding = predictor.coding
-    if not _suits(plan, coding):
-        return calibrated
     inputs = coding.inputs_of(dataset, dataset.every_row)
     probes = _probes(inputs, coding)
     predictions = predictor.network.forward(probes)
@@ -48,7 +74,7 @@ def with_small_table_spread(
     for index, target in enumerate(coding.targets_of(dataset, dataset.every_row).T):
         rows = np.flatnonzero(~np.isnan(target))
         if count_distinct(plan.splitter.copies[rows]) < _FEWEST_ROWS:
-            return calibrated
+            return None
         surface = Surface.fit(inputs[rows], target[rows], coding.sources)
         means, variances = surface.posterior(probes)
         variances += surface.noise
@@ -63,12 +89,11 @@ def with_small_table_spread(
             variances = variances * np.mean(ratios**2) + np.square(predictions[:, index] - means)
             above = _student_t(count_distinct(copies))
             below = -above
-        spread = _fitted_spread(predictor.network.inputs.apply(probes), np.sqrt(variances))
-        columns.append([*spread, np.array(below), np.array(above)])
-    return Intervals(*(np.stack(part, axis=-1) for part in zip(*columns, strict=True))).rounded()
+        columns.append(_fitted(predictor.network.inputs.apply(probes), np.sqrt(variances), below, above))
+    return Intervals.side_by_side(columns).rounded()
 
 
-def _suits(plan: Plan, coding: Coding) -> bool:
+def _is_small(plan: Plan, coding: Coding) -> bool:
     dataset = plan.dataset
     wants_scores = plan.test.value or plan.test.evidence in (WhyTest.FEW_ROWS, WhyTest.FEW_GROUPS)
     is_plain = plan.holdout.value.rows is HeldOutRows.SIMILAR and not (coding.time_columns or plan.is_resumed)
@@ -119,11 +144,12 @@ def _probes(inputs: Floats, coding: Coding) -> Floats:
     anywhere = rng.uniform(inputs.min(axis=0), inputs.max(axis=0), real.shape)
     is_number = np.zeros(inputs.shape[1], bool)
     is_number[[coding.spans[index].start for index in coding.number_columns]] = True
-    return np.asarray(real + is_number * rng.uniform(0, 3, (_PROBES, 1)).clip(max=1) * (anywhere - real))
+    shares = rng.uniform(0, 3, (_PROBES, 1)).clip(max=1)  # two in three go the whole way
+    return np.asarray(real + is_number * shares * (anywhere - real))
 
 
-def _fitted_spread(scaled: Floats, deviations: Floats) -> list[Floats]:
-    """The parts of `Intervals`, up to `most`, whose spread comes closest to these deviations.
+def _fitted(scaled: Floats, deviations: Floats, below: float, above: float) -> Intervals:
+    """One target's intervals, whose spread comes closest to these deviations.
 
     The spread is flat near the rows, and from there it only rises with each input's distance.
     """
@@ -137,9 +163,17 @@ def _fitted_spread(scaled: Floats, deviations: Floats) -> list[Floats]:
         weights = ridge_weights(terms * is_used, deviations, _RIDGE, sample_weight * is_sloping)
         is_used[width:-1] &= weights[width:-1] > 0
         is_sloping = (terms @ weights > least) | (deviations > least)
-    by_distance = np.maximum(weights[width:-1], _LEAST_RISE * deviations.mean() / width) * (
-        np.ptp(scaled, axis=0) > 0
-    )
+    varies = np.ptp(scaled, axis=0) > 0
+    by_distance = varies * np.maximum(weights[width:-1], _LEAST_RISE * deviations.mean() / width)
     by_input = weights[:width].clip(-by_distance / 2, by_distance / 2)
     base = weights[-1] + np.mean(terms[:, :-1] @ (weights[:-1] - np.append(by_input, by_distance)))
-    return [by_input, by_distance, *map(np.array, (0.0, base, least, _HEADROOM * deviations.max()))]
+    return Intervals(
+        by_input=by_input[:, None],
+        by_distance=by_distance[:, None],
+        by_prediction=np.zeros(1),
+        base=np.array([base]),
+        least=np.array([least]),
+        most=np.array([_HEADROOM * deviations.max()]),
+        below=np.array([below]),
+        above=np.array([above]),
+    )
