@@ -8,7 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices
 from xlnn.training.stack import Array
 
-_TREES = 24
+_TREES = 20
 _FEWEST_TRIES = 5
 _MOST_TRIES = 12
 """A node takes the best of some random cuts: a third as many as there are inputs, within these limits."""

@@ -34,13 +34,13 @@ _RICH = 0.85
 _LEAST_GAIN = 0.02
 """The share of the blend's squared error that growing must take off."""
 
-_LARGE = Family("a large network", (128, 96), step=0.02, flags=0.5, steps=1.4, bias_spread=0.5)
+_LARGE = Family("a large network", (128, 96), step=0.025, flags=0.5, steps=1.4, bias_spread=0.5)
 _MOST_STEPS = 140
 _MOST_STEPS_A_COLUMN = 32
-_LEARNING = Hyperparameters(0, _LARGE.step, batch=256, momentum=0.9, dropout=0.08, decay=0.2)
-_COPYING = replace(_LEARNING, step=0.01, dropout=0, decay=0.01)
-_UPDATES_A_ROOT_ROW = 16
-_MOST_UPDATES = 5000
+_LEARNING = Hyperparameters(0, _LARGE.step, batch=384, momentum=0.9, dropout=0.08, decay=0.2)
+_COPYING = replace(_LEARNING, step=0.012, dropout=0, decay=0.01)
+_UPDATES_A_ROOT_ROW = 9
+_MOST_UPDATES = 3500
 """A run has so many updates for each square root of the rows, up to this limit."""
 _MEASURED_ROWS = 1000
 _MEASUREMENTS = 12
