@@ -115,3 +115,16 @@ def test_only_python_itself_is_started_and_only_for_a_table_that_can_be_copied(m
     assert [cores_for(cells) for cells in (1000, 20_000_000, 60_000_000)] == [8, 3, 1]
     monkeypatch.setattr(sys, "executable", "EXCEL.EXE")
     assert cores_for(1000) == 1
+
+
+def test_progress_is_full_only_at_the_end_even_if_the_other_process_takes_no_task(monkeypatch):
+    monkeypatch.setattr("xlnn.training.cores._HEAD_START", 60)
+    reports = []
+
+    def halfway(core):
+        core(lambda control: control.checkpoint("", 0.5))
+
+    tasks = [Task(stage, halfway) for stage in ("first", "second", "third", "all rows")]
+    run_tasks(tasks, Control(reports.append), cores=2, end=1)
+    assert [report.stage for report in reports] == ["first", "all rows", "second", "third"]
+    assert [report.share for report in reports] == [0.125, 0.375, 0.625, 0.875]

@@ -4,7 +4,6 @@ Threads would mostly wait for each other to leave Python, so each further core g
 plainly, as `multiprocessing` would run the caller's script again.
 """
 
-import math
 import os
 import pickle
 import subprocess
@@ -63,15 +62,18 @@ def run_tasks(tasks: Sequence[Task[Result]], control: Control, cores: int, end: 
     queue = _Queue(tasks, control, deque(range(1, len(tasks))))
     workers = [_Worker(queue) for _ in range(min(cores, len(tasks)) - 1)]
     try:
-        first = queue.run_here(0, workers, end)
+        first = queue.run_here(0, end)
+        takes_last = bool(workers)
         while not control.finishing and len(queue.results) < len(tasks):
-            # Beside workers, which start late, this thread takes the last task, as that is the longest.
-            index = queue.take(last=bool(workers))
+            # Beside workers, which start late, this thread next takes the last task, which is the longest.
+            index = queue.take(last=takes_last)
+            takes_last = False
             if index is None:
-                control.checkpoint("Waiting for the other parts", 1)
+                queue.begin_stage("Testing", end)
+                control.checkpoint("Waiting for the other parts", 0)
                 queue.wait()
             else:
-                queue.run_here(index, workers, end)
+                queue.run_here(index, end)
         return {0: first} | queue.results
     finally:
         for worker in workers:
@@ -86,7 +88,6 @@ class _Queue(Generic[Result]):
     control: Control
     waiting: deque[int]
     results: dict[int, Result] = field(default_factory=dict)
-    share: float = 0.0
     _changed: threading.Event = field(default_factory=threading.Event)
 
     def take(self, *, last: bool = False) -> int | None:
@@ -101,11 +102,13 @@ class _Queue(Generic[Result]):
         self._changed.set()
         return result
 
-    def run_here(self, index: int, workers: Sequence["_Worker"], end: float) -> Result:
-        rounds = math.ceil((1 + len(self.waiting)) / (1 + len(workers)))
-        start = self.share
-        self.share += (end - start) / rounds
-        self.control.begin_stage(self.tasks[index].stage, start, self.share)
+    def begin_stage(self, stage: str, end: float) -> None:
+        """Each task is an equal share of the progress, whichever core does it."""
+        done = len(self.results)
+        self.control.begin_stage(stage, end * done / len(self.tasks), end * (done + 1) / len(self.tasks))
+
+    def run_here(self, index: int, end: float) -> Result:
+        self.begin_stage(self.tasks[index].stage, end)
         return self.run(index, lambda work: work(self.control))
 
     def wait(self) -> None:
