@@ -30,28 +30,16 @@ def photograph(user: User, name: str) -> None:
     )
 
 
-def trained() -> None:
+def before_and_after_training() -> None:
     user = open_on_concrete()
+    user.wait_until(lambda: "will learn" in user.decided)
+    photograph(user, "job")
     user.click("Train")
     user.wait_until(lambda: not user.session.run, seconds=600)
     photograph(user, "trained")
 
 
-def paused() -> None:
-    user = open_on_concrete(recipe="classic", holdout=0.2, epochs=100_000, step=1)
-    user.click("Train")
-    user.wait_for_epochs(6000)
-    user.click("Pause")
-    user.fill(step="10")
-    user.click("Continue")
-    user.wait_for_epochs(6000)
-    user.click("Pause")
-    photograph(user, "paused")
-    user.session.close()
-
-
 if __name__ == "__main__":
     PICTURES.mkdir(exist_ok=True)
     with virtual_screen():
-        trained()
-        paused()
+        before_and_after_training()

@@ -227,7 +227,7 @@ class TrainOptions(OptionSet):
     hidden: tuple[int, ...] | None = _tuning(
         None,
         types.layer_sizes,
-        "Neurons in each hidden layer, such as 16,8. With 0 there is no such layer.",
+        "Neurons in each hidden layer, such as 16,8, or 0 for none.",
         "16,8",
     )
     epochs: int | None = _tuning(
@@ -281,7 +281,9 @@ class TrainOptions(OptionSet):
         recipes=("classic",),
         changeable=True,
     )
-    seed: int = _tuning(0, types.Whole("a whole number from 0"), "The same seed gives the same network.", "N")
+    seed: int = _testing(
+        0, types.Whole("a whole number from 0"), "The same seed gives the same test and network.", "N"
+    )
 
     name: str = _output(
         "net", types.defined_name, "The name by which formulas call the network, if not net.", "NAME"

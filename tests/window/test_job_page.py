@@ -37,7 +37,7 @@ def test_a_few_whole_numbers_can_be_classes_and_then_amounts_again(open_on, tabl
     for words, task in (("one of 3 classes", "classification"), ("an amount", "regression")):
         user.choose("answer", words)
         assert user.settings.options().task == task
-        user.wait_until(lambda words=words: user.layout.job.answer.box["values"][0] == words)
+        user.wait_until(lambda words=words: user.layout.job.answer.box.get() == words)
 
 
 def test_a_link_changes_a_decision_and_undo_restores_it(open_on, table):

@@ -8,6 +8,7 @@ from xlnn.errors import OptionError
 from xlnn.model import CategoryColumn, Coding, Kind
 from xlnn.optimisation import Aims, Condition, Goal, Quantity, Sense, Term, parse_value
 from xlnn.values import as_text
+from xlnn.window.column_roles import range_in_words
 
 NO_GOAL = "no goal"
 ANY_LABEL = "any"
@@ -47,7 +48,9 @@ def lines_for(coding: Coding) -> list[Line]:
         elif column.kind is Kind.LOGICAL:
             line.labels = (as_text(False), as_text(True))
         else:
-            line.hint = "year-month-day" if column.kind is Kind.DATE else f"{column.low:g} to {column.high:g}"
+            line.hint = (
+                "year-month-day" if column.kind is Kind.DATE else range_in_words(column.low, column.high)
+            )
         lines.append(line)
     return lines
 

@@ -247,6 +247,7 @@ class TrainingWindow:
             self.session.drop_preview()
             self.layout.job.show_decisions(Decisions(refusal=error.message))
         else:
+            self.layout.job.await_decisions()
             gc.collect()
             self.session.preview(table, options)
 

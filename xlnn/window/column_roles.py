@@ -120,7 +120,9 @@ class ColumnRoles:
     def options(self) -> dict[str, tuple[str, ...]]:
         """The inputs are seldom listed, so that a later table's new columns count by default."""
         if self.question:
-            raise QuestionError("Answer the question on the Job page first.", column=self.question)
+            raise QuestionError(
+                f"First say whether to store the names in {self.question}.", column=self.question
+            )
         inputs = self.inputs
         if not self.targets or not inputs:
             missing = Option("input" if self.targets else "target")
@@ -251,10 +253,13 @@ def _contents(series: Series) -> str:
         labels = ", ".join(map(as_text, series.labels[:_SHORT]))
         parts.insert(0, labels if len(labels) <= _SHORT else counted(len(series.labels), "label"))
     elif series.kind is Kind.NUMBER and blanks < len(series.numbers):
-        low = _brief(np.nanmin(series.numbers))
-        high = _brief(np.nanmax(series.numbers))
-        parts.insert(0, f"{low} to {high} {series.unit}".rstrip())
+        ends = range_in_words(np.nanmin(series.numbers), np.nanmax(series.numbers))
+        parts.insert(0, f"{ends} {series.unit}".rstrip())
     return "; ".join(parts)
+
+
+def range_in_words(low: float, high: float) -> str:
+    return f"{_brief(low)} to {_brief(high)}"
 
 
 def _brief(number: float) -> str:

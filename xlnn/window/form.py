@@ -71,6 +71,10 @@ class Form:
         return replace(self._table, origin=replace(origin, options=options))
 
 
+def is_tuned_by(options: TrainOptions) -> bool:
+    return any(SPECS[name].section is Section.TUNING for name in options.given())
+
+
 def text_of(value: Any) -> str:
     """An option's value as one would type it."""
     if isinstance(value, tuple):

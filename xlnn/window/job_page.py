@@ -98,7 +98,6 @@ class JobPage(ttk.Frame):
         self.more = ttk.Button(self, text="More options", command=settings.pages.reveal)
         self.more.grid(columnspan=2, sticky="w", pady=(em(0.5), 0))
         self.columnconfigure(1, weight=1)
-        self.decided.write("Reading the table…", "aside")
 
     def _add_horizon(self) -> None:
         frame = ttk.Frame(self)
@@ -113,14 +112,20 @@ class JobPage(ttk.Frame):
         settings = self._settings
         self._is_open = is_open
         self.target.show(settings.possible_targets(), listed(settings.roles.targets), is_open)
-        answers = self._decisions.answers
-        self.answer.show(answers, next(iter(answers), ""), is_open and len(answers) > 1)
+        self._show_answers()
         layouts, layout = settings.layouts()
         self.layout.show(layouts, layout, is_open)
         self.layout.set_shown(bool(layouts))
         self.test.show(*settings.roles.tests(), is_open)
         self.horizon.enable(is_open, "automatic")
         self.question.show()
+
+    def await_decisions(self) -> None:
+        """A large table takes a while, in which the old decisions would mislead."""
+        self._decisions = Decisions()
+        self.decided.clear()
+        self.decided.write("Reading the table…", "aside")
+        self._show_answers()
 
     def show_decisions(self, decisions: Decisions) -> None:
         self._decisions = decisions
@@ -136,7 +141,11 @@ class JobPage(ttk.Frame):
             if decisions.refusal or option.name not in _HAVE_A_LINE:
                 undo = partial(self._when_open, self._settings.reset, option)
                 self.decided.write(Message(option, " is set. "), "aside", last_link=("Undo", undo))
-        self.show(self._is_open)
+        self._show_answers()
+
+    def _show_answers(self) -> None:
+        answers = self._decisions.answers
+        self.answer.show(answers, next(iter(answers), ""), self._is_open and len(answers) > 1)
 
     def _write(self, line: str, *tags: str) -> None:
         def link(option: Option) -> Callable[[], None] | None:

@@ -10,6 +10,7 @@ from xlnn.messages import counted
 from xlnn.window.cost_plot import CostPlot
 from xlnn.window.findings import Findings
 from xlnn.window.forecast_plot import ForecastPlot
+from xlnn.window.form import is_tuned_by
 from xlnn.window.job_page import JobPage
 from xlnn.window.session import Phase
 from xlnn.window.settings import Settings
@@ -25,6 +26,7 @@ from xlnn.window.toolkit import (
 )
 
 _SHORT_MESSAGE = 110
+_PLOT_ROW = 3
 _ENABLED = {
     Phase.READY: ("train", "cancel"),
     Phase.TRAINING: ("pause", "finish", "cancel"),
@@ -121,7 +123,7 @@ class Layout:
         self.progress.grid(sticky="ew", pady=(em(0.1), em(0.3)))
         self.findings.grid(sticky="nsew")
         for plot in (self.plot, self.forecast_plot):
-            plot.grid(row=3, column=0, sticky="nsew", pady=(em(0.5), 0))
+            plot.grid(row=_PLOT_ROW, column=0, sticky="nsew", pady=(em(0.5), 0))
         page.columnconfigure(0, weight=1)
         page.rowconfigure(2, weight=1)
         return page
@@ -136,12 +138,15 @@ class Layout:
         return bottom
 
     def show_plot(self, is_training: bool, trained: Trained | None) -> None:
-        """A finished forecast, or else the cost curve if there is one."""
-        has_forecast = bool(trained and trained.outlook) and not is_training
-        if trained and has_forecast:
-            self.forecast_plot.show(trained)
+        """Once training ends the results need the room, so only someone who tunes keeps the cost curve."""
+        finished = None if is_training else trained
+        has_forecast = bool(finished and finished.outlook)
+        is_tuned = bool(finished and finished.history and is_tuned_by(finished.record.options))
+        if finished:
+            self.forecast_plot.show(finished)
         set_shown(self.forecast_plot, has_forecast)
-        set_shown(self.plot, is_training or bool(trained and trained.history and not has_forecast))
+        set_shown(self.plot, is_training or (is_tuned and not has_forecast))
+        self.results.rowconfigure(_PLOT_ROW, weight=int(is_training))
 
     def say(self, message: str, tone: Tone) -> None:
         """Beside the buttons, or right across the window above them if it is long."""
