@@ -1,5 +1,6 @@
 """The array types that pass between packages, and a few operations that many of them need."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,27 @@ def renumber(*columns: NDArray[Any]) -> Indices:
 def count_distinct(groups: Indices) -> int:
     """How many different numbers from 0 there are."""
     return int(np.count_nonzero(np.bincount(groups)))
+
+
+def distinct(numbers: Floats) -> Floats:
+    """The different numbers in order, without NaN."""
+    return np.unique(numbers[~np.isnan(numbers)])
+
+
+def group_means(values: Floats, groups: Indices) -> Floats:
+    """(groups,). The mean of each group's values, or 0 for a group with no rows."""
+    return np.asarray(np.bincount(groups, values) / np.maximum(np.bincount(groups), 1))
+
+
+def less_group_means(values: Floats, groups: Indices) -> Floats:
+    """(rows,). Each value less the mean of its group."""
+    return values - group_means(values, groups)[groups]
+
+
+def chunks(rows: int, size: int) -> Iterator[slice]:
+    """Slices that cover so many rows, `size` at a time but at least one."""
+    size = max(1, size)
+    return (slice(start, start + size) for start in range(0, rows, size))
 
 
 def first_rows(groups: NDArray[Any]) -> Indices:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 SHEET_ROWS = 1_048_576
@@ -11,6 +11,8 @@ DAYS_BEFORE_1904 = 1462
 """The serial number of 1 January 1904, from which some workbooks count."""
 LAST_SERIAL = 2_958_466
 """The day after Excel's last, 31 December 9999."""
+YEARS = range(1900, 2101)
+"""The numbers that may be years."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,16 @@ def formula_key(value: Value) -> str:
 def cell_precision(number: float) -> float:
     """The number as a cell keeps it: 15 digits, and nothing below Excel's smallest."""
     return float(f"{number:.15g}") if abs(number) > 1e-300 else 0.0
+
+
+def has_digits(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def mostly(findings: Iterable[object]) -> bool:
+    """Whether more than half are true."""
+    are_true = list(map(bool, findings))
+    return 2 * sum(are_true) > len(are_true)
 
 
 def round_step(least: float) -> float:

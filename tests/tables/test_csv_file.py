@@ -4,8 +4,7 @@ import pytest
 
 from tests.support.tables import contents, csv_file, dataset_of, plan_of, refusal, values_of
 from xlnn.errors import DataError
-from xlnn.tables import csv_file as csv_file_module
-from xlnn.tables import read_table
+from xlnn.tables import read_table, text_file
 
 CLEAN = "Size m²,Town,Price\n1.5,Zürich,100\n2.25,Genève,250.5\n3,Zürich,300\n4.125,Bern,1400\n5,Bern,9\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -153,8 +152,8 @@ class TestPastTheFirstBatch:
 
     @pytest.fixture(autouse=True)
     def small_batches(self, monkeypatch):
-        monkeypatch.setattr(csv_file_module, "_CHARACTERS_AT_ONCE", 100)
-        monkeypatch.setattr(csv_file_module, "_LINES_AT_ONCE", 1)
+        monkeypatch.setattr(text_file, "_CHARACTERS_AT_ONCE", 100)
+        monkeypatch.setattr(text_file, "_LINES_AT_ONCE", 1)
 
     def file(self, folder, odd_line, delimiter=",", mark="."):
         lines = [f"{row}{mark}5{delimiter}{-row}" for row in range(200)]

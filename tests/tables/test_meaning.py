@@ -4,7 +4,7 @@ import math
 import pytest
 
 from xlnn.tables import CellType, meaning_of, month_number, period_text
-from xlnn.tables.date_text import LANGUAGES, month_spellings
+from xlnn.tables.calendar_names import LANGUAGES, month_spellings
 
 NEW_YEARS_EVE = 46387  # 31 December 2026, as Excel counts
 

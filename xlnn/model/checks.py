@@ -9,16 +9,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from xlnn.arrays import Floats, Indices, Mask
+from xlnn.arrays import Floats, Indices, Mask, chunks
 from xlnn.expressions import Operand
 from xlnn.model.coding import CategoryColumn, Coding, InputColumn, TimeColumn
 from xlnn.model.dataset import Kind, Series
 from xlnn.model.novelty import UNUSUAL, Novelty
 from xlnn.values import LAST_SERIAL
 
-TOO_LARGE = 1e39
+_TOO_LARGE = 1e39
 """Past single precision, and so past any training value. Refusing these keeps a spill from overflowing."""
-RANGE_SLACK = 1e-14
+_RANGE_SLACK = 1e-14
 """A stored range has 15 digits, so a training value can lie this share outside it."""
 LONGEST_NOTE = 255
 _CHUNK_ROWS = 50_000
@@ -50,12 +50,12 @@ AT_CEILING = " is clipped to its upper bound"
 
 
 def is_outside(number: Operand, low: Operand, high: Operand) -> Operand:
-    slack = (np.abs(low) + np.abs(high)) * RANGE_SLACK
+    slack = (np.abs(low) + np.abs(high)) * _RANGE_SLACK
     return (number < low - slack) + (number > high + slack)
 
 
 def is_too_large(number: Operand, is_date: Operand) -> Operand:
-    return np.abs(number) >= (1 - is_date) * TOO_LARGE + is_date * LAST_SERIAL
+    return np.abs(number) >= (1 - is_date) * _TOO_LARGE + is_date * LAST_SERIAL
 
 
 def clippings(amount: Operand, low: Operand, high: Operand) -> dict[str, Operand]:
@@ -87,7 +87,8 @@ class Checks:
         unusual = np.zeros(len(self.flaws), bool)
         if self.novelty:
             flawless = np.flatnonzero(~self.flaws.any(axis=1))
-            for rows in np.split(flawless, range(_CHUNK_ROWS, len(flawless), _CHUNK_ROWS)):
+            for chunk in chunks(len(flawless), _CHUNK_ROWS):
+                rows = flawless[chunk]
                 unusual[rows] = self.novelty.distances(self.coding, self.take(rows)) > 1
         return unusual
 

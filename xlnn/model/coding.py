@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices
+from xlnn.arrays import Floats, Indices, chunks
 from xlnn.expressions import Operand
 from xlnn.model.dataset import Dataset, Kind, Series, Task
 from xlnn.model.date_parts import DatePart, serial_of
@@ -22,6 +22,8 @@ LOOKUP = "lookup"
 """The block's word for a target code, which formulas look up by the label."""
 WAS_BLANK = "was blank"
 CODED_KINDS = (CATEGORY, LOOKUP, WAS_BLANK, *FEATURES)
+PACKED_YEAR = 100
+"""What a year counts for in a number such as 202401."""
 
 _OUTPUTS = {
     Task.REGRESSION: Output.LINEAR,
@@ -121,7 +123,7 @@ class PackedPeriod:
 
     def count(self, numbers: Operand) -> Operand:
         """The periods since the year 0."""
-        return np.floor(numbers / 100) * self.per_year + numbers % 100
+        return np.floor(numbers / PACKED_YEAR) * self.per_year + numbers % PACKED_YEAR
 
 
 @dataclass(frozen=True)
@@ -425,12 +427,8 @@ class Coding:
     def inputs_of(self, dataset: Dataset, rows: Indices) -> Floats:
         """Some rows' coded inputs, made in chunks so that the table is never copied whole."""
         coded = np.empty((len(rows), self.spans[-1].stop))
-        size = _CHUNK_CELLS // max(1, coded.shape[1])
-        for start in range(0, len(rows), size):
-            chunk = rows[start : start + size]
-            coded[start : start + size] = self.encode_inputs(
-                [series.take(chunk) for series in dataset.inputs]
-            )
+        for chunk in chunks(len(rows), _CHUNK_CELLS // max(1, coded.shape[1])):
+            coded[chunk] = self.encode_inputs([series.take(rows[chunk]) for series in dataset.inputs])
         return coded
 
     def targets_of(self, dataset: Dataset, rows: Indices) -> Floats:

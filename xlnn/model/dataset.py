@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask, renumber
 from xlnn.model.date_parts import DatePart
-from xlnn.values import Label, match_key
+from xlnn.values import YEARS, Label, match_key
 
 Bounds = tuple[float, float]
 UNBOUNDED: Bounds = (-math.inf, math.inf)
@@ -86,7 +86,12 @@ class Series:
 
     @property
     def holds_years(self) -> bool:
-        return self.kind is Kind.NUMBER and bool(np.isin(self.observed, range(1900, 2101)).all())
+        return self.kind is Kind.NUMBER and bool(np.isin(self.observed, YEARS).all())
+
+    @property
+    def holds_bits(self) -> bool:
+        """Whether every number is 0 or 1."""
+        return bool(np.isin(self.observed, (0, 1)).all())
 
     @property
     def is_dated(self) -> bool:
@@ -113,11 +118,14 @@ class Series:
         counts = self.label_counts()
         return int(counts.argmax()) if counts.max() >= _COMMON_SHARE * counts.sum() else None
 
+    def by_label(self, values: Sequence[float] | Floats, blank: float = math.nan) -> Floats:
+        """(rows,). For each row the value of its label, given one for each label."""
+        return np.append(values, blank)[np.nan_to_num(self.numbers, nan=-1).astype(np.intp)]
+
     def indices_in(self, labels: Sequence[Label]) -> Floats:
         """(rows,). Each row's index in other labels: NaN for a blank, and -1 where they lack its label."""
         index_of = {match_key(label): index for index, label in enumerate(labels)}
-        indices = np.array([*(index_of.get(match_key(label), -1) for label in self.labels), np.nan])
-        return indices[np.nan_to_num(self.numbers, nan=-1).astype(np.intp)]
+        return self.by_label([index_of.get(match_key(label), -1) for label in self.labels])
 
     def groups(self) -> Indices:
         """(rows,). A number from 0 for each of the values. Each blank is a group of its own."""
@@ -128,6 +136,11 @@ class Series:
     def take(self, rows: Indices | slice) -> Self:
         unusable = None if self.unusable is None else self.unusable[rows]
         return replace(self, numbers=self.numbers[rows], unusable=unusable)
+
+    def without(self, codes: Sequence[float]) -> Self:
+        """The series with these numbers as its marks for a blank."""
+        numbers = np.where(np.isin(self.numbers, codes), np.nan, self.numbers)
+        return replace(self, numbers=numbers, missing=(*self.missing, *codes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,6 +157,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    @property
+    def columns(self) -> tuple[Series, ...]:
+        return self.inputs + self.targets
 
     @property
     def every_row(self) -> Indices:

@@ -65,9 +65,8 @@ class Encoding:
                     if not saved:
                         without_other.append(index)
             else:
-                rare = _rare_indices(
-                    column, dataset.inputs[index], _unit_effects(saved)[span] if saved else None
-                )
+                saved_effects = _unit_effects(saved)[span] if saved else None
+                rare = _rare_indices(column, dataset.inputs[index], saved_effects)
                 is_rare = flags[:, rare].any(axis=1)
                 host = rare[0] if _are_enough(subjects[is_rare]) else column.typical
                 flags[is_rare] = np.arange(len(span)) == host

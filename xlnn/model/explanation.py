@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, Mask
+from xlnn.arrays import Floats, Indices, Mask, chunks
 from xlnn.expressions import Operand
 from xlnn.model.checks import Checks
 from xlnn.model.coding import Coding
@@ -67,11 +67,10 @@ def explain(predictor: Predictor, checks: Checks, target: int = 0) -> Floats:
     taken, weights = mixtures(len(coding.inputs))
     results = np.full((len(checks.refused), 1 + len(coding.inputs)), np.nan)
     usable = np.flatnonzero(~checks.refused)
-    chunk = max(1, _CHUNK_NUMBERS // (2 * len(taken) * predictor.network.sizes[0]))
-    for start in range(0, len(usable), chunk):
-        rows = usable[start : start + chunk]
+    for chunk in chunks(len(usable), _CHUNK_NUMBERS // (2 * len(taken) * predictor.network.sizes[0])):
+        rows = usable[chunk]
         mixed = mixed_rows(coding, coding.encode_inputs(checks.take(rows)), taken)
-        outputs = coding.bounded(predictor.network.forward(mixed.reshape(-1, mixed.shape[-1])))
+        outputs = predictor.forward(mixed.reshape(-1, mixed.shape[-1]))
         outputs = outputs.reshape(*mixed.shape[:-1], -1)
         chosen: Indices = np.full(len(rows), target)
         if coding.task is Task.MANY_CLASSES:

@@ -89,7 +89,8 @@ def _logistic(design: Floats, lengths: Floats, targets: Floats, output: Output) 
     is_penalised = np.vstack([np.ones_like(lengths), [0.0]])
     most_curvature = 0.25 if output is Output.SIGMOID else 0.5
     curvature = most_curvature * np.vstack([lengths, [len(design)]]) + is_penalised
-    weights = look_ahead = np.zeros((design.shape[1], targets.shape[1]))
+    weights = np.zeros((design.shape[1], targets.shape[1]))
+    look_ahead = weights
     steps_downhill = 0
     for _ in range(_MOST_STEPS):
         gradient = design.T @ (output.apply(design @ look_ahead) - targets) + is_penalised * look_ahead

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, in_cell_precision
+from xlnn.arrays import Floats, Indices, chunks, in_cell_precision
 from xlnn.expressions import Operand
 
 
@@ -181,10 +181,9 @@ class Network:
     def forward(self, coded: Floats) -> Floats:
         """(rows, outputs) from (rows, coded inputs): amounts in the targets' units, or probabilities."""
         results = np.empty((len(coded), self.sizes[-1]))
-        chunk = max(1, _CHUNK_NUMBERS // max(self.sizes))
-        for start in range(0, len(coded), chunk):
-            sums = self.sums(self.inputs.apply(coded[start : start + chunk]))
-            results[start : start + chunk] = self.outputs.undo(self.output.apply(sums))
+        for chunk in chunks(len(coded), _CHUNK_NUMBERS // max(self.sizes)):
+            sums = self.sums(self.inputs.apply(coded[chunk]))
+            results[chunk] = self.outputs.undo(self.output.apply(sums))
         return results
 
     def in_cells(self) -> tuple[Layer, ...]:
@@ -290,7 +289,8 @@ def _block_diagonal(layers: Sequence[Layer]) -> Layer:
     """Layers side by side, each of which reads only its own part of the layer before."""
     biases = np.concatenate([layer.biases for layer in layers])
     weights = np.zeros((sum(len(layer.weights) for layer in layers), len(biases)))
-    row = column = 0
+    row = 0
+    column = 0
     for layer in layers:
         before, neurons = layer.weights.shape
         weights[row : row + before, column : column + neurons] = layer.weights

@@ -89,8 +89,7 @@ class Novelty:
         return terms
 
     def distances(self, coding: Coding, inputs: Sequence[Series]) -> Floats:
-        distances: Floats = np.linalg.norm(self.terms(coding, inputs), axis=2).min(axis=0)
-        return distances
+        return _shortest(self.terms(coding, inputs))
 
     def usual_numbers(self, count: int, rng: np.random.Generator) -> Floats:
         """(count, columns). Made-up rows from all the clusters, at any distance up to 1."""
@@ -138,7 +137,11 @@ def _clusters(standard: Floats) -> tuple[Floats, Floats]:
 
 def _nearest(standard: Floats, means: Floats, whitenings: Floats) -> Floats:
     """(rows,). Each row's distance to the nearest cluster."""
-    terms = (standard - means[:, None]) @ whitenings.transpose(0, 2, 1)
+    return _shortest((standard - means[:, None]) @ whitenings.transpose(0, 2, 1))
+
+
+def _shortest(terms: Floats) -> Floats:
+    """(rows,). The length of each row's shortest vector, from (clusters, rows, columns)."""
     return np.asarray(np.linalg.norm(terms, axis=2).min(axis=0))
 
 

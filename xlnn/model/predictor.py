@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, Mask
+from xlnn.arrays import Floats, Indices, Mask, chunks
 from xlnn.model.checks import Checks
 from xlnn.model.coding import Coding
 from xlnn.model.dataset import Dataset, Series, Task
@@ -46,10 +46,10 @@ class Predictor:
         outputs = np.full((len(refused), self.network.sizes[-1]), np.nan)
         ends = np.repeat(outputs, 2, axis=1) if self.intervals else None
         usable = np.flatnonzero(~refused)
-        chunk = max(1, _CHUNK_NUMBERS // self.network.sizes[0])
-        for rows in np.split(usable, range(chunk, len(usable), chunk)):
+        for chunk in chunks(len(usable), _CHUNK_NUMBERS // self.network.sizes[0]):
+            rows = usable[chunk]
             coded = self.coding.encode_inputs(checks.take(rows))
-            outputs[rows] = self.coding.bounded(self.network.forward(coded))
+            outputs[rows] = self.forward(coded)
             if self.intervals and ends is not None:
                 ends[rows] = self._interval_ends(self.intervals, coded, outputs[rows])
         return Predictions(self._values(outputs, refused), outputs, ends, checks.notes(outputs), checks)
@@ -57,13 +57,17 @@ class Predictor:
     def checks(self, inputs: Sequence[Series]) -> Checks:
         return Checks(self.coding, inputs, self.unknown_is_typical, self.novelty)
 
+    def forward(self, coded: Floats) -> Floats:
+        """(rows, outputs) from (rows, coded inputs), within the targets' bounds."""
+        return self.coding.bounded(self.network.forward(coded))
+
     def outputs(self, inputs: Sequence[Series]) -> Floats:
         """(rows, outputs), refusing no row: blanks and unknown labels count as typical."""
-        return self.coding.bounded(self.network.forward(self.coding.encode_inputs(inputs)))
+        return self.forward(self.coding.encode_inputs(inputs))
 
     def outputs_of(self, dataset: Dataset, rows: Indices) -> Floats:
         """The same for some rows of a dataset."""
-        return self.coding.bounded(self.network.forward(self.coding.inputs_of(dataset, rows)))
+        return self.forward(self.coding.inputs_of(dataset, rows))
 
     def classes(self, outputs: Floats) -> Indices:
         """(rows, targets). Each predicted class's index among its target's labels."""

@@ -1,7 +1,7 @@
 """From a table to a plan: every decision about its columns and rows, made once."""
 
+from xlnn.plan.anova import beats_chance
 from xlnn.plan.calendar import (
-    beats_chance,
     distance_ahead,
     harmonics,
     held_time,

@@ -13,7 +13,7 @@ from xlnn.errors import DataError
 from xlnn.model import as_days
 from xlnn.plan import words
 from xlnn.plan.parsing import ColumnParser
-from xlnn.plan.period_labels import YEARS, label_patterns
+from xlnn.plan.period_labels import TOKEN, label_patterns
 from xlnn.plan.time_readings import FEWEST_PERIODS, runs_steadily
 from xlnn.tables import (
     Cell,
@@ -27,14 +27,14 @@ from xlnn.tables import (
     month_number,
     names_a_summary,
     reshaped_table,
+    rough_amounts,
     stacked,
 )
-from xlnn.values import free_name
+from xlnn.values import YEARS, free_name
 
 VALUE = "Value"
 """The name of the unpivoted amounts, unless the headers or the user give one."""
 
-_TOKEN = re.compile(r"[0-9]+|[^\W\d_]+")
 _LEADING_WORDS = re.compile(r"\D*[\s_:]")
 _TRAILING_WORDS = re.compile(r"[\s_]\D*$")
 _SERIAL = re.compile(r"(?:3[7-9]|4[0-9])[0-9]{3}")
@@ -75,14 +75,15 @@ def find_across(
             by_pattern[pattern].append(column)
     groups = sorted(by_pattern.values(), key=len, reverse=True)
     found = [across for group in groups if (across := _as_periods(table, group, fewest))]
-    # Sales 2024 beside Cost 2024 are two amounts, which one column could not hold.
-    if not found or any(
-        other.periods[0] in found[0].periods for other in found[1:] if other.name == found[0].name
-    ):
+    if not found:
         return None
-    amounts = np.column_stack([_amounts(column) for column in found[0].columns])
+    largest, *others = found
+    # Sales 2024 beside Cost 2024 are two amounts, which one column could not hold.
+    if any(other.name == largest.name and other.periods[0] in largest.periods for other in others):
+        return None
+    amounts = np.column_stack([_amounts(column) for column in largest.columns])
     are_flags = (np.count_nonzero(amounts, axis=1) <= 1).all() and np.isin(amounts, (0, 1)).all()
-    return found[0] if _hold_amounts(table, found[0].columns) and not are_flags else None
+    return largest if _hold_amounts(table, largest.columns) and not are_flags else None
 
 
 def summaries_of(table: Table, across: Across) -> list[Column]:
@@ -147,9 +148,11 @@ def _pattern_of(name: str) -> str:
     """The same for Jan-23 and Feb-24, or for Week 9 and Week 10. Empty without a number or a month."""
 
     def masked(token: re.Match[str]) -> str:
-        return "0" if token[0].isdigit() else "1" if month_number(token[0]) else token[0].lower()
+        if token[0].isdigit():
+            return "0"
+        return "1" if month_number(token[0]) else token[0].lower()
 
-    pattern = _TOKEN.sub(masked, name).replace("1.", "1")
+    pattern = TOKEN.sub(masked, name).replace("1.", "1")
     return pattern if "0" in pattern or "1" in pattern else ""
 
 
@@ -168,13 +171,9 @@ def _as_periods(table: Table, columns: Sequence[Column], fewest: int) -> Across 
             count *= len(table) if across.name == "Year" and _has_months_down(table) else 1
             is_in_order = (steps > 0).all() or (steps < 0).all()
         if is_in_order and count >= fewest:
-            across = replace(across, periods_in_all=count)
-            is_backwards = (steps < 0).all()
-            return (
-                replace(across, columns=columns[::-1], periods=across.periods[::-1])
-                if is_backwards
-                else across
-            )
+            if (steps < 0).all():
+                across = replace(across, columns=columns[::-1], periods=across.periods[::-1])
+            return replace(across, periods_in_all=count)
     return None
 
 
@@ -182,8 +181,8 @@ def _readings(table: Table, columns: Sequence[Column]) -> Iterator[tuple[Across,
     """The ways to read the headers as periods, each with numbers that give their order."""
     names = [column.name for column in columns]
     measure, bare = _without_common_words(names)
-    tokens = [set(filter(str.isdigit, _TOKEN.findall(name))) for name in bare]
-    names_months = any(map(month_number, _TOKEN.findall(bare[0])))
+    tokens = [set(filter(str.isdigit, TOKEN.findall(name))) for name in bare]
+    names_months = any(map(month_number, TOKEN.findall(bare[0])))
     if not names_months and all(len(found) == 1 and int(min(found)[:5]) in YEARS for found in tokens):
         years = np.array([min(found) for found in tokens], float)
         yield Across(columns, years.tolist(), "Year", measure), years
@@ -224,7 +223,7 @@ def _without_common_words(names: Sequence[str]) -> tuple[str, list[str]]:
     rest = [name[start.end() :] if start else name for name in names]
     end = _TRAILING_WORDS.search(_common_start([name[::-1] for name in rest])[::-1])
     common = " ".join(match[0].strip(" _:") for match in (start, end) if match)
-    measure = "" if words.CALENDAR.spell(common) or not _TOKEN.search(common) else common
+    measure = "" if words.CALENDAR.spell(common) or not TOKEN.search(common) else common
     return measure, [name.removesuffix(end[0]) if end else name for name in rest]
 
 
@@ -290,5 +289,4 @@ def _hold_amounts(table: Table, columns: Sequence[Column]) -> bool:
 
 def _amounts(column: Column) -> Floats:
     """Near enough to recognise a total."""
-    meanings = map(meaning_of, column.others)
-    return column.filled([np.fmax(meaning.american, meaning.european) for meaning in meanings])
+    return rough_amounts(column, map(meaning_of, column.others))

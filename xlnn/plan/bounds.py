@@ -143,7 +143,8 @@ def _gain(amounts: Floats, noise: Callable[[Floats], Floats], are_shares: bool =
         roots = np.arcsin(np.sqrt(amounts))
         variances = amounts * (1 - amounts)
     else:
-        variances = amounts = amounts + margin
+        amounts = amounts + margin
+        variances = amounts
         roots = np.sqrt(amounts)
     roots *= 2 * np.exp(np.nanmean(np.log(variances)) / 2)
     plain = noise(amounts)

@@ -1,12 +1,11 @@
 """The coded inputs that a table's time brings, and which of them bear on the target."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, at_most, renumber
+from xlnn.arrays import Floats, Indices, at_most, group_means, less_group_means, renumber
 from xlnn.model import (
     MONTH_NAMES,
     YEAR_DAYS,
@@ -19,10 +18,16 @@ from xlnn.model import (
     features,
     fit_linear,
 )
-from xlnn.plan.timeline import Timeline
+from xlnn.plan.anova import beats_chance, groups_differ
+from xlnn.plan.timeline import SHORTEST_DAY, Timeline
 from xlnn.values import cell_precision
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_SHORTEST_WEEK = 6
+"""In days, as the usual gap of a weekly series."""
+_DAYS_FOR_WEEKDAYS = 13
+_DAYS_FOR_CLOCK = 1.5
+_DAYS_FOR_DAYS_OF_MONTH = 120
 _MOST_PARTS_OF_DAY = 96
 """Quarters of an hour."""
 _MOST_WAVES = 12
@@ -34,17 +39,20 @@ _TESTED_CELLS = 4_000_000
 _TESTED_ROWS = 20_000
 _TESTED_OUTPUTS = 6
 _FEWEST_ROWS_TO_RULE_OUT = 200
-_SIGNIFICANT = 3.0
-"""In standard deviations, which chance passes once in 740 tests."""
+
+
+def shows_weekdays(step: float, dates: Floats) -> bool:
+    """Whether dates with this usual gap are closer than weekly, and span two weeks."""
+    return bool(step < _SHORTEST_WEEK and np.ptp(dates) >= _DAYS_FOR_WEEKDAYS)
 
 
 def short_cycles(timeline: Timeline, times: Floats) -> list[Feature]:
     """A flag for each weekday and each time of day that occurs, where the times span two such cycles."""
     cycles = []
-    if timeline.is_dated and timeline.step < 6 and np.ptp(times) >= 13:
+    if timeline.is_dated and shows_weekdays(timeline.step, times):
         days = np.unique(features.weekday(times)).tolist()
         cycles.append([Feature(features.WEEKDAY, day, name=_WEEKDAYS[int(day)]) for day in days])
-    if timeline.is_dated and timeline.step < 0.9 and np.ptp(times) >= 1.5:
+    if timeline.is_dated and timeline.step < SHORTEST_DAY and np.ptp(times) >= _DAYS_FOR_CLOCK:
         count = min(round(1 / timeline.step), _MOST_PARTS_OF_DAY) if timeline.is_regular else 24
         parts = np.unique(features.time_of_day(times, count)).tolist()
         cycles.append([Feature(features.TIME_OF_DAY, part, count, _clock(part / count)) for part in parts])
@@ -60,7 +68,7 @@ def _clock(share: float) -> str:
 def harmonics(timeline: Timeline) -> int:
     """How many waves in a season the bins can show."""
     most = int(timeline.season / timeline.bin_width / 2 + 0.01)
-    return min(most, _MOST_WAVES) if timeline.is_dated and timeline.step < 6 else most
+    return min(most, _MOST_WAVES) if timeline.is_dated and timeline.step < _SHORTEST_WEEK else most
 
 
 def season_inputs(dataset: Dataset, timeline: Timeline, smooth: bool = False) -> list[Feature]:
@@ -112,7 +120,7 @@ def distance_ahead(timeline: Timeline, last: float) -> Feature:
 def special_days(times: Floats, residuals: Floats) -> list[Feature]:
     """Days that stand out every time they come, by forward selection: holidays, and days of the month."""
     days, row_days = np.unique(np.floor(times), return_inverse=True)
-    left = _means(residuals, row_days)
+    left = group_means(residuals, row_days)
     candidates = list(_recurring_days(days))
     if not candidates:
         return []
@@ -133,7 +141,7 @@ def special_days(times: Floats, residuals: Floats) -> list[Feature]:
 
 
 def _recurring_days(days: Floats) -> Iterator[Feature]:
-    if np.ptp(days) > 120:
+    if np.ptp(days) > _DAYS_FOR_DAYS_OF_MONTH:
         yield from (Feature(features.DAY_OF_MONTH, day, 0, f"day {day} of the month") for day in range(1, 31))
         yield Feature(features.DAY_OF_MONTH, 1, 1, "last day of the month")
     if np.ptp(days) > YEAR_DAYS:
@@ -224,9 +232,9 @@ def components_that_matter(
             scopes.append(renumber(timeline.series[rows][is_known]))
         for component, groups in groupings:
             for scope in scopes:
-                if len(left) > 3 and _differs(left, groups[is_known], scope):
+                if len(left) > 3 and groups_differ(left, renumber(groups[is_known]), scope):
                     found.add(component)
-                    left = _less_means(left, renumber(scope, groups[is_known]))
+                    left = less_group_means(left, renumber(scope, groups[is_known]))
     return found
 
 
@@ -264,31 +272,3 @@ def _less_line(values: Floats, times: Floats) -> tuple[Floats, bool]:
     line = np.polyval(np.polyfit(times, values, 1), times)
     left = values - line
     return left, beats_chance(float(line.var()), 1, float(left.var()), len(values) - 2)
-
-
-def _means(values: Floats, groups: Indices) -> Floats:
-    return np.asarray(np.bincount(groups, values) / np.bincount(groups))
-
-
-def _less_means(values: Floats, groups: Indices) -> Floats:
-    return values - _means(values, groups)[groups]
-
-
-def _differs(values: Floats, groups: Floats, series: Indices) -> bool:
-    """An analysis of variance of the groups within each series."""
-    cells = renumber(series, groups)
-    before = float(np.square(_less_means(values, series)).sum())
-    after = float(np.square(_less_means(values, cells)).sum())
-    terms = int(cells.max() - series.max())
-    return beats_chance(before - after, terms, after, freedom=len(values) - int(cells.max()) - 1)
-
-
-def beats_chance(explained: float, terms: int, unexplained: float, freedom: int) -> bool:
-    """The F test of two sums of squares, by Paulson's normal approximation."""
-    if min(terms, freedom) < 1 or explained <= 0:
-        return False
-    cube_root = (explained / terms / max(unexplained / freedom, 1e-12 * explained)) ** (1 / 3)
-    first = 2 / (9 * terms)
-    second = 2 / (9 * freedom)
-    z = ((1 - second) * cube_root - (1 - first)) / math.sqrt(first + second * cube_root**2)
-    return bool(z > _SIGNIFICANT)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, Mask, count_distinct, first_rows, renumber
+from xlnn.arrays import Floats, Indices, Mask, count_distinct, distinct, first_rows, renumber
 from xlnn.model import Dataset, Kind, Series, hash_rows
 
 FEWEST_PATTERNS = 10
@@ -43,7 +43,7 @@ def _sample_values(series: Series) -> Floats:
     numbers = series.numbers
     if len(numbers) > _SAMPLE_ROWS:
         numbers = numbers[np.random.default_rng(0).integers(len(numbers), size=_SAMPLE_ROWS)]
-    return np.unique(numbers[~np.isnan(numbers)])
+    return distinct(numbers)
 
 
 def _has_many_values(series: Series) -> bool:
@@ -72,7 +72,7 @@ def _by_labels(dataset: Dataset) -> Indices:
     """Equal inputs are replicates where they are few, and the other rows can stand in for them."""
     patterns = renumber(hash_rows(dataset.inputs))
     effects = sum(max(1, len(series.labels)) for series in dataset.inputs)
-    whole_rows = renumber(hash_rows(dataset.inputs + dataset.targets))
+    whole_rows = renumber(hash_rows(dataset.columns))
     if _are_drawn_again(whole_rows):
         return _by_pasting(whole_rows)
     if count_distinct(patterns) >= max(FEWEST_PATTERNS, 2 * effects, len(dataset) / _MOST_REPLICATES):

@@ -12,7 +12,7 @@ from xlnn.plan.parsing import ColumnParser
 from xlnn.tables import Column, Moment, Table, shown
 from xlnn.values import as_text
 
-MOST_GROUPS = 10_000
+_MOST_GROUPS = 10_000
 _BANDS = 5
 
 
@@ -22,15 +22,15 @@ def read_groups(table: Table, name: str, row_numbers: Indices) -> Series:
     table.check_named_once(parser.column)
     category = category_of(parser.column, parser.labels())
     category = replace(category, labels=_label_texts(category, parser.column)).take(
-        np.searchsorted(table.row_numbers, row_numbers)
+        table.rows_numbered(row_numbers)
     )
     count = len(np.unique(category.observed))
     are_amounts = not parser.column.others or all(isinstance(cell, Moment) for cell in parser.column.others)
     if are_amounts and count > max(MANY_LABELS, len(category.observed) / 2):
         return _in_bands(category)
-    if count > MOST_GROUPS:
+    if count > _MOST_GROUPS:
         raise DataError(
-            f"{category.name} has {count:,} different values, but there can be at most {MOST_GROUPS:,} "
+            f"{category.name} has {count:,} different values, but there can be at most {_MOST_GROUPS:,} "
             "groups. Choose a column with fewer.",
             column=category.name,
         )

@@ -10,18 +10,15 @@ import numpy as np
 
 from xlnn.model import Kind, Series
 from xlnn.tables import (
-    MISSING_WORDS,
     Cell,
-    CellType,
     Column,
     Moment,
     column_of,
     is_blank,
     loose_key,
-    meaning_of,
     serial,
 )
-from xlnn.values import ErrorValue, Label, as_text, cell_precision, formula_key, match_key
+from xlnn.values import ErrorValue, Label, as_text, cell_precision, match_key, mostly
 
 FEW_LABELS = 12
 """As many as the months. Among so few, a new label is more likely a misspelling."""
@@ -76,45 +73,12 @@ def as_category(series: Series) -> Series:
     return replace(category, labels=labels, missing=series.missing)
 
 
-def texts_read(series: Series, column: Column) -> list[tuple[str, float]]:
-    """Each different text among the column's cells, with the number that the series has for it."""
-    codes, rows = np.unique(column.codes, return_index=True)
-    cells = zip(
-        (column.others[code] if code >= 0 else None for code in codes), series.numbers[rows], strict=True
-    )
-    return [(cell, float(number)) for cell, number in cells if isinstance(cell, str)]
-
-
-def with_spellings(series: Series, column: Column) -> Series:
-    """The series with the text that it took for a blank or for another label, so that formulas can too."""
-    texts = texts_read(series, column)
-    has_words = any(meaning_of(label).type is CellType.WORD for label in series.labels)
-    marks = {
-        formula_key(mark): formula_key(mark) if isinstance(mark, str) else mark
-        for mark in (
-            *(() if has_words else sorted(MISSING_WORDS)),
-            *sorted(text for text, number in texts if math.isnan(number)),
-            *series.missing,
-        )
-    }
-    for key in ("", *map(formula_key, series.labels)):
-        marks.pop(key, None)
-    spellings = {
-        match_key(text): (text, number)
-        for text, number in sorted(texts if series.labels else (), reverse=True)
-        if not math.isnan(number)
-        and isinstance(label := series.labels[int(number)], str)
-        and match_key(text) != match_key(label)
-    }
-    return replace(series, missing=tuple(marks.values()), spellings=(*series.spellings, *spellings.values()))
-
-
 def has_email(label: Label) -> bool:
     return isinstance(label, str) and "@" in label and bool(_EMAIL.search(label))
 
 
 def holds_emails(series: Series) -> bool:
-    return 2 * sum(map(has_email, series.labels)) > len(series.labels)
+    return mostly(map(has_email, series.labels))
 
 
 def is_sentence(label: Label) -> bool:
@@ -122,7 +86,7 @@ def is_sentence(label: Label) -> bool:
 
 
 def holds_sentences(series: Series) -> bool:
-    return 2 * sum(map(is_sentence, series.labels)) > len(series.labels)
+    return mostly(map(is_sentence, series.labels))
 
 
 def _commonest(spellings: Counter[Label]) -> Label:

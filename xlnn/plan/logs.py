@@ -1,4 +1,4 @@
-"""Tables of events, such as orders, and summing their rows by period so that they can be forecast."""
+"""Tables of events, such as orders: telling them, reading them, and summing their rows by period."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,14 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xlnn.arrays import Floats, Indices, Mask, first_rows, renumber
-from xlnn.model import YEAR_DAYS, Series, as_days
+from xlnn.errors import DataError, OptionError
+from xlnn.messages import Option
+from xlnn.model import YEAR_DAYS, Coding, Dataset, Kind, Series, Task, as_days, first_day
+from xlnn.options import TrainOptions
+from xlnn.plan.kinds import kind_of
 from xlnn.plan.odd_periods import mistyped_years
+from xlnn.plan.parsing import ColumnParser
+from xlnn.plan.roles import ColumnProfile, rows_with_targets, survey, target_columns
+from xlnn.plan.series import labelled_series, series_of
+from xlnn.plan.set_aside import unmistakable_codes
+from xlnn.plan.time_columns import decide_time
 from xlnn.plan.timeline import Timeline
-from xlnn.tables import Drawn, Table, check_size, column_of, reshaped_table
+from xlnn.tables import CellType, Column, Drawn, Table, check_size, column_of, meaning_of, reshaped_table
 
 Days = NDArray[np.datetime64]
 
-NO_LABEL = "(blank)"
+_NO_LABEL = "(blank)"
 """The series of the rows that lack a label, so that the totals still add up."""
 
 _LEAST_CROWDED = 1.05
@@ -26,6 +35,7 @@ _FIRST_MONDAY = 4
 """In days from 1 January 1970."""
 _USUAL_GAP = 0.95
 """The quantile of the gaps between a log's days that can pass without an event."""
+_CELLS_AS_EVIDENCE = 5
 
 
 class Log(NamedTuple):
@@ -74,6 +84,95 @@ def absent_days(timeline: Timeline) -> float:
     return float(share) if share > _LEAST_ABSENT else 0
 
 
+def read_log(table: Table, options: TrainOptions, saved: Coding | None) -> Log:
+    options = replace(options, target=options.target or _last_amounts(table, options))
+    parsers = [ColumnParser(table, column) for column in target_columns(table, options)]
+    labels = [ColumnParser(table, column) for column in dict.fromkeys(map(table.column, options.by))]
+    for parser in (*parsers, *labels):
+        table.check_named_once(parser.column)
+    for parser in parsers:
+        if kind_of(parser) not in (Kind.NUMBER, Kind.LOGICAL):
+            raise OptionError(
+                Option("total"),
+                f" sums the target, but {parser.column.name} holds no amounts. Name those with ",
+                Option("target"),
+                ".",
+            )
+    amounts = tuple(series_of(parser, kind_of(parser)) for parser in parsers)
+    dates = _dates(table, options, saved)
+    used = {dates.name, *(parser.column.name for parser in parsers)}
+    if both := [parser.column.name for parser in labels if parser.column.name in used]:
+        raise OptionError(
+            Option("by"), f" takes a column of labels, but {both[0]} is the time or the target."
+        )
+    codes = unmistakable_codes(Dataset((dates,), amounts, Task.REGRESSION, table.row_numbers), options)
+    summed = [series.without(codes.get(series, ())) for series in amounts]
+    return Log(dates, [labelled_series(parser) for parser in labels], summed)
+
+
+def _last_amounts(table: Table, options: TrainOptions) -> tuple[str, ...]:
+    """A log often ends with a status or a remark, which nobody would sum."""
+    spoken_for = {*map(table.find, (*options.ignore, *options.by)), table.find(options.time or "")}
+    for column in reversed(table.columns):
+        if column.name and column not in spoken_for:
+            parser = ColumnParser(table, column)
+            if kind_of(parser) is Kind.NUMBER and parser.count(CellType.NUMBER):
+                return (column.name,)
+    return ()
+
+
+def _dates(table: Table, options: TrainOptions, saved: Coding | None) -> Series:
+    """The table's time as dates, under the name that the totals' own will have."""
+    name = next((column.name for column in saved.time_columns.values()), "") if saved else options.time
+    column = table.find(name) if name else _only_dates(table, options)
+    if column and kind_of(parser := ColumnParser(table, column)) is Kind.DATE:
+        return series_of(parser, Kind.DATE)
+    roles = TrainOptions(options.target, ignore=tuple(filter(table.find, options.ignore)), time=options.time)
+    profiles = survey(table, roles)
+    timeline = timeline_of(table, profiles, roles)
+    times = [profile for profile in profiles if profile.is_time]
+    if timeline is None or not (timeline.is_dated or timeline.per_year in (4, 12)):
+        for profile in profiles:
+            if profile.kind.value is Kind.DATE and profile.problem:
+                raise DataError(profile.problem)
+        raise OptionError(
+            Option("total"),
+            " needs a column of dates, but none was found. Name it with ",
+            Option("time"),
+            ".",
+        )
+    days = np.full(len(table), np.nan)
+    rows = table.rows_numbered(rows_with_targets(table, roles).row_numbers)
+    days[rows] = timeline.times
+    if not timeline.is_dated:
+        days = np.asarray(first_day((days - 1) * 12 / timeline.per_year))
+    own_name = times[0].name if len(times) == 1 else "Date"
+    return Series(name if saved and name else own_name, Kind.DATE, days)
+
+
+def _only_dates(table: Table, options: TrainOptions) -> Column | None:
+    """The one column that starts with dates. It spares a long log the survey of its other columns."""
+    found = [
+        column
+        for column in table.columns
+        if column not in map(table.find, options.ignore)
+        and any(meaning_of(cell).type is CellType.DATE for cell in column.others[:_CELLS_AS_EVIDENCE])
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def timeline_of(table: Table, profiles: Sequence[ColumnProfile], options: TrainOptions) -> Timeline | None:
+    """Of the rows that have a target."""
+    names = [column.name for column in target_columns(table, options)]
+    inputs = tuple(profile.series for profile in profiles if profile.series and profile.is_input)
+    targets = tuple(profile.series for profile in profiles if profile.series and profile.name in names)
+    if not inputs or not targets:
+        return None
+    dataset = Dataset(inputs, targets, Task.REGRESSION, np.arange(len(targets[0].numbers)))
+    time_names = [profile.name for profile in profiles if profile.is_time]
+    return decide_time(dataset, time_names, replace(options, horizon=None)).value
+
+
 def whole_periods(dates: Floats, period: str) -> range:
     """The numbers of the periods that the dates cover. A gap at either end must be a usual one."""
     days = np.unique(as_days(dates))
@@ -97,7 +196,7 @@ def period_numbers(days: Days, period: str) -> Indices:
     return (numbers - _FIRST_MONDAY) // 7 if period == "week" else numbers
 
 
-def usable_rows(log: Log, checks_years: bool) -> tuple[Mask, Mask]:
+def _usable_rows(log: Log, checks_years: bool) -> tuple[Mask, Mask]:
     """(rows,). Those to sum, and those whose year looks mistyped, which would add years of zeros."""
     has_amount = ~np.isnan([series.numbers for series in log.amounts]).all(axis=0)
     dates = np.where(has_amount, log.dates.numbers, np.nan)
@@ -107,7 +206,7 @@ def usable_rows(log: Log, checks_years: bool) -> tuple[Mask, Mask]:
 
 def totals_of(table: Table, log: Log, period: str, checks_years: bool) -> Totals | None:
     """A row for each series in each whole period, if there is one. Its address is that of its largest row."""
-    is_usable, is_mistyped = usable_rows(log, checks_years)
+    is_usable, is_mistyped = _usable_rows(log, checks_years)
     usable = np.flatnonzero(is_usable)
     periods = whole_periods(log.dates.numbers[usable], period) if len(usable) else range(0)
     numbers = period_numbers(as_days(log.dates.numbers[usable]), period) - periods.start
@@ -129,7 +228,7 @@ def totals_of(table: Table, log: Log, period: str, checks_years: bool) -> Totals
     columns = [column_of(log.dates.name, 0, starts).take(own_periods)]
     for labels in log.labels:
         indices = np.nan_to_num(labels.numbers[examples], nan=-1).astype(int).tolist()
-        choices = (*labels.labels, NO_LABEL)
+        choices = (*labels.labels, _NO_LABEL)
         columns.append(column_of(labels.name, 0, [choices[index] for index in indices]).take(own_series))
     for amounts in log.amounts:
         sums = np.bincount(cells, np.nan_to_num(amounts.numbers[rows]), size)

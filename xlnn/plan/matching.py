@@ -14,7 +14,7 @@ from xlnn.messages import Message, Option, counted, listed
 from xlnn.model import CategoryColumn, Coding, Dataset, InputColumn, Kind, NumberColumn, Series, TargetColumn
 from xlnn.options import TrainOptions
 from xlnn.plan.labels import category_of
-from xlnn.plan.parsing import DATE_ORDERS, LARGEST_NUMBER, ColumnParser
+from xlnn.plan.parsing import DATE_ORDERS, LARGEST_NUMBER, ColumnParser, either
 from xlnn.plan.qualified import Qualifier
 from xlnn.plan.set_aside import with_targets_only
 from xlnn.plan.targets import check_two_class_options
@@ -46,7 +46,7 @@ from xlnn.values import (
     match_key,
 )
 
-_LIKELY_SERIALS = range(10_000, 80_000)
+_POSSIBLE_SERIALS = range(10_000, 80_000)
 _LONG_YEAR = re.compile(r"\d{4}")
 _CENTURY_DAYS = 36_525
 _TARGET_CELLS = (CellType.NUMBER, CellType.DASH, CellType.LOGICAL)
@@ -217,12 +217,9 @@ def _target(table: Table, trained: TargetColumn, coding: Coding) -> Series:
 def _refuse_unusable(parser: ColumnParser, series: Series) -> None:
     if series.unusable is not None and series.unusable.any():
         unit = f" in {parser.unit}" if parser.unit else ""
-        is_dash = parser.where(CellType.DASH)[series.unusable.argmax()]
-        remedy = (
-            Message("Say what it means with ", Option("dash", "zero"), " or ", Option("dash", "blank"), ".")
-            if is_dash
-            else "Correct or clear the cell."
-        )
+        remedy = "Correct or clear the cell."
+        if parser.where(CellType.DASH)[series.unusable.argmax()]:
+            remedy = Message("Say what it means with ", either("dash", "zero", "blank"))
         raise parser.refusal(
             series.unusable, f"but the network needs a {series.kind}{unit} for {series.name}. ", remedy
         )
@@ -230,9 +227,9 @@ def _refuse_unusable(parser: ColumnParser, series: Series) -> None:
 
 def _does_not_fit(series: Series, trained: InputColumn) -> Mask:
     misfits = np.zeros(len(series.numbers), bool) if series.unusable is None else series.unusable
-    return (
-        misfits | (series.indices_in(trained.labels) < 0) if isinstance(trained, CategoryColumn) else misfits
-    )
+    if isinstance(trained, CategoryColumn):
+        return misfits | (series.indices_in(trained.labels) < 0)
+    return misfits
 
 
 def _in_saved_classes(table: Table, series: Series, trained: TargetColumn) -> Series:
@@ -270,7 +267,7 @@ def _amounts(parser: ColumnParser, trained: NumberColumn) -> Floats:
     cell_types = [CellType.NUMBER, CellType.DASH]
     if (trained.low, trained.high) == (0, 1):
         cell_types.append(CellType.LOGICAL)
-    if int(trained.low) in _LIKELY_SERIALS and int(trained.high) in _LIKELY_SERIALS:
+    if int(trained.low) in _POSSIBLE_SERIALS and int(trained.high) in _POSSIBLE_SERIALS:
         cell_types.append(CellType.DATE)
     return parser.amounts(cell_types)
 
@@ -391,8 +388,7 @@ def _with_texts(
     is_stored = column.where([cell_key in number_of for cell_key in keys]) | is_code
     if not is_stored.any():
         return series
-    meant = np.array([*(number_of.get(cell_key or "", math.nan) for cell_key in keys), math.nan])[
-        column.codes
-    ]
+    by_code = [number_of.get(cell_key or "", math.nan) for cell_key in keys]
+    meant = np.append(by_code, math.nan)[column.codes]
     unusable = None if series.unusable is None else series.unusable & ~is_stored
     return replace(series, numbers=np.where(is_stored, meant, series.numbers), unusable=unusable)

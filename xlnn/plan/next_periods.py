@@ -1,6 +1,6 @@
 """The periods to come, by whichever pattern tells the past ones best.
 
-A pattern is a cycle of gaps, such as 4, 4 and 5 weeks, or the places in the calendar that the times keep to,
+A pattern is a cycle of gaps, such as 4, 4 and 5 weeks, or the slots in the calendar that the times keep to,
 such as weekdays from 9 to 17 or each month's last working day.
 """
 
@@ -26,8 +26,8 @@ _MOST_MISSES = 0.4
 _CLEARLY_FEWER = 0.7
 """A pattern must have at most this share of a simpler one's misses."""
 
-_Places = Callable[[Floats], NDArray[Any]]
-"""A whole number for each time's place in the calendar."""
+_Slots = Callable[[Floats], NDArray[Any]]
+"""A whole number for each time's slot in the calendar."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def best_pattern(past: Floats, step: float, is_dated: bool) -> Pattern | None:
         past = np.floor(past) + past[-1] % 1
     best = None
     gaps = _gap_cycles(past)
-    places = _calendar_patterns(past, step) if is_dated else ()
+    slots = _calendar_patterns(past, step) if is_dated else ()
     # The simplest come first. The gaps between months repeat too, but only until a leap year.
-    for pattern in chain(places, gaps) if step > 7 else chain(gaps, places):
+    for pattern in chain(slots, gaps) if step > 7 else chain(gaps, slots):
         if pattern.misses < (_CLEARLY_FEWER * best.misses if best else _MOST_MISSES):
             best = pattern
             if not best.misses:
@@ -82,7 +82,7 @@ def _after_gaps(last: float, seconds: Floats, count: int) -> Floats:
 
 
 def _calendar_patterns(past: Floats, step: float) -> Iterator[Pattern]:
-    """A place belongs to a pattern if the table has most of the times that fall on it."""
+    """A slot belongs to a pattern if the table has most of the times that fall on it."""
     last = past[-1]
     seconds = np.round((last - past) * SECONDS_A_DAY).astype(np.int64)
     tick = 1.0 if step >= 1 else max(1, int(np.gcd.reduce(seconds))) / SECONDS_A_DAY
@@ -92,17 +92,17 @@ def _calendar_patterns(past: Floats, step: float) -> Iterator[Pattern]:
     is_used = np.isin(np.arange(len(ticks)), back)
     if len(back) < 3:
         return
-    for places in _ways_to_place(past, step, tick):
-        found, indices, counts = np.unique(places(ticks), return_inverse=True, return_counts=True)
+    for slots in _ways_to_slot(past, step, tick):
+        found, indices, counts = np.unique(slots(ticks), return_inverse=True, return_counts=True)
         used = np.bincount(indices, is_used)
-        # Each time is judged by the others of its place, or a pattern could learn the past by heart.
+        # Each time is judged by the others of its slot, or a pattern could learn the past by heart.
         is_expected = 2 * (used[indices] - is_used) > counts[indices] - 1
         if len(kept := found[2 * used > counts]):
             misses = np.sum(is_expected != is_used) / len(back)
-            yield Pattern(misses, partial(_on_places, last, tick, step, places, kept))
+            yield Pattern(misses, partial(_on_slots, last, tick, step, slots, kept))
 
 
-def _ways_to_place(past: Floats, step: float, tick: float) -> Iterator[_Places]:
+def _ways_to_slot(past: Floats, step: float, tick: float) -> Iterator[_Slots]:
     def in_cycle(days: int, times: Floats) -> Floats:
         return np.asarray(np.round((times - past[-1]) / tick) % round(days / tick))
 
@@ -114,7 +114,7 @@ def _ways_to_place(past: Floats, step: float, tick: float) -> Iterator[_Places]:
     if step < 7:
         return
     days = day_of_month(past)
-    in_month: list[_Places] = [
+    in_month: list[_Slots] = [
         lambda times: np.where(_is_on(times, days.max()), days.max(), day_of_month(times)),
         partial(_is_on, day=days.max(), roll="backward"),
         partial(_is_on, day=days.min(), roll="forward"),
@@ -122,12 +122,12 @@ def _ways_to_place(past: Floats, step: float, tick: float) -> Iterator[_Places]:
         lambda times: (month(times + 7) != month(times)) * (1 + weekday(times)),
     ]
     for months in dict.fromkeys((max(1, round(step / MONTH_DAYS)), 12)):
-        for places in in_month:
-            yield partial(_in_months, months, places)
+        for slots in in_month:
+            yield partial(_in_months, months, slots)
 
 
-def _in_months(months: int, places: _Places, times: Floats) -> NDArray[Any]:
-    return np.asarray(as_days(times).astype("M8[M]").astype(int) % months + months * places(times))
+def _in_months(months: int, slots: _Slots, times: Floats) -> NDArray[Any]:
+    return np.asarray(as_days(times).astype("M8[M]").astype(int) % months + months * slots(times))
 
 
 def _is_on(times: Floats, day: int, roll: Any = None) -> NDArray[Any]:
@@ -141,15 +141,13 @@ def _day_in(months: NDArray[Any], day: int) -> NDArray[Any]:
     return np.asarray(np.minimum(months.astype("M8[D]") + (day - 1), (months + 1).astype("M8[D]") - 1))
 
 
-def _on_places(
-    last: float, tick: float, step: float, places: _Places, kept: NDArray[Any], count: int
-) -> Floats:
+def _on_slots(last: float, tick: float, step: float, slots: _Slots, kept: NDArray[Any], count: int) -> Floats:
     found: list[float] = []
-    # The last time may have come a little before its usual place, as for a holiday.
+    # The last time may have come a little before its usual slot, as for a holiday.
     start = max(1, int(step / tick / 2))
     while len(found) < count:
         size = min(_MOST_TICKS, 2 * round(count * max(1, step / tick)) + 1)
         ticks = last + tick * np.arange(start, start + size)
-        found += ticks[np.isin(places(ticks), kept)].tolist()
+        found += ticks[np.isin(slots(ticks), kept)].tolist()
         start += size
     return np.array(found[:count])

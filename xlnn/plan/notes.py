@@ -194,8 +194,7 @@ def _bounds(plan: Plan) -> Iterator[str]:
 
 
 def _values(dataset: Dataset) -> Iterator[str]:
-    columns = (*dataset.inputs, *dataset.targets)
-    if measured := [f"{series.name} (in {series.unit})" for series in columns if series.unit]:
+    if measured := [f"{series.name} (in {series.unit})" for series in dataset.columns if series.unit]:
         yield f"Read {listed(measured, most=12)} as numbers."
     if counters := [series.name for series in dataset.inputs if looks_like_a_row_number(series)]:
         yield Message(
@@ -210,12 +209,12 @@ def _values(dataset: Dataset) -> Iterator[str]:
         yield f"Filled blanks with a typical value, and marked them as blank, in {named}."
     if named := _with_blanks(dataset.targets):
         yield f"Rows with a blank in {named} still train the other targets."
-    yield from filter(None, map(_near_twins, columns))
+    yield from filter(None, map(_near_twins, dataset.columns))
 
 
 def _qualified_numbers(dataset: Dataset, table: Table) -> Iterator[str]:
     names = defaultdict(list)
-    for series in (*dataset.inputs, *dataset.targets):
+    for series in dataset.columns:
         column = table.column(series.name)
         if series.kind is Kind.NUMBER and not series.unit and may_be_qualified(column):
             for qualifier in {number.qualifier for number in ColumnParser(table, column).qualified.values()}:
@@ -225,12 +224,8 @@ def _qualified_numbers(dataset: Dataset, table: Table) -> Iterator[str]:
 
 
 def _need_of_totals(plan: Plan) -> Iterator[str]:
-    timeline = plan.timeline
-    if (
-        not timeline
-        or plan.dataset.task is not Task.REGRESSION
-        or not (timeline.is_dated or timeline.per_year)
-    ):
+    timeline = plan.timeline if plan.dataset.task is Task.REGRESSION else None
+    if not timeline or not (timeline.is_dated or timeline.per_year):
         return
     if is_log(timeline):
         period = usual_period(timeline)

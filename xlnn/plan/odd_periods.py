@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from xlnn.arrays import Floats, Indices, Mask, renumber
+from xlnn.arrays import Floats, Indices, Mask, group_means, renumber
 from xlnn.model import YEAR_DAYS, Dataset, Series, Task, features, residuals
 from xlnn.plan.decision import Decision
-from xlnn.plan.timeline import Timeline
+from xlnn.plan.time_readings import FEWEST_PERIODS
+from xlnn.plan.timeline import WEEKS_YEAR, Timeline
 from xlnn.tables import Column, Table
 
-_FEWEST_PERIODS = 8
 _MOST_MISTYPED = 5
 _LEAST_IN_ORDER = 0.9
 _GAP_RATIO = 10
@@ -78,7 +78,7 @@ def mistyped_years(times: Floats, year: float) -> Mask:
     """(rows,). The few times that stand far from all others, or whole years from their neighbours."""
     known = np.flatnonzero(~np.isnan(times))
     found = np.zeros(len(times), bool)
-    if len(np.unique(times[known])) > _FEWEST_PERIODS:
+    if len(np.unique(times[known])) > FEWEST_PERIODS:
         found[known] = _out_of_order(times[known], year) | _out_of_order(-times[known], year)
         known = known[~found[known]]
         found[known] = _far_off(times[known], year)
@@ -105,7 +105,7 @@ def _out_of_order(times: Floats, year: float) -> Mask:
 
 def _far_off(times: Floats, year: float) -> Mask:
     periods, counts = np.unique(times, return_counts=True)
-    most = min(_MOST_MISTYPED, 1 + len(times) // 50, len(periods) - _FEWEST_PERIODS)
+    most = min(_MOST_MISTYPED, 1 + len(times) // 50, len(periods) - FEWEST_PERIODS)
     for early, late in sorted(np.ndindex(max(most, 0) + 1, max(most, 0) + 1), key=sum, reverse=True):
         stop = len(periods) - late
         if not 0 < counts[:early].sum() + counts[stop:].sum() <= most:
@@ -121,7 +121,7 @@ def _far_off(times: Floats, year: float) -> Mask:
 def _zeros_to_come(sizes: Floats) -> int:
     """How many of the last periods hold only zeros, if that run is far longer than any before it."""
     filled = np.flatnonzero(sizes)
-    if len(filled) < _FEWEST_PERIODS:
+    if len(filled) < FEWEST_PERIODS:
         return 0
     run = len(sizes) - 1 - int(filled[-1])
     longest_before = int(np.diff(filled).max()) - 1
@@ -141,7 +141,7 @@ def _is_unfinished(dataset: Dataset, timeline: Timeline, target: Series, rows: I
     periods = renumber(timeline.times[rows])
     amounts = target.numbers[rows]
     lags = _season_lags(timeline, np.unique(timeline.times[rows]))
-    means = np.bincount(periods, amounts) / np.bincount(periods)
+    means = group_means(amounts, periods)
     if not _ends_low(np.log(np.where(means > 0, means, np.nan)), lags):
         return False
     others = [
@@ -153,7 +153,7 @@ def _is_unfinished(dataset: Dataset, timeline: Timeline, target: Series, rows: I
         return True
     periods = renumber(periods[amounts > 0])
     left = residuals(others, np.log(amounts[amounts > 0]))
-    return _ends_low(np.bincount(periods, left) / np.bincount(periods), lags)
+    return _ends_low(group_means(left, periods), lags)
 
 
 def _ends_in_an_old_year(dataset: Dataset, timeline: Timeline) -> bool:
@@ -171,7 +171,7 @@ def _season_lags(timeline: Timeline, times: Floats) -> list[int]:
     """How many periods back the last one's like is: a year, a week or a day before it."""
     cycles = [timeline.season or timeline.per_year]
     if timeline.is_dated:
-        cycles = [YEAR_DAYS if timeline.months else 364, 7, 1]
+        cycles = [YEAR_DAYS if timeline.months else WEEKS_YEAR, 7, 1]
     lags = {
         int(np.count_nonzero(times > times[-1] - cycle + timeline.step / 2))
         for cycle in cycles
@@ -183,7 +183,7 @@ def _season_lags(timeline: Timeline, times: Floats) -> list[int]:
 def _ends_low(logs: Floats, lags: list[int]) -> bool:
     """Whether the last value is low by every simple forecast, and by the best beyond its earlier misses."""
     logs = logs[-_LATEST_PERIODS:]
-    if len(logs) <= _FEWEST_PERIODS or np.isnan(logs[-1]):
+    if len(logs) <= FEWEST_PERIODS or np.isnan(logs[-1]):
         return False
     # Two seasons back as well, as the last season may have had a peak of its own.
     changes = [logs[lag:] - logs[:-lag] for season in lags for lag in (season, 2 * season) if lag < len(logs)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlnn.arrays import Floats, Indices, renumber
 from xlnn.model import YEAR_DAYS, Dataset, Kind, Series, log_like, residuals
-from xlnn.values import as_text
+from xlnn.values import YEARS, as_text
 
 MOST_SLIPS = 10
 """In one column."""
@@ -35,6 +35,12 @@ _LEAST_MISS = math.log(5)
 _HARMFUL_SHARE = 0.02
 """Of the other rows' squared error."""
 _MOST_ROWS_TO_MODEL = 100_000
+_NARROW = 1.5
+"""In a narrow range, the usual values' high end is less than so many times their low end."""
+_YEARS_ASTRAY = 50
+_SAME_SEASON = 0.03
+"""In years."""
+_SHORTEST_CYCLE = 4
 
 
 def missing_codes(dataset: Dataset, columns: Sequence[Series]) -> dict[Series, list[float]]:
@@ -152,8 +158,7 @@ def _divergence(found: Floats, expected: Floats) -> Floats:
 def find_slips(dataset: Dataset, time_names: Collection[str]) -> dict[int, str]:
     """The rows that hold a typing mistake, each with the name of the column that it is in."""
     slips: dict[int, str] = {}
-    columns = (*dataset.inputs, *dataset.targets)
-    amounts = [series for series in columns if series.kind in (Kind.NUMBER, Kind.DATE)]
+    amounts = [series for series in dataset.columns if series.kind in (Kind.NUMBER, Kind.DATE)]
     for series in amounts:
         is_target = series in dataset.targets
         rows = _outside_narrow_range(series)
@@ -238,10 +243,11 @@ def _outside_narrow_range(series: Series) -> list[int]:
     numbers = series.numbers
     low, high = _sample_ends(numbers)
     rows: list[int] = []
-    if 0 < high < 1.5 * low:
+    if 0 < high < _NARROW * low:
         gaps = (2 * high, 2 * low / 3)
-        if series.kind is Kind.DATE or 1900 <= low <= high <= 2100:
-            gaps = (4 * (high - low) + 50 * (365 if series.kind is Kind.DATE else 1),) * 2
+        if series.kind is Kind.DATE or YEARS[0] <= low <= high <= YEARS[-1]:
+            year = 365 if series.kind is Kind.DATE else 1
+            gaps = (4 * (high - low) + _YEARS_ASTRAY * year,) * 2
         for signed, edge, gap in zip((numbers, -numbers), (high, -low), gaps, strict=True):
             if np.nanmax(signed) > edge + gap:
                 rows += _isolated(np.where(numbers == 0, np.nan, signed), gap / 2, len(numbers)).tolist()
@@ -288,13 +294,12 @@ def _is_shared(row: int, suspects: list[int], dataset: Dataset) -> bool:
 def _recurs(row: int, suspects: list[int], dataset: Dataset) -> bool:
     """Whether the row is a seasonal peak: one as odd came whole years away, or they come at even gaps."""
     for series in dataset.inputs:
-        years = (series.numbers[suspects] - series.numbers[row]) / YEAR_DAYS
-        if (
-            series.kind is Kind.DATE
-            and ((np.abs(years) > 0.5) & (np.abs(years - years.round()) < 0.03)).any()
-        ):
-            return True
-        gaps = np.diff(np.unique(series.numbers[suspects]))
-        if series.kind is Kind.NUMBER and len(gaps) > 1 and gaps[0] >= 4 and not np.ptp(gaps):
-            return True
+        if series.kind is Kind.DATE:
+            years = (series.numbers[suspects] - series.numbers[row]) / YEAR_DAYS
+            if ((years.round() != 0) & (np.abs(years - years.round()) < _SAME_SEASON)).any():
+                return True
+        elif series.kind is Kind.NUMBER:
+            gaps = np.diff(np.unique(series.numbers[suspects]))
+            if len(gaps) > 1 and gaps[0] >= _SHORTEST_CYCLE and not np.ptp(gaps):
+                return True
     return False

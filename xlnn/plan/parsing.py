@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Mask
+from xlnn.arrays import Floats, Mask, distinct
 from xlnn.errors import DataError
 from xlnn.messages import Message, Option
-from xlnn.plan.labels import label_in
+from xlnn.plan.labels import FEW_LABELS, label_in
 from xlnn.plan.qualified import Qualified, Qualifier, qualified_numbers
 from xlnn.plan.words import unit_in
 from xlnn.tables import (
@@ -41,7 +41,6 @@ _CODE_OR_ADDRESS = re.compile(r"[0-9]+(?:[A-Z]+|(?: [A-Z][a-z]+\.?){2,})")
 _ENOUGH_WORDS = 200
 _MOST_UNITS = 4
 _MOST_CODES = 5
-_MOST_LABELS = 12
 
 
 class ColumnParser:
@@ -91,8 +90,8 @@ class ColumnParser:
         words = {str(cell): count for cell, meaning, count in rows if meaning.type is CellType.WORD}
         if not words:
             return ""
-        bare = np.unique(self.column.filled([meaning.american for meaning in self._own_meanings]))
-        return _unit_of(self.column.name, words, int(np.count_nonzero(~np.isnan(bare))))
+        bare = distinct(self.column.filled([meaning.american for meaning in self._own_meanings]))
+        return _unit_of(self.column.name, words, len(bare))
 
     @cached_property
     def has_dotted_times(self) -> bool:
@@ -176,6 +175,10 @@ class ColumnParser:
             ]
         )
 
+    def american_amounts(self) -> Floats:
+        """(rows,). With a decimal point and the month first. For a first look, as it refuses nothing."""
+        return self.column.filled([meaning.american for meaning in self.meanings])
+
     def serials(self) -> Floats:
         """(rows,). Dates, and bare numbers as the workbook would show them in a date format."""
         amounts = self.amounts((CellType.NUMBER, CellType.DATE))
@@ -205,13 +208,12 @@ class ColumnParser:
         proven = proven_conventions(self.meanings, cell_type)
         if len(proven) == 1:
             return proven.pop()
-        if not proven and (
-            implied := self.table.conventions.get(cell_type) or self._implied(cell_type, is_ambiguous)
-        ):
-            return implied
-        raise self.refusal(
-            self.column.where(is_ambiguous), _ambiguity(self.meanings[is_ambiguous.index(True)])
-        )
+        if not proven:
+            implied = self.table.conventions.get(cell_type) or self._implied(cell_type, is_ambiguous)
+            if implied:
+                return implied
+        first = self.meanings[is_ambiguous.index(True)]
+        raise self.refusal(self.column.where(is_ambiguous), _ambiguity(first))
 
     def _implied(self, cell_type: CellType, is_ambiguous: list[bool]) -> Convention | None:
         """The convention that is safe to assume where no cell of the table proves one."""
@@ -268,7 +270,7 @@ class ColumnParser:
 def _unit_of(name: str, words: Mapping[str, int], numbers: int) -> str:
     """The commonest unit among a column's words, or empty text if they are labels or codes such as 4WD.
 
-    `words` gives how many rows hold meaning, and `numbers` how many different bare numbers stand among them.
+    `words` gives how many rows hold each, and `numbers` how many different bare numbers stand among them.
     """
     if len(words) > _ENOUGH_WORDS and not any(map(split_unit, islice(words, _ENOUGH_WORDS))):
         return ""
@@ -284,7 +286,7 @@ def _unit_of(name: str, words: Mapping[str, int], numbers: int) -> str:
     look_like_codes = all(_CODE_OR_ADDRESS.fullmatch(word.strip()) for word in units)
     are_codes = look_like_codes and (odd_ones or count <= _MOST_CODES)
     # Such as Studio, 1 bed and 2 beds, or packs of 250 g, 500 g and 1 kg. A slip does not recur.
-    are_labels = len(words) + numbers <= _MOST_LABELS and (min(odd_ones, default=0) > 1 or len(values) > 2)
+    are_labels = len(words) + numbers <= FEW_LABELS and (min(odd_ones, default=0) > 1 or len(values) > 2)
     if count < 2 or are_codes or are_labels:
         return ""
     return Counter(unit for word, unit in units.items() if keys[word] == commonest).most_common(1)[0][0]
@@ -297,22 +299,17 @@ def _in_unit(cell: Cell, unit: str) -> Meaning | None:
 
 def _as_time(cell: Cell) -> Meaning | None:
     days = read_dotted_clock(cell) if isinstance(cell, str) and cell.count(".") > 1 else None
-    return None if days is None else Meaning(CellType.NUMBER, cell_precision(days), cell_precision(days))
+    return None if days is None else Meaning.certain(CellType.NUMBER, cell_precision(days))
+
+
+def either(option: str, first: str, second: str) -> Message:
+    """The end of a sentence that asks for one of an option's two values."""
+    return Message(Option(option, first), " or ", Option(option, second), ".")
 
 
 def _ambiguity(meaning: Meaning) -> str:
     if meaning.type is CellType.DATE:
-        return Message(
-            "in which day and month cannot be told apart. Say which is first with ",
-            Option("dates", "dmy"),
-            " or ",
-            Option("dates", "mdy"),
-            ".",
-        )
-    return Message(
-        f"which could be {meaning.american:.15g} or {meaning.european:.15g}. Say which with ",
-        Option("decimal", "point"),
-        " or ",
-        Option("decimal", "comma"),
-        ".",
-    )
+        problem = "in which day and month cannot be told apart. Say which is first with "
+        return Message(problem, either("dates", "dmy", "mdy"))
+    problem = f"which could be {meaning.american:.15g} or {meaning.european:.15g}. Say which with "
+    return Message(problem, either("decimal", "point", "comma"))

@@ -8,6 +8,7 @@ import warnings
 
 from xlnn.model import Series
 from xlnn.plan import words
+from xlnn.values import mostly
 
 _SAMPLE = 60
 _LEAST_SHARE = 0.6
@@ -31,7 +32,7 @@ def holds_people(series: Series) -> bool:
         label for label in labels if isinstance(label, str) and not (label.islower() and label.isalpha())
     ]
     names = [_words_of(text) for text in texts if _NAME.fullmatch(text)]
-    is_full = 2 * sum(len(name) > 1 or not name[0].isascii() for name in names) > len(names)
+    is_full = mostly(len(name) > 1 or not name[0].isascii() for name in names)
     needed = max(_LEAST_SHARE * len(labels), _FEWEST_FULL_NAMES if is_full else _FEWEST_SINGLE_NAMES)
     if len(names) < needed:
         return False

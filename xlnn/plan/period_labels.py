@@ -11,17 +11,20 @@ from enum import Enum, auto
 import numpy as np
 
 from xlnn.arrays import Floats
+from xlnn.model import PACKED_YEAR
 from xlnn.plan import words
 from xlnn.tables import full_year, month_name_like, month_number
+from xlnn.values import YEARS
 
-YEARS = range(1900, 2101)
-PACKED_YEAR = 100
-"""What a year counts for in a number such as 202401."""
 MOST_PERIODS = 53
 USUAL_PERIODS = (4, 12, 13, 52, 53)
 """In a year."""
+LIKELY_SERIALS = range(29_221, 54_789)
+"""1980 to 2049. Such numbers may be dates that have lost their format."""
+TOKEN = re.compile(r"([0-9]+|[^\W\d_]+)")
+"""A number or a word."""
 
-_TOKEN = re.compile(r"([0-9]+|[^\W\d_]+)")
+
 _MOST_TOKENS = 13
 _LONGEST_NUMBER = 6
 
@@ -80,7 +83,7 @@ def label_patterns(labels: Sequence[str]) -> Iterator[LabelPattern]:
     """Each way to read the labels. 20-11 could have its year first or last."""
     split = []
     for label in labels:
-        split.append(_TOKEN.split(label.strip()))
+        split.append(TOKEN.split(label.strip()))
         if len(split[-1]) != len(split[0]) or len(split[0]) > _MOST_TOKENS:
             return
     tokens = list(zip(*split, strict=True))

@@ -136,9 +136,8 @@ class Plan:
 
     def row_digest(self, split: Split) -> str:
         """What a network that is fitted on this split has seen, an earlier training included."""
-        if self.saved_digest is not None and not recognise(
-            self.saved_digest, self.dataset, self.holdout.value
-        ):
+        digest = self.saved_digest
+        if digest is not None and not recognise(digest, self.dataset, self.holdout.value):
             return UNKNOWN_ROWS
         return row_digest(self.dataset, split)
 

@@ -14,8 +14,6 @@ from xlnn.plan import clean_numbers, notes
 from xlnn.plan.bounds import decide_bounds
 from xlnn.plan.decision import Decision
 from xlnn.plan.directions import decide_directions
-from xlnn.plan.kinds import refuse_stray_words
-from xlnn.plan.labels import with_spellings
 from xlnn.plan.matching import check_same_columns, read_dataset, read_to_resume
 from xlnn.plan.odd_periods import Oddity
 from xlnn.plan.parsing import ColumnParser
@@ -30,30 +28,27 @@ from xlnn.plan.roles import (
     survey_rows,
     target_columns,
 )
+from xlnn.plan.series import refuse_stray_words
 from xlnn.plan.set_aside import (
     SetAside,
     ending_zeros,
     settle_duplicates,
+    unmistakable_codes,
+    without_codes,
     without_missing_codes,
     without_odd_periods,
     without_slips,
-    without_unmistakable_codes,
 )
+from xlnn.plan.spellings import with_coming_spellings, with_period_texts, with_spellings
 from xlnn.plan.splits import HeldOutRows, Holdout
 from xlnn.plan.targets import decide_task
-from xlnn.plan.time_columns import (
-    counts_demand,
-    decide_time,
-    holds_times,
-    with_coming_spellings,
-    with_period_texts,
-)
+from xlnn.plan.time_columns import counts_demand, decide_time, holds_times
 from xlnn.plan.timeline import Timeline
 from xlnn.tables import Table
 
-LONGEST_NAME = 96
-MOST_CODED_INPUTS = 10_000
-MOST_CODED_CELLS = 500_000_000
+_LONGEST_NAME = 96
+_MOST_CODED_INPUTS = 10_000
+_MOST_CODED_CELLS = 500_000_000
 
 
 def make_plan(table: Table, options: TrainOptions) -> Plan:
@@ -105,10 +100,8 @@ def plan_afresh(table: Table, coding: Coding, options: TrainOptions) -> Plan:
     reshaped = reshape(table, options, coding)
     names = [reshaped.table.column(name).name for name in coding.input_names]
     amounts = [column.name for column in coding.number_columns.values()]
-    plan = _new_plan(
-        replace(reshaped, options=replace(reshaped.options, input=tuple(names), amount=tuple(amounts))),
-        order=names,
-    )
+    roles = replace(reshaped.options, input=tuple(names), amount=tuple(amounts))
+    plan = _new_plan(replace(reshaped, options=roles), order=names)
     return replace(plan, options=options, location=table.location, notes=(*plan.notes, notes.TRAINED_AFRESH))
 
 
@@ -118,7 +111,7 @@ def plan_to_resume(table: Table, coding: Coding, digest: str, options: TrainOpti
     reshaped = reshape(table, options, coding)
     table = reshaped.table
     dataset, unknown_rows = read_to_resume(table, coding, options)
-    used = table.take(np.searchsorted(table.row_numbers, dataset.row_numbers))
+    used = table.take(table.rows_numbered(dataset.row_numbers))
     time = None if coding.time_columns else NONE
     roles = replace(
         options,
@@ -145,7 +138,7 @@ def plan_to_resume(table: Table, coding: Coding, digest: str, options: TrainOpti
 def rows_to_score(table: Table, coding: Coding, options: TrainOptions) -> tuple[Dataset, list[str]]:
     """The rows with known answers, and notes on the others. A code for missing is no answer."""
     answered = read_dataset(table, coding)
-    dataset, codes = without_unmistakable_codes(answered, options)
+    dataset, codes = without_codes(answered, unmistakable_codes(answered, options))
     set_aside = SetAside(len(table) - len(answered), codes)
     return dataset, [*table.notes, *notes.for_scoring(set_aside, ending_zeros(dataset, coding))]
 
@@ -231,7 +224,7 @@ def _decide_holdout(
     if timeline and column.name == dataset.inputs[timeline.index].name:
         holdout = Holdout(HeldOutRows.FUTURE, replace(column, numbers=timeline.times))
     else:
-        column = column.take(np.searchsorted(table.row_numbers, dataset.row_numbers))
+        column = column.take(table.rows_numbered(dataset.row_numbers))
         holdout = Holdout(HeldOutRows.LATEST if holds_times(column) else HeldOutRows.NEW_GROUPS, column)
     return Decision(holdout, evidence, "holdout_by")
 
@@ -251,10 +244,10 @@ def _input_series(profile: ColumnProfile, table: Table) -> Series:
 
 def _check_name(table: Table, name: str) -> None:
     table.check_named_once(table.column(name))
-    if len(name) > LONGEST_NAME:
+    if len(name) > _LONGEST_NAME:
         raise DataError(
             f"{table.header_address(table.column(name))} holds a name of "
-            f"{len(name):,} characters, but the limit is {LONGEST_NAME}. Shorten it."
+            f"{len(name):,} characters, but the limit is {_LONGEST_NAME}. Shorten it."
         )
 
 
@@ -266,11 +259,11 @@ def _check_coded_size(dataset: Dataset) -> None:
 
     rows = len(dataset)
     width = sum(max(1, flags(series)) + bool(series.blanks) for series in dataset.inputs)
-    if width > MOST_CODED_INPUTS or rows * width > MOST_CODED_CELLS:
+    if width > _MOST_CODED_INPUTS or rows * width > _MOST_CODED_CELLS:
         widest = max(dataset.inputs, key=flags)
         raise DataError(
             f"With one input for each label, {rows:,} rows have {width:,} coded inputs. The limits are "
-            f"{MOST_CODED_INPUTS:,} coded inputs and {MOST_CODED_CELLS:,} coded cells. {widest.name} has "
+            f"{_MOST_CODED_INPUTS:,} coded inputs and {_MOST_CODED_CELLS:,} coded cells. {widest.name} has "
             f"{len(widest.labels):,} labels: group them, or leave it out with ",
             Option("ignore"),
             ".",

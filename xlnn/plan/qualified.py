@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnn.arrays import Floats
+from xlnn.arrays import Floats, distinct
 from xlnn.plan.words import unit_in
-from xlnn.tables import CellType, Column, Meaning, may_multiply, meaning_of, split_unit
-from xlnn.values import cell_precision
+from xlnn.tables import CellType, Column, Meaning, may_multiply, meaning_of, rough_amounts, split_unit
+from xlnn.values import cell_precision, has_digits
 
 _FLAGGED = re.compile(r"(.*\d%?)(?: [pebrfu]{1,2}| ?(?:\([a-zA-Z]\)|\[[a-zA-Z]\]|[*†‡]{1,3}))")
 _BEYOND_LIMIT = re.compile(r"([<≤>≥])=? ?(.+)")
@@ -50,16 +50,14 @@ def qualified_numbers(
         if meaning.type is CellType.WORD and isinstance(cell, str):
             if number := _qualified(cell.strip()):
                 found[index] = number
-            elif any(map(str.isdigit, cell)):  # 12A beside 12B shows both to be codes
+            elif has_digits(cell):  # 12A beside 12B shows both to be codes
                 other_words += 1
         if allowed is None and other_words > max(_FEW, len(found)):
             return {}
     if found and allowed is None:
-        bare = column.filled([np.fmax(meaning.american, meaning.european) for meaning in meanings])
-        is_labels = 2 * other_words > len(found)
-        allowed = (
-            () if is_labels else _likely(column.name, np.unique(bare[~np.isnan(bare)]), [*found.values()])
-        )
+        if 2 * other_words > len(found):  # they are labels
+            return {}
+        allowed = _likely(column.name, distinct(rough_amounts(column, meanings)), [*found.values()])
     return {index: number for index, number in found.items() if number.qualifier in (allowed or ())}
 
 

@@ -73,7 +73,7 @@ def _is_rare(series: Series, subjects: Series | None) -> Mask:
     needed = float(FEWEST_ROWS_FOR_EFFECT)
     is_small = len(holders) <= MANY_LABELS or _is_trial(series, holders) or people.max() < _FEW_SUBJECTS
     if is_small and not _is_sparse(series):  # in an experiment, every label has few rows
-        usual = np.median(holders[series.observed.astype(np.intp)])
+        usual = np.nanmedian(series.by_label(holders))
         needed = float(np.clip(usual / 2, 1 if len(people) < _TINY_TABLE else 2, needed))
     is_rare: Mask = (holders < needed) | np.array(list(map(has_email, series.labels)))
     return is_rare

@@ -10,25 +10,28 @@ import numpy as np
 
 from xlnn.errors import DataError, OptionError, XlnnError
 from xlnn.messages import Message, Option, counted, listed
-from xlnn.model import Coding, Dataset, Kind, Series, Task, as_days, first_day
+from xlnn.model import Coding, Kind, as_days
 from xlnn.option_types import NONE, names
 from xlnn.options import PERIODS, TrainOptions
 from xlnn.plan.across import VALUE, Across, find_across, summaries_of, unpivoted
 from xlnn.plan.decision import AS_ASKED, Decision
-from xlnn.plan.kinds import kind_of, labelled_series, series_of
-from xlnn.plan.logs import Log, absent_days, is_log, period_numbers, totals_of, whole_periods
+from xlnn.plan.logs import (
+    absent_days,
+    is_log,
+    period_numbers,
+    read_log,
+    timeline_of,
+    totals_of,
+    whole_periods,
+)
 from xlnn.plan.odd_periods import Oddity, OddRows, odd_rows
 from xlnn.plan.parsing import ColumnParser
-from xlnn.plan.roles import ColumnProfile, rows_with_targets, survey, target_columns
-from xlnn.plan.set_aside import without_unmistakable_codes
+from xlnn.plan.roles import ColumnProfile, survey, target_columns
 from xlnn.plan.subtotals import without_subtotals
-from xlnn.plan.time_columns import decide_time
 from xlnn.plan.time_readings import FEWEST_PERIODS
-from xlnn.plan.timeline import Timeline
-from xlnn.tables import CellType, Column, Table, meaning_of
+from xlnn.tables import CellType, Column, Table
 from xlnn.values import match_key
 
-_CELLS_AS_EVIDENCE = 5
 _ALIKE = 0.85
 _FEWEST_TO_MENTION = 4
 _MOST_OFFERED_LABELS = 50
@@ -91,28 +94,33 @@ def layout_choices(
 
     `profiles` are those of the table's own columns, if they are at hand.
     """
-    plain = replace(options, total=None, by=())
     if across := find_across(table):
-        last = across.columns[-1].name
-        later = _has_later_target(table, across, summaries_of(table, across))
-        last = target_columns(table, TrainOptions())[0].name if later else last
-        measure = _measure(table, plain) or (across.measure or VALUE,)
-        return {
-            f"one row for each {across.name.lower()}": replace(_without_roles(plain), target=measure),
-            f"{last} from the other columns": replace(_without_roles(plain), target=(last,)),
-        }
+        return _choices_across(table, across, options)
+    return _choices_of_totals(table, options, profiles)
+
+
+def _choices_across(table: Table, across: Across, options: TrainOptions) -> dict[str, TrainOptions]:
+    last = across.columns[-1].name
+    if _has_later_target(table, across, summaries_of(table, across)):
+        last = target_columns(table, TrainOptions())[0].name
+    new_names = tuple(name for name in options.target if not table.find(name))
+    measure = new_names or (across.measure or VALUE,)
+    return {
+        f"one row for each {across.name.lower()}": replace(_without_roles(options), target=measure),
+        f"{last} from the other columns": replace(_without_roles(options), target=(last,)),
+    }
+
+
+def _choices_of_totals(
+    table: Table, options: TrainOptions, profiles: Sequence[ColumnProfile]
+) -> dict[str, TrainOptions]:
+    plain = replace(options, total=None, by=())
     profiles = profiles or survey(table, plain)
-    timeline = _timeline(table, profiles, plain)
-    targets = [
-        profile
-        for profile in profiles
-        if profile.name in {column.name for column in target_columns(table, plain)}
-    ]
-    if (
-        not timeline
-        or not timeline.is_dated
-        or any(profile.kind.value is not Kind.NUMBER for profile in targets)
-    ):
+    timeline = timeline_of(table, profiles, plain)
+    target_names = {column.name for column in target_columns(table, plain)}
+    targets = [profile for profile in profiles if profile.name in target_names]
+    are_amounts = all(profile.kind.value is Kind.NUMBER for profile in targets)
+    if not (timeline and timeline.is_dated and are_amounts):
         return {}
     if not (options.total or is_log(timeline) or absent_days(timeline)):
         return {}
@@ -126,17 +134,13 @@ def layout_choices(
     for period in PERIODS:
         if len(whole_periods(timeline.times[~np.isnan(timeline.times)], period)) >= FEWEST_PERIODS:
             for by in ((), *labels[:_MOST_OFFERED_COLUMNS], options.by):
-                words = total_in_words(target, period, by)
+                words = _total_in_words(target, period, by)
                 choices[words] = replace(_without_roles(plain), target=target, total=period, by=by)
     return choices if len(choices) > 1 else {}
 
 
-def total_in_words(targets: Sequence[str], period: str, by: Sequence[str]) -> str:
+def _total_in_words(targets: Sequence[str], period: str, by: Sequence[str]) -> str:
     return f"total {listed(targets)} by {period}" + (f", for each {listed(by)}" if by else "")
-
-
-def _measure(table: Table, options: TrainOptions) -> tuple[str, ...]:
-    return tuple(name for name in options.target if not table.find(name))
 
 
 def _column_options() -> list[str]:
@@ -223,11 +227,9 @@ def _unpivoting_in_words(
     if advises and not (across.has_years or across.years_down):
         yield " For a forecast, add the year to each of those headers."
     if advises:
-        yield from (
-            f" To learn {last} from the other columns instead, choose it with ",
-            Option("target", last),
-            ".",
-        )
+        yield f" To learn {last} from the other columns instead, choose it with "
+        yield Option("target", last)
+        yield "."
 
 
 def _has_later_target(table: Table, across: Across, passed_over: Sequence[Column]) -> bool:
@@ -244,7 +246,7 @@ def _has_later_target(table: Table, across: Across, passed_over: Sequence[Column
 def _with_totals(reshaped: Reshaped, period: str, saved: Coding | None) -> Reshaped:
     table = reshaped.table
     options = reshaped.options
-    log = _read_log(table, options, saved)
+    log = read_log(table, options, saved)
     totals = totals_of(table, log, period, checks_years=options.outliers == "omit")
     if totals is None or (totals.periods < FEWEST_PERIODS and not saved):
         covered = counted(totals.periods if totals else 0, f"whole {period}")
@@ -269,7 +271,7 @@ def _with_totals(reshaped: Reshaped, period: str, saved: Coding | None) -> Resha
         set_aside += (odd_rows(table, table.row_numbers[totals.mistyped], dates, Oddity.MISTYPED_YEAR),)
     unusable = len(table) - totals.summed - totals.in_partial_periods - len(totals.mistyped)
     notes = [
-        f"Summed {counted(totals.summed, 'row')} to the {total_in_words(targets, period, by)}. "
+        f"Summed {counted(totals.summed, 'row')} to the {_total_in_words(targets, period, by)}. "
         f"A {period} with no row counts as 0.",
         *_rows_not_summed(totals.in_partial_periods, unusable, period),
     ]
@@ -290,7 +292,7 @@ def _rows_not_summed(partial: int, unusable: int, period: str) -> Iterator[str]:
 def _has_rows_to_sum(reshaped: Reshaped, period: str, coding: Coding) -> bool:
     """Whether the table has amounts, and dates that are not one for each period of each series."""
     try:
-        log = _read_log(reshaped.table, reshaped.options, coding)
+        log = read_log(reshaped.table, reshaped.options, coding)
     except XlnnError:  # it is no such log, and predicting says what is wrong with each row
         return False
     is_known = ~np.isnan(log.dates.numbers + log.amounts[0].numbers)
@@ -299,112 +301,3 @@ def _has_rows_to_sum(reshaped: Reshaped, period: str, coding: Coding) -> bool:
         [numbers, *(np.nan_to_num(series.numbers[is_known], nan=-1) for series in log.labels)]
     )
     return len(np.unique(cells, axis=0)) < len(cells)
-
-
-def _read_log(table: Table, options: TrainOptions, saved: Coding | None) -> Log:
-    options = replace(options, target=options.target or _last_amounts(table, options))
-    parsers = [ColumnParser(table, column) for column in target_columns(table, options)]
-    labels = [ColumnParser(table, column) for column in dict.fromkeys(map(table.column, options.by))]
-    for parser in (*parsers, *labels):
-        table.check_named_once(parser.column)
-    for parser in parsers:
-        if kind_of(parser) is not Kind.NUMBER and kind_of(parser) is not Kind.LOGICAL:
-            raise OptionError(
-                Option("total"),
-                f" sums the target, but {parser.column.name} holds no amounts. Name those with ",
-                Option("target"),
-                ".",
-            )
-    amounts = tuple(series_of(parser, kind_of(parser)) for parser in parsers)
-    dates = _dates(table, options, saved)
-    used = {dates.name, *(parser.column.name for parser in parsers)}
-    if both := [parser.column.name for parser in labels if parser.column.name in used]:
-        raise OptionError(
-            Option("by"), f" takes a column of labels, but {both[0]} is the time or the target."
-        )
-    return Log(
-        dates, [labelled_series(parser) for parser in labels], _without_codes(amounts, dates, table, options)
-    )
-
-
-def _last_amounts(table: Table, options: TrainOptions) -> tuple[str, ...]:
-    """A log often ends with a status or a remark, which nobody would sum."""
-    spoken_for = {*map(table.find, (*options.ignore, *options.by)), table.find(options.time or "")}
-    for column in reversed(table.columns):
-        parser = ColumnParser(table, column)
-        if (
-            column.name
-            and column not in spoken_for
-            and kind_of(parser) is Kind.NUMBER
-            and parser.count(CellType.NUMBER)
-        ):
-            return (column.name,)
-    return ()
-
-
-def _without_codes(
-    amounts: Sequence[Series], dates: Series, table: Table, options: TrainOptions
-) -> list[Series]:
-    """A code such as -999 must not be added to a total."""
-    dataset = Dataset((dates,), tuple(amounts), Task.REGRESSION, table.row_numbers)
-    _, decisions = without_unmistakable_codes(dataset, options)
-    codes = {decision.value.column: decision.value.codes for decision in decisions}
-    return [
-        replace(
-            series,
-            numbers=np.where(np.isin(series.numbers, codes.get(series.name, [])), np.nan, series.numbers),
-        )
-        for series in amounts
-    ]
-
-
-def _dates(table: Table, options: TrainOptions, saved: Coding | None) -> Series:
-    """The table's time as dates, under the name that the totals' own will have."""
-    name = next((column.name for column in saved.time_columns.values()), "") if saved else options.time
-    column = table.find(name) if name else _only_dates(table, options)
-    if column and kind_of(parser := ColumnParser(table, column)) is Kind.DATE:
-        return series_of(parser, Kind.DATE)
-    roles = TrainOptions(options.target, ignore=tuple(filter(table.find, options.ignore)), time=options.time)
-    profiles = survey(table, roles)
-    timeline = _timeline(table, profiles, roles)
-    times = [profile for profile in profiles if profile.is_time]
-    if timeline is None or not (timeline.is_dated or timeline.per_year in (4, 12)):
-        for profile in profiles:
-            if profile.kind.value is Kind.DATE and profile.problem:
-                raise DataError(profile.problem)
-        raise OptionError(
-            Option("total"),
-            " needs a column of dates, but none was found. Name it with ",
-            Option("time"),
-            ".",
-        )
-    days = np.full(len(table), np.nan)
-    rows = np.searchsorted(table.row_numbers, rows_with_targets(table, roles).row_numbers)
-    days[rows] = timeline.times
-    if not timeline.is_dated:
-        days = np.asarray(first_day((days - 1) * 12 / timeline.per_year))
-    own_name = times[0].name if len(times) == 1 else "Date"
-    return Series(name if saved and name else own_name, Kind.DATE, days)
-
-
-def _only_dates(table: Table, options: TrainOptions) -> Column | None:
-    """The one column that starts with dates. It spares a long log the survey of its other columns."""
-    found = [
-        column
-        for column in table.columns
-        if column not in map(table.find, options.ignore)
-        and any(meaning_of(cell).type is CellType.DATE for cell in column.others[:_CELLS_AS_EVIDENCE])
-    ]
-    return found[0] if len(found) == 1 else None
-
-
-def _timeline(table: Table, profiles: Sequence[ColumnProfile], options: TrainOptions) -> Timeline | None:
-    """Of the rows that have a target."""
-    names = [column.name for column in target_columns(table, options)]
-    inputs = tuple(profile.series for profile in profiles if profile.series and profile.is_input)
-    targets = tuple(profile.series for profile in profiles if profile.series and profile.name in names)
-    if not inputs or not targets:
-        return None
-    dataset = Dataset(inputs, targets, Task.REGRESSION, np.arange(len(targets[0].numbers)))
-    time_names = [profile.name for profile in profiles if profile.is_time]
-    return decide_time(dataset, time_names, replace(options, horizon=None)).value

@@ -14,11 +14,12 @@ from xlnn.model import Kind, Series
 from xlnn.options import TrainOptions
 from xlnn.plan import words
 from xlnn.plan.decision import AS_ASKED, Decision
-from xlnn.plan.kinds import kind_of, labelled_series, series_of, target_parser
+from xlnn.plan.kinds import kind_of
 from xlnn.plan.labels import as_category
 from xlnn.plan.parsing import ColumnParser
 from xlnn.plan.people import holds_people
 from xlnn.plan.rare_labels import has_only_rare_labels
+from xlnn.plan.series import labelled_series, series_of, target_parser
 from xlnn.plan.set_aside import with_targets_only
 from xlnn.plan.subjects import (
     FEWEST_SUBJECTS,
@@ -33,6 +34,7 @@ from xlnn.plan.time_columns import numbered_series, repeating_the_time, time_col
 from xlnn.plan.timeline import series_keys
 from xlnn.plan.unsuitable import Exclusion, prediction_columns, side_columns, why_unsuitable
 from xlnn.tables import CellType, Column, Table
+from xlnn.values import has_digits
 
 
 class Role(StrEnum):
@@ -45,6 +47,7 @@ class Role(StrEnum):
 
 _FEWEST_ROWS_FOR_STRUCTURE = 5
 _SAMPLE_ROWS = 20_000
+_MOST_DATES_A_RECORD = 1.05
 _USABLE = Decision(Role.INPUT, "nothing speaks against it", "ignore")
 
 
@@ -191,7 +194,7 @@ def default_holdout(profiles: Collection[ColumnProfile]) -> Series | None:
     if not subject:
         return time
     pairs = renumber(subject.numbers, *(series.numbers for series in columns))
-    is_dated_once = pairs.max() + 1 <= 1.05 * len(np.unique(subject.numbers))
+    is_dated_once = pairs.max() + 1 <= _MOST_DATES_A_RECORD * len(np.unique(subject.numbers))
     return time if is_dated_once else subject
 
 
@@ -239,7 +242,7 @@ def _examine(parser: ColumnParser, is_category: bool) -> ColumnProfile:
 def _has_lettered_ids(parser: ColumnParser) -> bool:
     """Such as 14, 15 and 15A, where 15A is no stray word."""
     texts = parser.texts(CellType.WORD) if words.ID.spell(parser.column.name) else []
-    return bool(texts) and all(any(map(str.isdigit, text)) for text in texts)
+    return bool(texts) and all(map(has_digits, texts))
 
 
 def _judged(profile: ColumnProfile, whole: Table) -> ColumnProfile:
@@ -350,18 +353,15 @@ def _with_time(profiles: list[ColumnProfile], options: TrainOptions, asked: _Ask
     categories = []
     left_out = []
     for profile in profiles:
-        if profile.name in asked.directed and not options.time:  # a season would go both ways
+        is_one_way = profile.name in asked.directed and not options.time  # a season would go both ways
+        if not profile.series or is_one_way:
             continue
-        if profile.series and profile.name in asked.categories:
+        if profile.name in asked.categories:
             if profile.is_input:
                 categories.append(profile.series)
-        elif profile.series and profile.is_input:
+        elif profile.is_input:
             inputs.append(profile.series)
-        elif (
-            profile.series
-            and profile.exclusion
-            and profile.exclusion in (profile.unsuitable, Exclusion.GROUPS)
-        ):
+        elif profile.exclusion and profile.exclusion in (profile.unsuitable, Exclusion.GROUPS):
             left_out.append(profile.series)
     targets = [profile.series for profile in profiles if profile.series and profile.role.value is Role.TARGET]
     columns = time_columns([*inputs, *categories], left_out, options, targets)

@@ -29,7 +29,7 @@ class SeenRows(NamedTuple):
 
 def row_digest(dataset: Dataset, split: Split) -> str:
     cuts = ("/".join(map(str, astuple(cut))) for cut in split.cuts)
-    return " ".join(["rows", *cuts, _digest(hash_rows(dataset.inputs + dataset.targets)[split.train])])
+    return " ".join(["rows", *cuts, _digest(hash_rows(dataset.columns)[split.train])])
 
 
 def recognise(text: str, dataset: Dataset, holdout: Holdout) -> SeenRows | None:
@@ -42,7 +42,7 @@ def recognise(text: str, dataset: Dataset, holdout: Holdout) -> SeenRows | None:
     earlier_rows = sum(cut.rows for cut in cuts)
     if not 0 < earlier_rows <= len(dataset):
         return None
-    hashes = hash_rows(dataset.inputs + dataset.targets)
+    hashes = hash_rows(dataset.columns)
     for shift in (0, earlier_rows):
         order = np.roll(dataset.every_row, shift)
         *runs, added = np.split(order, np.cumsum([cut.rows for cut in cuts]))

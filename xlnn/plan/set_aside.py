@@ -78,40 +78,34 @@ def with_targets_only(table: Table, blanks: Sequence[Mask], names: Sequence[str]
 def without_missing_codes(
     dataset: Dataset, options: TrainOptions, in_inputs: bool = True, in_targets: bool = True
 ) -> tuple[Dataset, tuple[Decision[MissingCodes], ...]]:
-    """The dataset with its codes for missing as blanks, and without the rows that then have no target."""
+    """As `without_codes`, for all the codes for missing that are found."""
     if not _omits_outliers(options):
         return dataset, ()
     codes = missing_codes(
         dataset, [*(dataset.inputs if in_inputs else ()), *(dataset.targets if in_targets else ())]
     )
-    return _without_codes(dataset, codes)
+    return without_codes(dataset, codes)
 
 
-def without_unmistakable_codes(
-    dataset: Dataset, options: TrainOptions
-) -> tuple[Dataset, tuple[Decision[MissingCodes], ...]]:
-    """For scoring, which must hide no row on a guess: only a target such as -999 is no answer."""
+def unmistakable_codes(dataset: Dataset, options: TrainOptions) -> dict[Series, list[float]]:
+    """For scores and totals, which must hide no row on a guess: only a target such as -999 is no answer."""
     codes = missing_codes(dataset, dataset.targets if _omits_outliers(options) else ())
-    return _without_codes(
-        dataset, {series: list(filter(is_unmistakable, found)) for series, found in codes.items()}
-    )
+    return {series: list(filter(is_unmistakable, found)) for series, found in codes.items()}
 
 
-def _without_codes(
+def without_codes(
     dataset: Dataset, codes: Mapping[Series, list[float]]
 ) -> tuple[Dataset, tuple[Decision[MissingCodes], ...]]:
+    """The dataset with these codes as blanks, and without the rows that then have no target."""
     decisions = []
 
     def blanked(series: Series) -> Series:
         found = codes.get(series)
         if not found:
             return series
-        is_code = np.isin(series.numbers, found)
-        value = MissingCodes(series.name, found, int(is_code.sum()))
+        value = MissingCodes(series.name, found, int(np.isin(series.numbers, found).sum()))
         decisions.append(Decision(value, "it is a code far from the other values", "outliers"))
-        return replace(
-            series, numbers=np.where(is_code, np.nan, series.numbers), missing=(*series.missing, *found)
-        )
+        return series.without(found)
 
     dataset = replace(
         dataset, inputs=tuple(map(blanked, dataset.inputs)), targets=tuple(map(blanked, dataset.targets))
@@ -157,7 +151,7 @@ def ending_zeros(dataset: Dataset, coding: Coding) -> int:
 
 
 def settle_duplicates(dataset: Dataset, options: TrainOptions) -> tuple[Dataset, Decision[Duplicates] | None]:
-    hashes = hash_rows([*dataset.inputs, *dataset.targets, *filter(None, [dataset.subjects])])
+    hashes = hash_rows([*dataset.columns, *filter(None, [dataset.subjects])])
     count = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
     if not count:
         return dataset, None

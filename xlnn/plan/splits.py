@@ -84,7 +84,7 @@ class Splitter:
         if holdout.column and holdout.rows.are_later:
             self.groups = renumber(np.nan_to_num(holdout.column.numbers, nan=-np.inf))
         elif holdout.column:
-            whole_rows = renumber(hash_rows(dataset.inputs + dataset.targets))
+            whole_rows = renumber(hash_rows(dataset.columns))
             self.groups = self._twins = _joined(holdout.column.groups(), whole_rows)
 
     def whole(self) -> Split:

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, at_most, count_distinct, first_rows, renumber
+from xlnn.arrays import Floats, Indices, at_most, first_rows, group_means, renumber
 from xlnn.model import FEWEST_ROWS_FOR_EFFECT, Kind, Series, residuals
 from xlnn.plan import words
-from xlnn.plan.calendar import beats_chance
+from xlnn.plan.anova import beats_chance, effect_variance, groups_differ, roughness
 from xlnn.plan.labels import FEW_LABELS, MANY_LABELS, holds_emails, holds_sentences
 
 _MANY_ROWS = 15
@@ -72,8 +72,7 @@ class Structure:
 
     def matters(self, series: Series) -> bool:
         """Whether its labels explain more than chance would of what the other inputs leave."""
-        values, groups = self._left_for(series)
-        return _have_effects(values, groups)
+        return groups_differ(*self._left_for(series))
 
     def holds_codes(self, series: Series) -> bool:
         """Whether whole numbers stand in no order, as those of stores or patients do.
@@ -89,17 +88,16 @@ class Structure:
             of_each_value = attribute.groups()[is_known][first_rows(groups)]
             if np.mean(np.diff(of_each_value) ** 2) > _ROUGH * 2 * of_each_value.var():
                 return True
-        if not _have_effects(self._unexplained[is_known], groups):  # this rules most columns out quickly
+        if not groups_differ(self._unexplained[is_known], groups):  # this rules most columns out quickly
             return False
         left, groups = self._left_for(series)
-        return (
-            _own_variance(left, groups) > _LEAST_OWN_EFFECT * left.var() and _roughness(left, groups) > _ROUGH
-        )
+        has_own_effects = effect_variance(left, groups) > _LEAST_OWN_EFFECT * left.var()
+        return has_own_effects and roughness(left, groups) > _ROUGH
 
     def follows(self, series: Series) -> bool:
         """Whether the target rises or falls with the numbers, as it would with a count."""
         left, groups = self._left_for(series)
-        means = np.bincount(groups, left) / np.bincount(groups)
+        means = group_means(left, groups)
         if len(means) < 4 or not np.ptp(means):
             return False
         explained = np.corrcoef(means, np.arange(len(means)))[0, 1] ** 2
@@ -139,11 +137,9 @@ def why_codes(series: Series, structure: Structure) -> str | None:
         or (words.PERSON.spell(series.name) and len(values) >= FEWEST_SUBJECTS)
         or (words.RECORD.spell(series.name) and _run_like_codes(series))  # an Invoice may be an amount
     )
-    return (
-        "it is named for a thing, and the target does not follow it"
-        if is_named and not structure.follows(series)
-        else None
-    )
+    if is_named and not structure.follows(series):
+        return "it is named for a thing, and the target does not follow it"
+    return None
 
 
 def _run_like_codes(series: Series) -> bool:
@@ -157,7 +153,9 @@ def _run_like_codes(series: Series) -> bool:
         return False
     low, high = values[[0, -1]]
     is_run = 2 * len(values) > high - low and (0 < low <= high / 10 or low >= 100)
-    return bool(is_run or low >= max(1000, 0.8 * high) or (np.diff(numbers) >= 0).all())
+    is_narrow_band = low >= max(1000, 0.8 * high)
+    is_sorted = (np.diff(numbers) >= 0).all()
+    return bool(is_run or is_narrow_band or is_sorted)
 
 
 def is_subject(series: Series, structure: Structure) -> bool:
@@ -167,7 +165,7 @@ def is_subject(series: Series, structure: Structure) -> bool:
         return False
     if holds_emails(series):
         return True
-    if usual_rows(series) >= _MANY_ROWS or len(counts) < FEWEST_SUBJECTS or holds_sentences(series):
+    if _usual_rows(series) >= _MANY_ROWS or len(counts) < FEWEST_SUBJECTS or holds_sentences(series):
         return False
     if names_subjects(series) and (len(counts) > FEW_LABELS or words.ID.spell(series.name)):
         return True
@@ -179,12 +177,12 @@ def is_subject(series: Series, structure: Structure) -> bool:
 
 def are_rare(series: Series) -> bool:
     """Whether the labels are many, and most rows' own has too few rows to be stored."""
-    return len(series.labels) > MANY_LABELS and usual_rows(series) < FEWEST_ROWS_FOR_EFFECT
+    return len(series.labels) > MANY_LABELS and _usual_rows(series) < FEWEST_ROWS_FOR_EFFECT
 
 
-def usual_rows(series: Series) -> float:
+def _usual_rows(series: Series) -> float:
     """How many rows have the label of the median row."""
-    return float(np.median(series.label_counts()[series.observed.astype(np.intp)]))
+    return float(np.nanmedian(series.by_label(series.label_counts())))
 
 
 def names_subjects(series: Series) -> bool:
@@ -212,38 +210,3 @@ def _pairs(numbers: Floats) -> tuple[Indices, Indices]:
     order = np.argsort(numbers, kind="stable")
     is_pair = numbers[order[1:]] == numbers[order[:-1]]
     return order[1:][is_pair], order[:-1][is_pair]
-
-
-def _sums_of_squares(values: Floats, groups: Indices) -> tuple[float, float]:
-    """Between the groups, and within them."""
-    within = float(np.square(values - (np.bincount(groups, values) / np.bincount(groups))[groups]).sum())
-    return float(len(values) * values.var()) - within, within
-
-
-def _have_effects(values: Floats, groups: Indices) -> bool:
-    if not len(values):
-        return False
-    between, within = _sums_of_squares(values, groups)
-    count = count_distinct(groups)
-    return beats_chance(between, count - 1, within, len(values) - count)
-
-
-def _own_variance(values: Floats, groups: Indices) -> float:
-    """The variance of the groups' effects, less what their rows' noise adds to it."""
-    between, within = _sums_of_squares(values, groups)
-    count = count_distinct(groups)
-    return (between - (count - 1) * within / max(1, len(values) - count)) / len(values)
-
-
-def _roughness(values: Floats, groups: Indices) -> float:
-    """Von Neumann's ratio of the groups' effects in order: 0 for a smooth curve, and 1 for no order at all.
-
-    Pairs of groups count by their rows, and the share that noise has in their differences is taken off.
-    """
-    rows = np.bincount(groups)
-    means = np.bincount(groups, values) / rows
-    noise = _sums_of_squares(values, groups)[1] / max(1, len(values) - len(rows))
-    weights = 1 / (1 / rows[1:] + 1 / rows[:-1])
-    between_neighbours = (weights @ np.diff(means) ** 2 - noise * len(weights)) / weights.sum()
-    own = _own_variance(values, groups)
-    return float(between_neighbours / (2 * own)) if own > 0 else 0.0

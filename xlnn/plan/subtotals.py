@@ -7,9 +7,9 @@ import numpy as np
 from xlnn.arrays import Indices
 from xlnn.plan.decision import Decision
 from xlnn.plan.odd_periods import Oddity, OddRows, odd_rows
-from xlnn.plan.period_labels import YEARS
 from xlnn.plan.time_readings import FEWEST_PERIODS
 from xlnn.tables import Cell, CellType, Column, Table, meaning_of, month_number, period_text, starts_month
+from xlnn.values import YEARS, has_digits
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -70,4 +70,4 @@ def _guessed_months(cell: Cell) -> int:
     rest, years = _YEAR.subn("", cell)
     if _PART_OF_YEAR.fullmatch(rest) and _WORD.search(rest):
         return _QUARTER
-    return _YEAR_LONG if years == 1 and not any(map(str.isdigit, rest)) else 0
+    return _YEAR_LONG if years == 1 and not has_digits(rest) else 0

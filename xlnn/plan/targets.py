@@ -9,10 +9,12 @@ from xlnn.errors import DataError, OptionError
 from xlnn.messages import Option, counted, listed, quoted
 from xlnn.model import Kind, Series, Task
 from xlnn.options import TrainOptions
-from xlnn.plan.labels import as_category, label_in
+from xlnn.plan.labels import MANY_LABELS, as_category, label_in
 from xlnn.values import as_text, match_key
 
-MOST_CLASSES = 1000
+_MOST_CLASSES = 1000
+_MOST_UNIQUE = 0.9
+"""Classes for each row."""
 _POSITIVE_KEYS = ("1", "true", "yes", "y")
 
 
@@ -66,7 +68,7 @@ def _is_regression(targets: Sequence[Series], options: TrainOptions) -> bool:
     if options.task or not options.traits.predicts_amounts:
         return options.task == "regression"
     are_labels = [series.kind in (Kind.CATEGORY, Kind.LOGICAL) for series in targets]
-    are_bits = [bool(np.isin(series.observed, (0, 1)).all()) for series in targets]
+    are_bits = [series.holds_bits for series in targets]
     if len(targets) == 1:
         return not (are_labels[0] or are_bits[0])
     return not (any(are_labels) and np.logical_or(are_labels, are_bits).all())
@@ -94,10 +96,10 @@ def _as_classes(series: Series) -> Series:
     classes = as_category(series)
     count = len(classes.labels)
     rows = len(series.observed)
-    if count > MOST_CLASSES or (count > 20 and count > 0.9 * rows):
+    if count > _MOST_CLASSES or (count > MANY_LABELS and count > _MOST_UNIQUE * rows):
         raise DataError(
             f"The target {series.name} has {count:,} different values in {counted(rows, 'row')}. Classes "
-            f"must repeat, and the limit is {MOST_CLASSES:,}. Name another column with ",
+            f"must repeat, and the limit is {_MOST_CLASSES:,}. Name another column with ",
             Option("target"),
             ".",
         )

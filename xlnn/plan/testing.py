@@ -164,7 +164,7 @@ def _is_small_design(splitter: Splitter) -> bool:
 
 def _one_run_at_a_time(dataset: Dataset) -> Splits:
     """Also of the centre runs, as without any of them a design cannot show its curvature."""
-    folds = random_folds(renumber(hash_rows(dataset.inputs + dataset.targets)), _MOST_DESIGN_FOLDS)
+    folds = random_folds(renumber(hash_rows(dataset.columns)), _MOST_DESIGN_FOLDS)
     return tuple(
         Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, count_distinct, renumber
+from xlnn.arrays import Floats, Indices, count_distinct, distinct, less_group_means, renumber
 from xlnn.errors import OptionError
 from xlnn.messages import Option
 from xlnn.model import (
@@ -20,9 +20,10 @@ from xlnn.model import (
 from xlnn.option_types import NONE
 from xlnn.options import TrainOptions
 from xlnn.plan import words
-from xlnn.plan.calendar import beats_chance
+from xlnn.plan.anova import beats_chance
+from xlnn.plan.calendar import shows_weekdays
 from xlnn.plan.decision import AS_ASKED, Decision
-from xlnn.plan.labels import as_category, texts_read
+from xlnn.plan.labels import as_category
 from xlnn.plan.time_readings import (
     FEWEST_PERIODS,
     Reading,
@@ -30,15 +31,12 @@ from xlnn.plan.time_readings import (
     described,
     has_enough_periods,
     is_sorted,
-    pattern_of,
     per_year_of,
-    periods_of,
     readings,
     runs_steadily,
     times_of,
 )
 from xlnn.plan.timeline import Timeline, cycle_in, series_keys, series_numbers
-from xlnn.tables import Column, period_parts, period_text
 from xlnn.values import match_key
 
 NO_TIME: Decision[Timeline | None] = Decision(None, "no column is a running date or period", "time")
@@ -144,7 +142,7 @@ def repeating_the_time(columns: Reading, inputs: Sequence[Series]) -> set[str]:
     times = times[rows]
     periods = renumber(times)
     parts = [renumber(part)[periods] for part in _parts_of(np.unique(times), columns)]
-    has_weekdays = columns[0].is_dated and np.ptp(times) >= 13 and np.median(np.diff(np.unique(times))) < 6
+    has_weekdays = columns[0].is_dated and shows_weekdays(np.median(np.diff(np.unique(times))), times)
     weekdays = weekday(times).astype(np.intp) if has_weekdays else np.zeros_like(periods)
 
     def repeats(series: Series) -> bool:
@@ -179,53 +177,10 @@ def counts_demand(dataset: Dataset, names: Collection[str], options: TrainOption
     """Whether targets of 0 and 1 are amounts: they are where a table is only series with a row a period."""
     if options.task or options.positive or options.threshold is not None:
         return False
-    if not all(
-        series.kind is Kind.NUMBER and np.isin(series.observed, (0, 1)).all() for series in dataset.targets
-    ):
+    if not all(series.kind is Kind.NUMBER and series.holds_bits for series in dataset.targets):
         return False
     timeline = decide_time(dataset, names, options).value
     return bool(timeline and timeline.is_regular and len(dataset.inputs) == len(names) + len(timeline.keys))
-
-
-def with_period_texts(series: Series, column: Column) -> Series:
-    """A time's column with the number of each text such as Q1 2024 or 3月, which formulas cannot work out."""
-    if series.kind is not Kind.DATE and not series.unit:
-        return series
-    texts = {
-        match_key(text): (text, time)
-        for text, time in texts_read(series, column)
-        if time > 0 and (series.unit or period_parts(text))
-    }
-    texts |= {match_key(text): (text, time) for text, time in series.spellings}
-    return replace(series, spellings=tuple(texts.values()))
-
-
-def with_coming_spellings(dataset: Dataset, timeline: Timeline, periods: int) -> Dataset:
-    """For text such as Q1 2024 or Week 5: each period's spelling, to well past the horizon, for formulas."""
-    inputs = list(dataset.inputs)
-    if not any(inputs[index].spellings for index in timeline.indices):
-        return dataset
-    coming = timeline.coming(timeline.times, max(3 * round(timeline.horizon / timeline.step), periods))
-    for index, numbers in zip(timeline.indices, timeline.as_kept(coming), strict=True):
-        series = inputs[index]
-        new = np.setdiff1d(numbers, [number for _, number in series.spellings]).tolist()
-        inputs[index] = replace(series, spellings=(*series.spellings, *_spelled(series, new)))
-    return replace(dataset, inputs=tuple(inputs))
-
-
-def _spelled(series: Series, numbers: Sequence[float]) -> list[tuple[str, float]]:
-    """The numbers as the column spells its own."""
-    if series.kind is not Kind.DATE:
-        pattern = pattern_of(series)
-        return [(pattern.spell(number), number) for number in numbers] if pattern else []
-    # W10 does not show whether week 5 is W05, nor May whether June is Jun.
-    latest = sorted(series.spellings, key=lambda pair: pair[1])[-53:]
-    example = max(
-        (text for text, _ in latest),
-        key=lambda example: sum(period_text(example, time) == text for text, time in latest),
-        default="",
-    )
-    return [(text, time) for time in numbers if (text := period_text(example, time))]
 
 
 def _is_time(reading: Reading, others: Sequence[Series], targets: Sequence[Series], is_wanted: bool) -> bool:
@@ -237,31 +192,43 @@ def _is_time(reading: Reading, others: Sequence[Series], targets: Sequence[Serie
         if first.holds_years and not is_named:  # codes can look like years
             return runs_steadily(times, first.is_dated) and (is_sorted(times) or _is_regular(reading, others))
         return may_be_time or is_sorted(times) or (runs_steadily(times) and _is_regular(reading, others))
-
-    periods = periods_of(times)
-    season = _running_season(first)
-    if first.holds_years:
-        is_named = is_named or (may_be_time and bool(first.spellings))
-    else:
-        is_named = season is not None
-        are_months_of_one_year = season == 12 and periods[-1] <= 12
-        if are_months_of_one_year or 2 * len(periods) <= np.ptp(periods):
-            return False
-        if not is_named and (len(periods) < _FEWEST_FOR_CYCLE or not come_in_order(times)):
-            return False
-    if not (is_named or runs_steadily(times, is_dated=False)):
+    if not first.holds_years:
+        return _is_running_period(first, others, targets)
+    if is_named or (may_be_time and first.spellings):
+        return _is_regular(reading, others)
+    keys = _keys_of_steady(first, others)
+    if keys is None:
         return False
-    keys = series_keys(times, others, first)
-    if keys is None or is_named:
-        return keys is not None
-    if first.holds_years:
-        series = series_numbers(others, keys, len(times))
-        return any(_follows_smoothly(target.numbers, times, series) for target in targets)
-    # In a designed experiment the target has a cycle along the rows because an input has.
-    rest = [series for index, series in enumerate(others) if index not in keys]
+    series = series_numbers(others, keys, len(times))
+    return any(_follows_smoothly(target.numbers, times, series) for target in targets)
+
+
+def _is_running_period(counter: Series, others: Sequence[Series], targets: Sequence[Series]) -> bool:
+    """Whether a count such as 1, 2, 3 is named as a period, or a target has a cycle along it."""
+    times = counter.numbers
+    periods = distinct(times)
+    season = _running_season(counter)
+    are_months_of_one_year = season == 12 and periods[-1] <= 12
+    if are_months_of_one_year or 2 * len(periods) <= np.ptp(periods):
+        return False
+    if season is not None:
+        return _is_regular((counter,), others)
+    if len(periods) < _FEWEST_FOR_CYCLE or not come_in_order(times):
+        return False
+    keys = _keys_of_steady(counter, others)
+    if keys is None:
+        return False
     # Classes come round with the subjects' numbers because they were dealt out in turn.
     lengths = {_clear_cycle(times, target) for target in targets if not target.labels} - {0}
+    # In a designed experiment the target has a cycle along the rows because an input has.
+    rest = [series for index, series in enumerate(others) if index not in keys]
     return bool(lengths) and not any(_clear_cycle(times, series) in lengths for series in rest)
+
+
+def _keys_of_steady(counter: Series, others: Sequence[Series]) -> tuple[int, ...] | None:
+    """As `series_keys`, but None unless the numbers are evenly spaced."""
+    is_steady = runs_steadily(counter.numbers, is_dated=False)
+    return series_keys(counter.numbers, others, counter) if is_steady else None
 
 
 def _others(columns: Sequence[Series], reading: Reading) -> list[Series]:
@@ -281,7 +248,7 @@ def _is_regular(reading: Reading, columns: Sequence[Series]) -> bool:
 def _clear_cycle(times: Floats, series: Series) -> int:
     """Its length, or 0."""
     length, share = cycle_in(times, series.numbers)
-    freedom = len(periods_of(times)) - 1 - length
+    freedom = len(distinct(times)) - 1 - length
     is_clear = length > 2 and share >= _CLEAR_CYCLE and beats_chance(share, length - 1, 1 - share, freedom)
     return length if is_clear else 0
 
@@ -295,7 +262,7 @@ def _follows_smoothly(amounts: Floats, times: Floats, series: Indices) -> bool:
     steps = np.diff(amounts)[np.diff(series) == 0]
     if not len(steps):
         return False
-    deviations = amounts - (np.bincount(series, amounts) / np.bincount(series))[series]
+    deviations = less_group_means(amounts, series)
     least_correlation = min(_SMOOTH, 3 / np.sqrt(len(steps)))
     return bool(np.sum(steps**2) < 2 * (1 - least_correlation) * np.sum(deviations**2))
 

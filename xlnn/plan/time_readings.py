@@ -5,20 +5,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.arrays import Floats, filled_down, first_rows
-from xlnn.model import SECONDS_A_DAY, YEAR_DAYS, DatePart, Kind, Part, Series, numbers_of, serial_of, year
+from xlnn.arrays import Floats, distinct, filled_down, first_rows
+from xlnn.model import (
+    PACKED_YEAR,
+    SECONDS_A_DAY,
+    YEAR_DAYS,
+    DatePart,
+    Kind,
+    Part,
+    Series,
+    numbers_of,
+    serial_of,
+    year,
+)
 from xlnn.plan import words
 from xlnn.plan.period_labels import (
+    LIKELY_SERIALS,
     MOST_PERIODS,
-    PACKED_YEAR,
     USUAL_PERIODS,
-    YEARS,
     LabelPattern,
     label_patterns,
     periods_counted,
     periods_in_year,
 )
 from xlnn.plan.timeline import LEAST_EVEN, is_steady, series_keys, usual_step
+from xlnn.values import YEARS
 
 Reading = tuple[Series, ...]
 """A date, a year or a running period, and then the columns of any finer parts."""
@@ -28,9 +39,11 @@ _FEWEST_LONE_PERIODS = 5
 
 _MOST_BLANK = 0.2
 _MOST_SLIPS = 0.02
+_LEAST_SORTED = 0.7
+"""The share of steps that go one way, less the share that go the other."""
+_LEAST_IN_ORDER = 0.94
+"""The same for the steps between new times."""
 _CHECKED_ROWS = 5_000
-_SERIALS = range(29_221, 54_789)
-"""1980 to 2049."""
 _SIZES = {
     Part.PACKED: (1900_01_01, 2101_01_01),
     Part.PACKED_WEEK: (1901_01, 2100_01),
@@ -85,33 +98,28 @@ def per_year_of(reading: Sequence[Series]) -> int:
     return periods_counted(first.numbers, first.name)[1] if _is_packed(first) else 0
 
 
-def periods_of(times: Floats) -> Floats:
-    """The distinct times in order."""
-    return np.unique(times[~np.isnan(times)])
-
-
 def has_enough_periods(times: Floats) -> bool:
     """Fewer will do where each row has its own, as such a small table has nothing else to teach."""
-    count = len(periods_of(times))
+    count = len(distinct(times))
     return count >= (_FEWEST_LONE_PERIODS if count == len(times) else FEWEST_PERIODS)
 
 
 def runs_steadily(times: Floats, is_dated: bool = True) -> bool:
-    periods = periods_of(times)
+    periods = distinct(times)
     return len(periods) > 1 and is_steady(periods, usual_step(periods, is_dated), is_dated)
 
 
 def is_sorted(times: Floats) -> bool:
     """Whether nearly all steps go one way. Each series may start again."""
     steps = np.sign(np.diff(times[~np.isnan(times)]))
-    return bool(abs(steps.sum()) > 0.7 * np.abs(steps).sum())
+    return bool(abs(steps.sum()) > _LEAST_SORTED * np.abs(steps).sum())
 
 
 def come_in_order(times: Floats) -> bool:
     """Whether each new time is later than all before it, or each earlier, but for a rare slip."""
     times = times[~np.isnan(times)]
     steps = np.sign(np.diff(times[np.sort(first_rows(times))]))
-    return bool(abs(steps.sum()) >= 0.94 * len(steps))
+    return bool(abs(steps.sum()) >= _LEAST_IN_ORDER * len(steps))
 
 
 def runs_on(times: Floats, typed: Series) -> bool:
@@ -170,10 +178,7 @@ def _as_numbers(series: Series) -> Series | None:
 
 
 def _with_numbers(series: Series, by_label: Floats) -> Series:
-    indices = np.nan_to_num(series.numbers, nan=-1).astype(np.intp)
-    return replace(
-        series, kind=Kind.NUMBER, numbers=np.append(by_label, np.nan)[indices], labels=(), spellings=()
-    )
+    return replace(series, kind=Kind.NUMBER, numbers=series.by_label(by_label), labels=(), spellings=())
 
 
 def _as_part(series: Series, part: Part, first: float = 0) -> Series:
@@ -182,10 +187,10 @@ def _as_part(series: Series, part: Part, first: float = 0) -> Series:
 
 def _as_dates(series: Series) -> Series | None:
     """Numbers that are dates, such as 20240304, 2021.01 or seconds since 1970."""
-    values = periods_of(series.numbers)
+    values = distinct(series.numbers)
     if len(values) < 2 or series.spellings or series.holds_years:
         return None
-    if series.is_whole and int(values[0]) in _SERIALS and int(values[-1]) in _SERIALS:
+    if series.is_whole and int(values[0]) in LIKELY_SERIALS and int(values[-1]) in LIKELY_SERIALS:
         step = usual_step(values, is_dated=False)
         are_weeks_or_months = step in (7, 14, 30, 31, 91, 92) and runs_steadily(values)
         return replace(series, kind=Kind.DATE) if are_weeks_or_months else None
@@ -248,7 +253,7 @@ def _counts_to(series: Series, highest: int) -> bool:
 def _coarseness(reading: Reading) -> tuple[int, int]:
     """The finest period comes first. Of twelve months and twelve items, it is the one that changes less."""
     times = times_of(reading)
-    return -len(periods_of(times)), int(np.count_nonzero(np.diff(times)))
+    return -len(distinct(times)), int(np.count_nonzero(np.diff(times)))
 
 
 def _names_period(series: Series) -> bool:
@@ -273,11 +278,11 @@ def _with_period(years: Series, periods: Series, others: Sequence[Series]) -> Re
     pattern = pattern_of(periods)
     wording = pattern.wording.strip() if pattern else ""
     has_other_word = len(wording) > 1 and wording.isascii()  # as Store 1 has, and Q1 has not
-    is_whole_cycle = per_year in USUAL_PERIODS and len(periods_of(periods.numbers)) >= per_year
-    if has_other_word or not is_whole_cycle or len(periods_of(years.numbers)) <= np.ptp(years.observed):
+    is_whole_cycle = per_year in USUAL_PERIODS and len(distinct(periods.numbers)) >= per_year
+    if has_other_word or not is_whole_cycle or len(distinct(years.numbers)) <= np.ptp(years.observed):
         return None
     times = times_of(reading)
-    if len(periods_of(times)) < LEAST_EVEN * per_year * np.ptp(years.observed) or not runs_steadily(times):
+    if len(distinct(times)) < LEAST_EVEN * per_year * np.ptp(years.observed) or not runs_steadily(times):
         return None
     if come_in_order(times) and is_sorted(times):
         return reading
@@ -315,15 +320,14 @@ def _with_days(years: Series, numbers: Sequence[Series]) -> Iterator[Reading]:
                 continue
             times = times_of(reading)
             # Within one month any small count would pass for the day, but for the order of the rows.
-            if (is_named and _names_period(month)) or (
-                runs_steadily(times) and (is_sorted(times) or not is_one_month)
-            ):
+            runs_as_days = runs_steadily(times) and (is_sorted(times) or not is_one_month)
+            if runs_as_days or (is_named and _names_period(month)):
                 yield reading
 
 
 def _fill_their_span(times: Floats) -> bool:
     """Whether most days are there in turn, as they are not where 1 to 100 only numbers each year's items."""
-    periods = periods_of(times)
+    periods = distinct(times)
     return bool(len(periods) > LEAST_EVEN * np.ptp(periods)) and is_sorted(times)
 
 
@@ -338,7 +342,7 @@ def _are_real(reading: Reading) -> bool:
 
 def _with_clock(day: Reading, others: Sequence[Series]) -> Iterator[Reading]:
     """Days with a column of times or hours, where together they keep to a timetable."""
-    days = len(periods_of(times_of(day)))
+    days = len(distinct(times_of(day)))
     for series in others:
         if series.kind not in (Kind.NUMBER, Kind.DATE) or any(series.name == part.name for part in day):
             continue
@@ -346,15 +350,14 @@ def _with_clock(day: Reading, others: Sequence[Series]) -> Iterator[Reading]:
         high = series.observed.max()
         if not 0 <= low < high <= 24:
             continue
-        values = periods_of(series.numbers)
-        if high < 1 and np.allclose(
-            values * _MARKS_A_DAY, np.round(values * _MARKS_A_DAY), rtol=0, atol=1e-3
-        ):
+        values = distinct(series.numbers)
+        marks = values * _MARKS_A_DAY
+        if high < 1 and np.allclose(marks, np.round(marks), rtol=0, atol=1e-3):
             clock = _as_part(series, Part.TIME)
         elif series.is_whole and (len(values) == 24 or words.HOUR.spell(series.name)):
             clock = _as_part(series, Part.HOUR, float(high == 24))
         else:
             continue
         times = times_of((*day, clock))
-        if len(periods_of(times)) > LEAST_EVEN * days * len(values) and runs_steadily(times):
+        if len(distinct(times)) > LEAST_EVEN * days * len(values) and runs_steadily(times):
             yield (*day, clock)

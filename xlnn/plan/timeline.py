@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, at_most, renumber
+from xlnn.arrays import Floats, Indices, at_most, distinct, group_means, less_group_means, renumber
 from xlnn.messages import counted
 from xlnn.model import (
     MONTH_DAYS,
+    PACKED_YEAR,
     SECONDS_A_DAY,
     YEAR_DAYS,
     Coding,
@@ -27,11 +28,16 @@ from xlnn.model import (
     numbers_of,
 )
 from xlnn.plan.next_periods import SHORTEST_MONTH, best_pattern, months_after
-from xlnn.plan.period_labels import PACKED_YEAR
 from xlnn.values import cell_precision
 
 LEAST_EVEN = 0.6
 """The share of the gaps between times that must be one step."""
+SHORTEST_DAY = 0.9
+"""In days, as the usual gap of a daily series."""
+WEEKS_YEAR = 364
+"""The days in 52 weeks, which keep the weekday."""
+_SEASONS_NEEDED = 1.1
+"""How many a table must span to show one."""
 _STEP_SLACK = 0.12
 """Months differ in length by about this share."""
 _FEW_MISSES = 0.1
@@ -96,7 +102,7 @@ class Timeline:
         column = dataset.inputs[indices[0]]
         is_dated = column.is_dated
         parts = tuple((index, part) for index in indices if (part := dataset.inputs[index].date_part))
-        periods = np.unique(times[~np.isnan(times)])
+        periods = distinct(times)
         step = usual_step(periods, is_dated)
         others = [index for index, series in enumerate(dataset.inputs) if series.labels]
         keys = None
@@ -111,10 +117,8 @@ class Timeline:
             season = per_year or season
             if not season and not column.holds_years:
                 season = cycle_in(times, dataset.targets[0].numbers)[0]
-            longest = (
-                5 * step if column.holds_years and not season else {4: 8, 52: 52, 53: 53}.get(int(season), 24)
-            )
-        if span < 1.1 * season:
+            longest = _longest_counted_horizon(step, season, column.holds_years)
+        if span < _SEASONS_NEEDED * season:
             season = 0
         horizon = max(min(span / 5, longest), min(season, span / 2), min(4 * step, span / 3))
         return cls(
@@ -202,7 +206,7 @@ class Timeline:
         """How far back the same period of the last season is: a year, a week, a day, or else one step."""
         if self.months or not self.is_dated:
             return self.season or self.step
-        cycles = (364, 7, 1) if self.season else (7, 1)  # 364 days keep the weekday
+        cycles = (WEEKS_YEAR, 7, 1) if self.season else (7, 1)
         return next((days for days in cycles if self.step <= days <= np.ptp(times) + self.step), self.step)
 
     def in_words(self, length: float) -> str:
@@ -217,7 +221,7 @@ class Timeline:
 
     def coming(self, times: Floats, count: int) -> Floats:
         """The next periods, which go on as the past ones went."""
-        past = np.unique(times[~np.isnan(times)])
+        past = distinct(times)
         last = float(past[-1])
         counts = np.arange(1, count + 1)
         if self.is_dated and self.step < 1 and not self.is_regular:
@@ -352,11 +356,18 @@ def series_numbers(inputs: Sequence[Series], keys: Sequence[int], rows: int) -> 
 
 def _longest_dated_horizon(step: float, span: float, season: float, is_regular: bool) -> float:
     """Four weeks of hours, a year of days or weeks, two years of months, or else five steps."""
-    if step < 0.9 and is_regular and span < 1.1 * YEAR_DAYS:
+    if step < SHORTEST_DAY and is_regular and span < _SEASONS_NEEDED * YEAR_DAYS:
         return 28
     if not season:
         return 5 * step
     return YEAR_DAYS if step < SHORTEST_MONTH else 2 * YEAR_DAYS
+
+
+def _longest_counted_horizon(step: float, season: float, holds_years: bool) -> float:
+    """Five steps of years, two years of quarters, a year of weeks, or else 24 periods."""
+    if holds_years and not season:
+        return 5 * step
+    return {4: 8, 52: 52, 53: 53}.get(int(season), 24)
 
 
 def cycle_in(times: Floats, amounts: Floats) -> tuple[int, float]:
@@ -365,12 +376,11 @@ def cycle_in(times: Floats, amounts: Floats) -> tuple[int, float]:
     """
     is_known = ~np.isnan(times) & ~np.isnan(amounts)
     periods, row_periods = np.unique(times[is_known], return_inverse=True)
-    changes = np.diff(np.bincount(row_periods, amounts[is_known]) / np.bincount(row_periods))
+    changes = np.diff(group_means(amounts[is_known], row_periods))
 
     def unexplained(length: int) -> float:
         phases: Indices = (periods[1:] % length).astype(np.intp)
-        left = changes - (np.bincount(phases, changes) / np.maximum(np.bincount(phases), 1))[phases]
-        return float(left.var() / changes.var())
+        return float(less_group_means(changes, phases).var() / changes.var())
 
     def criterion(length: int) -> float:
         """The Bayesian information criterion."""

@@ -14,7 +14,7 @@ from xlnn.plan.labels import MANY_LABELS, holds_emails, holds_sentences
 from xlnn.plan.parsing import ColumnParser
 from xlnn.plan.subjects import names_subjects
 from xlnn.tables import CellType, Table, month_number
-from xlnn.values import as_text, match_key
+from xlnn.values import as_text, has_digits, match_key, mostly
 
 
 class Exclusion(StrEnum):
@@ -116,7 +116,7 @@ def looks_like_a_row_number(series: Series) -> bool:
 
 def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
     is_named = words.ID.spell(series.name) or names_subjects(series) or words.NUMBERED.spell(series.name)
-    is_time = not is_named and words.TIME.occur_in(series.name) and _most(series, _has_digits)
+    is_time = not is_named and words.TIME.occur_in(series.name) and _most(series, has_digits)
     if holds_emails(series):
         return Exclusion.EMAIL
     counts = series.label_counts()
@@ -133,24 +133,20 @@ def _why_labels_are_unsuitable(series: Series) -> Exclusion | None:
         return Exclusion.UNREADABLE
     if is_wordy:
         return Exclusion.FREE_TEXT
-    if not (is_named or _most(series, _has_digits)):
+    if not (is_named or _most(series, has_digits)):
         return Exclusion.UNIQUE_TEXT
     return Exclusion.IDENTIFIER if is_named or _most(series, _CODE.fullmatch) else Exclusion.UNREADABLE
 
 
 def _most(series: Series, test: Callable[[str], object]) -> bool:
     sample = series.labels[:: 1 + len(series.labels) // 100]
-    return 2 * sum(bool(test(as_text(label))) for label in sample) > len(sample)
+    return mostly(test(as_text(label)) for label in sample)
 
 
 def _is_like_an_amount(text: str) -> bool:
     """Such as Jan 7, 3x4 or a time stamp, which would pass for a code or a sentence."""
     first_word, _, rest = text.partition(" ")
     return bool(_SIZE_OR_CLOCK.search(text) or (rest.isdigit() and month_number(first_word)))
-
-
-def _has_digits(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _counts_rows(numbers: Floats) -> bool:

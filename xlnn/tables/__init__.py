@@ -1,11 +1,9 @@
 """CSV files, workbooks and in-memory cells as tables whose cells know their addresses."""
 
+from xlnn.tables.calendar_names import calendar_numbers, month_name_like, month_number
 from xlnn.tables.cells import Bounds, Cell, Column, Moment, Row, column_of, is_blank, loose_key, shown
 from xlnn.tables.date_text import (
-    calendar_numbers,
     full_year,
-    month_name_like,
-    month_number,
     period_parts,
     period_text,
     read_clock,
@@ -26,6 +24,7 @@ from xlnn.tables.meaning import (
     Meaning,
     meaning_of,
     proven_conventions,
+    rough_amounts,
 )
 from xlnn.tables.number_text import CURRENCY, PADDED_CODE, may_multiply, split_unit, unit_key
 from xlnn.tables.read import read_table
@@ -79,6 +78,7 @@ __all__ = [
     "read_table",
     "refusing_unreadable",
     "reshaped_table",
+    "rough_amounts",
     "serial",
     "shown",
     "split_unit",

@@ -55,9 +55,7 @@ def shown(cell: Cell) -> str:
 def loose_key(value: Value) -> str:
     """As `match_key`, but also equal for any kind of space or quote, and for é in one piece or two."""
     key = match_key(value)
-    if key.isascii() and key.isprintable():
-        return key
-    return " ".join(unicodedata.normalize("NFC", key).translate(PLAIN_PUNCTUATION).split())
+    return key if key.isascii() and key.isprintable() else name_key(key)
 
 
 def name_key(name: str) -> str:

@@ -3,15 +3,12 @@
 import datetime as dt
 import math
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import chain
+from functools import lru_cache
 
-import babel
 from openpyxl.utils.datetime import to_excel
 
-from xlnn.tables.cells import PLAIN_PUNCTUATION, Moment
+from xlnn.tables.calendar_names import is_weekday, month_name_like, month_number, plain_form
+from xlnn.tables.cells import Moment
 from xlnn.values import LAST_SERIAL, cell_precision
 
 _ONE_DAY = dt.timedelta(days=1)
@@ -19,11 +16,6 @@ _DAY_ZERO = dt.date(1899, 12, 30)  # from March 1900 on
 _LONGEST = 80  # characters; longer text is not tried against the patterns
 _LONGEST_PERIOD = 24  # the same for a period, such as September 2024
 
-# No name means two months in these. Croatian would bring three that are other months in Polish or Czech.
-LANGUAGES = (
-    *("de", "de_AT", "fr", "es", "pt", "it", "nl", "ca", "ro", "sv", "da", "no", "fi", "pl"),
-    *("cs", "sk", "sl", "hu", "ru", "uk", "bg", "el", "tr", "id", "et", "lv", "lt", "sr", "en_GB"),
-)
 _FILLERS = {
     *("of", "the", "st", "nd", "rd", "th", "de", "del", "den", "le", "er"),
     *("d", "m", "o", "r", "gada", "г", "р", "года"),
@@ -107,7 +99,7 @@ def serial(moment: Moment) -> float:
 
 def read_date(text: str) -> tuple[float, float] | None:
     """The serial number with the month first and with the day first, NaN where there is no such day."""
-    if len(text) > _LONGEST or not _MAY_BE_A_DATE.search(text := _plain(text)):
+    if len(text) > _LONGEST or not _MAY_BE_A_DATE.search(text := plain_form(text)):
         return None
     if ":" not in text and (period := _period(text)):
         return (_first_day(period),) * 2
@@ -125,7 +117,7 @@ def read_date(text: str) -> tuple[float, float] | None:
 
 def read_clock(text: str) -> float | None:
     """A time or duration, such as 06:00, 6 PM, 6h30, 下午6:00 or 30:00, in days."""
-    if len(text) > _LONGEST or not _MAY_BE_A_TIME.search(text := _plain(text)):
+    if len(text) > _LONGEST or not _MAY_BE_A_TIME.search(text := plain_form(text)):
         return None
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _CLOCKS)), None)
     if not match:
@@ -155,23 +147,6 @@ def starts_month(day: float) -> bool:
     return 0 < day < LAST_SERIAL and (_DAY_ZERO + dt.timedelta(day)).day == 1
 
 
-def month_number(word: str) -> int | None:
-    """From 1, for a month's full or short name in English or one of `LANGUAGES`."""
-    key = _plain(word).removesuffix(".")
-    return _months(("en",)).get(key) or _months(LANGUAGES).get(key)
-
-
-def calendar_numbers(words: Sequence[str]) -> list[int | None]:
-    """Each word's number in the year or the week, if most name months, or weekdays in one language."""
-    keys = [_plain(word).removesuffix(".") for word in words]
-    readings = chain(
-        [list(map(month_number, words))],
-        ([_weekday_number(key, language) for key in keys] for language in ("en", *LANGUAGES)),
-    )
-    best = max(readings, key=lambda reading: -reading.count(None))
-    return best if 2 * best.count(None) < len(words) else [None] * len(words)
-
-
 def period_parts(text: str) -> tuple[str, str] | None:
     """The year of a period such as Jan-24 or Q1 2024, and its month, quarter or week, as they are written."""
     match = _period(text.strip())
@@ -194,15 +169,6 @@ def period_text(example: str, day: float) -> str | None:
     for group in sorted(pieces, key=match.start, reverse=True):
         example = example[: match.start(group)] + pieces[group] + example[match.end(group) :]
     return example
-
-
-def _plain(text: str) -> str:
-    """In lower case, with plain spaces and punctuation, and with no accents on Latin or Greek letters."""
-    if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text.translate(PLAIN_PUNCTUATION).replace("ı", "i"))
-        unaccented = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
-        text = unicodedata.normalize("NFC", unaccented)
-    return " ".join(text.casefold().split())
 
 
 def full_year(digits: str) -> int:
@@ -261,7 +227,7 @@ def _read_day(text: str) -> tuple[float, float] | None:
         return days
     for pattern in _WITH_WEEKDAY:
         match = pattern.fullmatch(text)
-        if match and (rest := _read_day(match["day"])) and _is_weekday(match["word"]):
+        if match and (rest := _read_day(match["day"])) and is_weekday(match["word"]):
             return rest
     return None
 
@@ -276,58 +242,3 @@ def _read_day_in_words(text: str) -> float:
     if len(day) > 2 or len(year) not in (2, 4) or len(names) != 1 or len(names[0]) < 3:
         return math.nan
     return _day(full_year(year), month_number(names[0]) or 0, int(day))
-
-
-@lru_cache(maxsize=1 << 10)
-def _is_weekday(word: str) -> bool:
-    return any(word in _weekdays(language) for language in ("en", *LANGUAGES))
-
-
-def _weekday_number(word: str, language: str) -> int | None:
-    """From 0 for Monday. The start of a name will do, as Tues and Thur do, if it fits only one day."""
-    days = {day for name, day in _weekdays(language).items() if len(word) > 1 and name.startswith(word)}
-    return days.pop() if len(days) == 1 else None
-
-
-@cache
-def _weekdays(language: str) -> dict[str, int]:
-    return {
-        _plain(name).removesuffix("."): day
-        for width in ("wide", "abbreviated")
-        for context in ("format", "stand-alone")
-        for day, name in _locale(language).days[context][width].items()
-    }
-
-
-@cache
-def _locale(language: str) -> babel.Locale:
-    return babel.Locale.parse(language)
-
-
-def month_spellings(languages: tuple[str, ...]) -> Iterator[Mapping[int, str]]:
-    """Each way in which these languages spell the twelve months, short names first."""
-    for language in languages:
-        for width in ("abbreviated", "wide"):
-            for context in ("stand-alone", "format"):
-                names = {
-                    month: name.rstrip(".")
-                    for month, name in _locale(language).months[context][width].items()
-                }
-                yield names
-                # Windows has short names of its own in these two.
-                if (language, width) == ("de", "abbreviated"):
-                    yield names | {3: "Mrz"}
-                if language == "ru":
-                    yield {month: name[:3] for month, name in names.items()}
-
-
-@cache
-def _months(languages: tuple[str, ...]) -> dict[str, int]:
-    return {_plain(name): month for names in month_spellings(languages) for month, name in names.items()}
-
-
-def month_name_like(example: str, month: int) -> str:
-    """The month's name in the language, length and case of another's."""
-    spellings = month_spellings(("en", *LANGUAGES))
-    name = next(names[month] for names in spellings if _plain(example) in map(_plain, names.values()))
-    return name.upper() if example.isupper() else name.lower() if example.islower() else name.capitalize()

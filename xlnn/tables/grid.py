@@ -138,7 +138,8 @@ def _rows_in_memory(origin: Origin, header: Row, rows: Iterable[Row]) -> Iterato
 
 def _batches(origin: Origin, rows: Iterable[Row]) -> Iterator[Batch]:
     batch: list[Row] = []
-    width = cells = 0
+    width = 0
+    cells = 0
     for row in rows:
         batch.append(row)
         width = max(width, len(row.cells))

@@ -12,11 +12,14 @@ from xlnn.tables.cells import Cell, Row, is_blank, loose_key, name_key, shown
 from xlnn.tables.meaning import CellType, meaning_of
 from xlnn.tables.number_text import PADDED_CODE, split_unit
 from xlnn.tables.table import Origin
+from xlnn.values import YEARS, mostly
 
 ROWS_TO_SEARCH = 60
 _ROWS_AS_EVIDENCE = 20
 _MOST_CAPTIONS = 8
 _FEW_PERIODS = 3
+_MOST_UNEVEN = 1.2
+"""A scale's longest step over its shortest."""
 _MOST_ROWS_OF_UNITS = 3
 _UNIT_WITH_A_NUMBER = re.compile(r"(?:1 ?/|1[,. ]?000 ?)[^\d.,]\D*")
 _DATA = (CellType.NUMBER, CellType.DATE, CellType.LOGICAL)
@@ -187,7 +190,7 @@ def _names_over_data(rows: Sequence[Row], periods: bool = False) -> int:
     for index, cell_type in _shape(row).items():
         cell = row.cells[index]
         below = [under for other in body if not is_blank(under := _cell(other, index))]
-        is_over_data = 2 * sum(meaning_of(under).type in _DATA for under in below) > len(below)
+        is_over_data = mostly(meaning_of(under).type in _DATA for under in below)
         if periods and is_over_data and _is_period(cell) and not any(map(_is_period, below)):
             years += 1
         elif cell_type is not CellType.DASH and not _is_name(cell, below):
@@ -199,7 +202,7 @@ def _names_over_data(rows: Sequence[Row], periods: bool = False) -> int:
 
 def _is_period(cell: Cell) -> bool:
     meaning = meaning_of(cell)
-    return meaning.type is CellType.DATE or meaning.american in range(1900, 2100)
+    return meaning.type is CellType.DATE or meaning.american in YEARS
 
 
 def _is_name(cell: Cell, below: Sequence[Cell]) -> bool:
@@ -289,8 +292,8 @@ def _are_amounts(rows: Sequence[Row]) -> bool:
     steps = [after - before for before, after in pairwise(amounts)]
     if _names_amounts(shape, list(map(_shape, body))) and (len(words) >= len(amounts) or min(steps) > 0):
         return False
-    is_a_scale = len(steps) > 1 and 0 < max(steps) < 1.2 * min(steps)  # such as years or wavelengths
-    are_two_years = steps == [1] and 1900 < amounts[0] < 2100
+    is_a_scale = len(steps) > 1 and 0 < max(steps) < _MOST_UNEVEN * min(steps)  # such as years or wavelengths
+    are_two_years = steps == [1] and YEARS[0] < amounts[0] < YEARS[-1]
     a_word_recurs = any(_cell(row, index) == header.cells[index] for index in words for row in body)
     return not words or a_word_recurs or not (is_a_scale or are_two_years)
 
@@ -308,11 +311,8 @@ def _are_periods_across(header: Row, body: Sequence[Row]) -> bool:
 
 def _names_amounts(shape: _Shape, below: Sequence[_Shape]) -> bool:
     """Whether a word stands above a column that is mostly numbers or dates."""
-    for index, cell_type in shape.items():
-        cell_types = [row[index] in _DATA for row in below if index in row]
-        if cell_type is CellType.WORD and 2 * sum(cell_types) > len(cell_types):
-            return True
-    return False
+    words = (index for index, cell_type in shape.items() if cell_type is CellType.WORD)
+    return any(mostly(row[index] in _DATA for row in below if index in row) for index in words)
 
 
 def _blends_in(header: Row, body: Sequence[Row], index: int) -> bool:

@@ -5,9 +5,12 @@ import math
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from xlnn.tables.cells import Cell, Moment
+import numpy as np
+
+from xlnn.arrays import Floats
+from xlnn.tables.cells import Cell, Column, Moment
 from xlnn.tables.date_text import read_clock, read_date, serial
 from xlnn.tables.number_text import is_accounting_zero, is_dash, read_number
 from xlnn.values import ErrorValue, cell_precision
@@ -15,16 +18,28 @@ from xlnn.values import ErrorValue, cell_precision
 MISSING_WORDS = frozenset({"?", "na", "n/a", "nan", "null", "<na>", "nat"})
 # As statistical offices and packages write a blank, some with a flag that says why.
 _NO_FIGURE = re.compile(r"[.…]{1,4}|: ?[a-z]?|\[[cxz]\]")
-_TRUE_AND_FALSE = (
-    "TRUE FALSE, WAHR FALSCH, VRAI FAUX, VERDADERO FALSO, VERDADEIRO FALSO, VERO FALSO, WAAR ONWAAR, "
-    "PRAWDA FAŁSZ, PRAVDA NEPRAVDA, SANT FALSKT, SAND FALSK, SANN USANN, TOSI EPÄTOSI, IGAZ HAMIS, "
-    "DOĞRU YANLIŞ, CERT FALS, ИСТИНА ЛОЖЬ, ІСТИНА ХИБНІСТЬ, ΑΛΗΘΕΣ ΨΕΥΔΕΣ"
-)
-_TRUTH_OF = {
-    word: truth
-    for pair in _TRUE_AND_FALSE.split(", ")
-    for word, truth in zip(pair.split(), (1.0, 0.0), strict=True)
+_TRUE_AND_FALSE = {
+    "TRUE": "FALSE",
+    "WAHR": "FALSCH",
+    "VRAI": "FAUX",
+    "VERDADERO": "FALSO",
+    "VERDADEIRO": "FALSO",
+    "VERO": "FALSO",
+    "WAAR": "ONWAAR",
+    "PRAWDA": "FAŁSZ",
+    "PRAVDA": "NEPRAVDA",
+    "SANT": "FALSKT",
+    "SAND": "FALSK",
+    "SANN": "USANN",
+    "TOSI": "EPÄTOSI",
+    "IGAZ": "HAMIS",
+    "DOĞRU": "YANLIŞ",
+    "CERT": "FALS",
+    "ИСТИНА": "ЛОЖЬ",
+    "ІСТИНА": "ХИБНІСТЬ",
+    "ΑΛΗΘΕΣ": "ΨΕΥΔΕΣ",
 }
+_TRUTH_OF = dict.fromkeys(_TRUE_AND_FALSE, 1.0) | dict.fromkeys(_TRUE_AND_FALSE.values(), 0.0)
 _ALSO_ENGLISH = ("SAND", "CERT")  # logical only in capitals, as Excel writes them
 # Error cells as CSV files spell them, in Excel's languages and in LibreOffice.
 ERROR_TEXT = re.compile(
@@ -61,6 +76,11 @@ class Meaning(NamedTuple):
     american: float = math.nan
     european: float = math.nan
 
+    @classmethod
+    def certain(cls, cell_type: CellType, amount: float) -> Self:
+        """For a cell that reads the same under both."""
+        return cls(cell_type, amount, amount)
+
     def under(self, convention: Convention) -> float:
         return self.european if convention is Convention.EUROPEAN else self.american
 
@@ -80,8 +100,8 @@ def meaning_of(cell: Cell) -> Meaning:
     if isinstance(cell, ErrorValue):
         return Meaning(CellType.ERROR)
     if isinstance(cell, Moment):
-        return _certain(CellType.DATE if isinstance(cell, dt.date) else CellType.NUMBER, serial(cell))
-    return _certain(CellType.LOGICAL if isinstance(cell, bool) else CellType.NUMBER, float(cell))
+        return Meaning.certain(CellType.DATE if isinstance(cell, dt.date) else CellType.NUMBER, serial(cell))
+    return Meaning.certain(CellType.LOGICAL if isinstance(cell, bool) else CellType.NUMBER, float(cell))
 
 
 def _meaning_of_text(text: str) -> Meaning:
@@ -91,20 +111,16 @@ def _meaning_of_text(text: str) -> Meaning:
     if word in MISSING_WORDS or _NO_FIGURE.fullmatch(word):
         return Meaning(CellType.MISSING)
     if (capitals := word.upper()) in _TRUTH_OF and (capitals not in _ALSO_ENGLISH or text.isupper()):
-        return _certain(CellType.LOGICAL, _TRUTH_OF[capitals])
+        return Meaning.certain(CellType.LOGICAL, _TRUTH_OF[capitals])
     if number := read_number(text):
         return Meaning(CellType.NUMBER, *number)
     if date := read_date(text):
         return Meaning(CellType.DATE, *date)
     if (days := read_clock(text)) is not None:
-        return _certain(CellType.NUMBER, cell_precision(days))
+        return Meaning.certain(CellType.NUMBER, cell_precision(days))
     if is_dash(text):
-        return _certain(CellType.NUMBER, 0.0) if is_accounting_zero(text) else Meaning(CellType.DASH)
+        return Meaning.certain(CellType.NUMBER, 0.0) if is_accounting_zero(text) else Meaning(CellType.DASH)
     return Meaning(CellType.ERROR) if ERROR_TEXT.fullmatch(text.strip()) else _WORD
-
-
-def _certain(cell_type: CellType, amount: float) -> Meaning:
-    return Meaning(cell_type, amount, amount)
 
 
 def proven_conventions(meanings: Iterable[Meaning], cell_type: CellType) -> set[Convention]:
@@ -114,3 +130,8 @@ def proven_conventions(meanings: Iterable[Meaning], cell_type: CellType) -> set[
         for meaning in meanings
         if meaning.type is cell_type and math.isnan(meaning.american) != math.isnan(meaning.european)
     }
+
+
+def rough_amounts(column: Column, meanings: Iterable[Meaning]) -> Floats:
+    """(rows,). From a meaning for each of the column's `others`. Ambiguous text takes its larger reading."""
+    return column.filled([np.fmax(meaning.american, meaning.european) for meaning in meanings])

@@ -54,7 +54,7 @@ def read_memory(data: Any, options: ReadOptions, wanted: Sequence[str], every_ro
     return table_from_rows(origin, (_row(number, cells) for number, cells in numbered))
 
 
-def cell_from(value: Any) -> Cell:
+def _cell_from(value: Any) -> Cell:
     """A Python, numpy or pandas value as a cell."""
     if value is None or type(value).__name__ in _PANDAS_BLANKS or value is np.ma.masked:
         return None
@@ -89,7 +89,7 @@ def _is_many(value: Any) -> bool:
 def _row(number: int, cells: Any) -> Row:
     if not _is_many(cells):
         raise DataError(f"Row {number} of the data is a single value, not a row. {_FORMS}")
-    return Row(number, [cell_from(cell) for cell in cells])
+    return Row(number, [_cell_from(cell) for cell in cells])
 
 
 def _from_records(origin: Origin, records: list[Any]) -> Table:
@@ -104,7 +104,7 @@ def _from_columns(origin: Origin, items: list[tuple[Any, Any]]) -> Table:
     """Rows count from 1. All are kept, even empty ones, so that predictions line up with them."""
     if not items:
         raise DataError(f"{_NAME} has no columns. {_FORMS}")
-    names = [cell_from(name) for name, _ in items]
+    names = [_cell_from(name) for name, _ in items]
     columns = [_sized(values) for _, values in items]
     rows = len(columns[0])
     limits.check_size(_NAME, rows, len(columns))
@@ -136,4 +136,4 @@ def _cells(values: Any) -> Sequence[Cell] | Floats:
         and not np.ma.is_masked(values)
     ):
         return np.asarray(values, dtype=float)
-    return [cell_from(value) for value in values]
+    return [_cell_from(value) for value in values]

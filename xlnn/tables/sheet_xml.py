@@ -1,12 +1,13 @@
-"""A worksheet's cells, streamed from its XML."""
+"""A worksheet's cells, streamed from its XML, and the strings and styles that they refer to."""
 
 import datetime as dt
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
-from xml.etree.ElementTree import Element, iterparse
+from xml.etree.ElementTree import Element, fromstring, iterparse
 
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.datetime import from_excel, from_ISO8601, to_excel
 from openpyxl.utils.escape import unescape
@@ -22,6 +23,10 @@ _MOST_LOOSE_ELEMENTS = 3_000_000  # such as links and merged cells, which the pa
 NN_FORMULA = re.compile(
     r"\bNN(?:PREDICT(?:_PY)?|PROBA|INTERVAL|CHECK|EXPLAIN|TRAIN|EVALUATE)\s*\(|\bNNROW[_.]\d", re.IGNORECASE
 )
+# These built-in formats have a code for each East Asian language or for Thai, which no file holds.
+_LOCAL_DATES = (*range(27, 37), *range(50, 59), *range(71, 82))
+_THAI_DURATION = 79
+_BUILT_IN = {**BUILTIN_FORMATS, **dict.fromkeys(_LOCAL_DATES, "yyyy-mm-dd"), _THAI_DURATION: "[h]:mm:ss"}
 
 
 class Lookups(NamedTuple):
@@ -54,7 +59,9 @@ class SheetParser:
         self._facts = facts
 
     def rows(self, file: IO[bytes]) -> Iterator[Row]:
-        number = cells_in_row = row_ended_at = 0
+        number = 0
+        cells_in_row = 0
+        row_ended_at = 0
         for position, (_, element) in enumerate(iterparse(file)):
             tag = _TAGS.get(element.tag)
             if tag == "c":
@@ -147,6 +154,20 @@ def as_moment(number: float, epoch: dt.datetime, is_duration: bool) -> Cell:
     except (OverflowError, ValueError):  # Excel shows ##### and calculates with the number
         return number
     return moment
+
+
+def date_styles(style_sheet: bytes) -> tuple[set[int], set[int]]:
+    """The indices of the styles for any date, time or duration, and of those for a duration.
+
+    Nothing else of the style sheet is read. Excel forgives much that openpyxl refuses, such as an empty fill.
+    """
+    root = fromstring(style_sheet)
+    codes = {str(number): code for number, code in _BUILT_IN.items()}
+    for own in root.iterfind("{*}numFmts/{*}numFmt"):
+        codes[own.get("numFmtId", "")] = own.get("formatCode", "")
+    used = [codes.get(style.get("numFmtId", "0"), "") for style in root.iterfind("{*}cellXfs/{*}xf")]
+    dates = {index for index, code in enumerate(used) if is_date_format(code)}
+    return dates, {index for index in dates if is_timedelta_format(used[index])}
 
 
 def shared_strings(file: IO[bytes]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from xlnn.tables.cells import UNCALCULATED, Cell, Column, is_blank
 from xlnn.tables.meaning import CellType, Meaning, meaning_of
 from xlnn.tables.number_text import split_unit
 from xlnn.tables.table import Table
-from xlnn.values import match_key
+from xlnn.values import match_key, mostly
 
 _Statistic = Callable[[Floats], float]
 
@@ -36,6 +36,14 @@ _OFTEN_TIED = (np.median, np.min, np.max)
 _ROWS_TO_TRY = 20
 _CELLS_OF_NOTE = 2
 _HUGE = 1e100  # such amounts are left out, so that no sum or square overflows
+_DISAGREES = -1.0
+_MOST_ROUNDED = 0.02
+"""How far a statistic may lie from its true value, in standard deviations."""
+_TOTAL_TOLERANCE = 0.01
+_UNLABELLED_TOLERANCE = 0.001
+_TOWERING = 2.1
+"""Times its group's largest number. The end of 1, 1, 2, 4, 8 is no total."""
+_LONG_GROUP = 5
 
 
 def without_summaries(table: Table) -> Table:
@@ -84,7 +92,7 @@ def _agreeing(table: Table, suspects: Mask, amounts: Callable[[Column], Floats])
             groups.append(is_data)
         is_number = [_as_number(column.cell(row)).type is CellType.NUMBER for column in table.columns]
         numbers = list(map(amounts, compress(table.columns, is_number)))
-        signs = np.full(len(is_number), -1.0)
+        signs = np.full(len(is_number), _DISAGREES)
         found = np.array(
             [[_compare(values[row], values[group], statistic) for values in numbers] for group in groups]
         )
@@ -107,23 +115,29 @@ def _agreeing(table: Table, suspects: Mask, amounts: Callable[[Column], Floats])
 
 
 def _compare(number: float, group: Floats, statistic: _Statistic | None) -> float:
-    """How strong a sign one number is, or -1 if it disagrees. To equal a group of one is no sign."""
-    if not len(group := group[~np.isnan(group)]):
-        return -1
-    if statistic not in (np.sum, None):
-        if abs(number - statistic(group)) > 0.02 * group.std() + 1e-9 * abs(number):
-            return -1
-        return float(np.ptp(group) > 0) / (2 if statistic in _OFTEN_TIED else 1)
+    """How strong a sign one number is, unless it disagrees. To equal a group of one is no sign."""
+    group = group[~np.isnan(group)]
+    if not len(group):
+        return _DISAGREES
+    if statistic is None or statistic is np.sum:
+        return _compare_to_total(number, group, is_labelled=statistic is not None)
+    if abs(number - statistic(group)) > _MOST_ROUNDED * group.std() + 1e-9 * abs(number):
+        return _DISAGREES
+    return float(np.ptp(group) > 0) / (2 if statistic in _OFTEN_TIED else 1)
+
+
+def _compare_to_total(number: float, group: Floats, is_labelled: bool) -> float:
     total = group.sum()
+    tolerance = _TOTAL_TOLERANCE if is_labelled else _UNLABELLED_TOLERANCE
+    is_sum = number and abs(number - total) <= tolerance * abs(total)
     times_largest = abs(number) / (np.abs(group).max() or np.inf)
-    if statistic is None:  # the end of 1, 1, 2, 4, 8 is no total
-        return float(times_largest > 2.1) if number and abs(number - total) <= 0.001 * abs(total) else -1
-    is_long = len(group) >= 5
-    if is_long and times_largest > 2.1 and abs(number) > abs(total) / 2:  # even if rows came or went since
+    if not is_labelled:
+        return float(times_largest > _TOWERING) if is_sum else _DISAGREES
+    is_long = len(group) >= _LONG_GROUP
+    if is_long and times_largest > _TOWERING and abs(number) > abs(total) / 2:  # even if rows came or went
         return 2
-    is_sum = number and abs(number - total) <= 0.01 * abs(total)
     if not is_sum:
-        return -1
+        return _DISAGREES
     has_several_terms = np.count_nonzero(group) > 1
     stands_out = is_long and times_largest > 1
     return float(has_several_terms) + float(stands_out)
@@ -144,9 +158,8 @@ def _set_apart(table: Table) -> Indices:
             break
         are_words = is_plain or all(_is_word(column.cell(row)) for column in filled)
         is_apart = steps[row - 1] > np.median(steps) or (are_words and _is_under_amounts(first, row))
-        lacks_results = bool(filled[1:]) and all(
-            column.cell(row) in (UNCALCULATED, 0) for column in filled[1:]
-        )
+        rest = [column.cell(row) for column in filled[1:]]
+        lacks_results = bool(rest) and all(cell in (UNCALCULATED, 0) for cell in rest)
         if (is_apart or lacks_results) and np.count_nonzero(first.codes == first.codes[row]) == 1:
             start = row
     return np.arange(start, len(table))
@@ -163,8 +176,7 @@ def _is_note(table: Table, row: int, filled: list[Column]) -> bool:
 
 def _is_under_amounts(column: Column, row: int) -> bool:
     cells = (cell for cell in column.cells(slice(min(row, _ROWS_TO_TRY))) if not is_blank(cell))
-    are_words = list(map(_is_word, cells))
-    return 2 * sum(are_words) < len(are_words)
+    return mostly(not _is_word(cell) for cell in cells)
 
 
 def _statistic_in(cell: Cell) -> _Statistic | None:

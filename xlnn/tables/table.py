@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from openpyxl.utils import get_column_letter, quote_sheetname
 
-from xlnn.arrays import Indices, Mask
+from xlnn.arrays import Indices, Mask, chunks
 from xlnn.errors import DataError
 from xlnn.messages import listed, quoted
 from xlnn.options import ReadOptions
@@ -227,9 +227,12 @@ class Table:
             with_plain_numbers(column, self.decimal_mark) if self.reread else column
             for column in self.columns
         ]
-        for start in range(0, len(self), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        for rows in chunks(len(self), _ROWS_AT_ONCE):
             yield from zip(*(column.cells(rows) for column in columns), strict=True)
+
+    def rows_numbered(self, row_numbers: Indices) -> Indices:
+        """The indices of the rows with these numbers."""
+        return np.searchsorted(self.row_numbers, row_numbers)
 
     def take(self, rows: Indices | slice) -> Self:
         columns = tuple(column.take(rows) for column in self.columns)

@@ -25,8 +25,7 @@ from xlnn.errors import DataError
 from xlnn.tables.cells import UNCALCULATED, Bounds, Cell, Moment, Row
 from xlnn.tables.date_text import serial
 from xlnn.tables.file_type import SAVE_AS_XLSX, SAVE_UNLOCKED, ZIP, is_workbook, refusing_unreadable
-from xlnn.tables.number_formats import date_styles
-from xlnn.tables.sheet_xml import Lookups, SheetFacts, SheetParser, as_moment, shared_strings
+from xlnn.tables.sheet_xml import Lookups, SheetFacts, SheetParser, as_moment, date_styles, shared_strings
 from xlnn.tables.xlsx_archive import Archive
 from xlnn.values import ErrorValue, Value
 
@@ -119,9 +118,8 @@ class _XlsxWorkbook(Workbook):
         self.defined_names = _defined_names(reader.parser)
         self.tables = tuple(table for sheet in self._parts for table in self._tables_on(sheet))
         self.from_1904 = reader.wb.epoch == MAC_EPOCH
-        self.awaits_calculation = b'fullCalcOnLoad="1"' in self._archive.read(
-            reader.parser.workbook_part_name
-        )
+        workbook_xml = self._archive.read(reader.parser.workbook_part_name)
+        self.awaits_calculation = b'fullCalcOnLoad="1"' in workbook_xml
         self._lookups = self._read_lookups(reader)
 
     def rows(
@@ -133,9 +131,8 @@ class _XlsxWorkbook(Workbook):
             if part not in self._sized:
                 self._archive.check_size(part, location)
                 self._sized.add(part)
-            yield from SheetParser(location, self._lookups, bounds or Bounds(), facts or SheetFacts()).rows(
-                file
-            )
+            parser = SheetParser(location, self._lookups, bounds or Bounds(), facts or SheetFacts())
+            yield from parser.rows(file)
 
     def merges(self, sheet: str) -> list[Bounds]:
         with _refusing_damage(self.name):

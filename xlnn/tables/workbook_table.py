@@ -120,8 +120,8 @@ def _without_explanations(workbook: Workbook, sheets: list[str]) -> list[str]:
     def lists(head: Head, other: Head) -> bool:
         names = {match_key(name) for name in other.names if name}
         columns = zip_longest(*(row.cells for row in (head.header, *head.rows)))
-        listed = max(len(names.intersection(match_key(shown(cell)) for cell in cells)) for cells in columns)
-        return listed > max(1, min(len(names), ROWS_TO_SEARCH) / 2)
+        shared = max(len(names.intersection(match_key(shown(cell)) for cell in cells)) for cells in columns)
+        return shared > max(1, min(len(names), ROWS_TO_SEARCH) / 2)
 
     def has_numbers(head: Head) -> bool:
         return any(meaning_of(cell).type is CellType.NUMBER for row in head.rows for cell in row.cells)

@@ -52,7 +52,8 @@ class Archive(ZipFile):
         """Size up a large sheet or table of strings. Counting tags is far quicker than parsing."""
         if self.getinfo(part).file_size < limits.SCAN_BYTES:
             return
-        rows = cells = 0
+        rows = 0
+        cells = 0
         for piece in self._pieces(part):
             if len(piece) == limits.SCAN_BYTES and b"<" not in piece:
                 raise limits.long_field(location)
