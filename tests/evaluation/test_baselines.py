@@ -13,24 +13,31 @@ def judged(network, linear, rows=300, seed=0):
     )
     return verdict(
         compare(BaselineModel.MEAN, ours, mean, mean, groups),
-        compare(BaselineModel.LINEAR, ours, line, mean, groups),
+        [compare(BaselineModel.LINEAR, ours, line, mean, groups)],
     )
 
 
 @pytest.mark.parametrize(
-    ("network", "linear", "words"),
+    ("network", "linear", "words", "grade"),
     [
-        (0.25, 0.5, "is better than linear regression"),
-        (0.5, 0.5, "but no different from linear regression"),
-        (0.5, 0.25, "but worse than linear regression"),
-        (1, 1, "Nothing was learned"),
-        (3, 1, "times as large"),
-        (1e-7, 1e-13, "but no different from linear regression"),
-        (0, 0, "over 99% smaller"),
+        (0.25, 0.5, "beats every simpler method", "good"),
+        (0.5, 0.5, "a straight-line fit does about as well", "fair"),
+        (0.5, 0.25, "loses to a straight-line fit", "poor"),
+        (1, 1, "Nothing was learned", "poor"),
+        (3, 1, "times the error of guessing the average", "poor"),
+        (1e-7, 1e-13, "a straight-line fit does about as well", "fair"),
+        (0, 0, "over 99% less error", "fair"),
     ],
 )
-def test_the_verdict(network, linear, words):
-    assert words in judged(network, linear)
+def test_the_verdict(network, linear, words, grade):
+    found = judged(network, linear)
+    assert words in found.text
+    assert found.grade == grade
+
+
+def test_a_difference_that_may_be_luck_gets_no_figure():
+    assert judged(0.5, 0.5).text.count("%") == 1
+    assert "%" not in judged(1, 1).text
 
 
 def test_beating_a_baseline_that_had_fewer_rows_takes_more():
@@ -41,9 +48,9 @@ def test_beating_a_baseline_that_had_fewer_rows_takes_more():
 
 
 def test_a_large_gain_on_three_rows_proves_nothing():
-    assert judged(0.3, 1, rows=3).startswith("Nothing is proved")
+    assert judged(0.3, 1, rows=3).text.startswith("Nothing is proved")
 
 
 def test_luck_seldom_counts_as_learning():
-    learned = ["is better" in judged(1, 1, rows=30, seed=seed) for seed in range(300)]
+    learned = ["beats" in judged(1, 1, rows=30, seed=seed).text for seed in range(300)]
     assert np.mean(learned) < 0.06

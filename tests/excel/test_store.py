@@ -23,7 +23,7 @@ from xlnn import api
 from xlnn.errors import ExcelError
 from xlnn.excel import Networks, native
 from xlnn.excel.store import functions_format, store
-from xlnn.files import network_bytes
+from xlnn.files import network_bytes, write_sheets
 from xlnn.sheets import FORMAT_VERSION, LAMBDAS, Area, report_sheet
 
 pytestmark = pytest.mark.usefixtures("spills_on_demand")
@@ -70,18 +70,23 @@ def test_cells_and_styles_equal_the_network_files(excel, explains, workbook, tes
         [],
         ["Data", *stored.sheets],
     )
-    for name in stored.sheets:
-        assert looks(live[name]) == looks(file[name])
-        assert set(live[name].merged_cells.ranges) == set(file[name].merged_cells.ranges)
+    with_rows = openpyxl.load_workbook(io.BytesIO(write_sheets([report_sheet(tested, holds_data=True)])))
+    for page in (with_rows["Report"], file["Network"], file["Explain"]):
+        assert looks(live[page.title]) == looks(page)
+        assert set(live[page.title].merged_cells.ranges) == set(page.merged_cells.ranges)
     assert live.defined_names["net"].value == file.defined_names["net"].value
     assert not live["Report"].sheet_view.showGridLines
-    for row, height in report_sheet(tested).heights.items():
+    for row, height in report_sheet(tested, holds_data=True).heights.items():
         assert live["Report"].row_dimensions[row + 1].height == pytest.approx(height, abs=0.75)
 
 
 def test_the_report_has_native_charts_on_its_own_cells_and_prints_one_page_wide(excel, workbook, tested):
     store(workbook(sales()), tested, None)
-    report, [drawings], [setup, _] = report_sheet(tested), excel.charts.values(), excel.setups.values()
+    report, [drawings], [setup, _] = (
+        report_sheet(tested, holds_data=True),
+        excel.charts.values(),
+        excel.setups.values(),
+    )
     assert len(drawings.items) == len(report.charts) > 2
     for drawing, chart in zip(drawings.items, report.charts, strict=True):
         parts = drawing.Chart.members
@@ -297,7 +302,7 @@ def test_a_forecast_gets_its_sheet_with_formulas_where_excel_has_lambda(
 def test_the_best_threshold_follows_the_costs_in_the_live_report(excel, workbook):
     trained, book = loans(rows=600), workbook(sales(0))
     assert store(book, trained, None).refused == []
-    rows = report_sheet(trained).rows
+    rows = report_sheet(trained, holds_data=True).rows
     costs, best = row_of(rows, "Cost of a miss") + 1, row_of(rows, "Best threshold") + 1
     listed = takewhile(bool, rows[row_of(rows, "Every threshold tried") + 2 :])
     thresholds = [row[0] for row in listed]

@@ -27,7 +27,7 @@ def test_a_new_label_gets_its_own_error_and_a_wider_interval(count, tmp_path):
     holdout = model.summary()["holdout"]
     assert holdout["rmse"] == pytest.approx(1, rel=0.2)
     assert holdout["new_labels"]["Shop"]["rmse"] == pytest.approx(model.evaluate(new)["rmse"], rel=0.25)
-    assert "That is for a known Shop: for a new one the RMSE is about" in " ".join(describe(model.trained))
+    assert "That is for a known Shop: for a new one it misses by about" in " ".join(describe(model.trained))
     model.save(tmp_path / "net.txt")
     saved = xlnn.load(tmp_path / "net.txt")
     assert 0.8 < share_inside(saved, new) < 0.99

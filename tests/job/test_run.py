@@ -60,7 +60,7 @@ def test_which_rows_are_fitted_and_scored(monkeypatch, fits, rows, options, fitt
     assert [len(problem.inputs) for problem, _ in fits] == fitted_rows
     assert was_saved(fits[-1][1], trained)
     assert (trained.assessment.rows, bool(trained.record.scores)) == (scored, bool(scored))
-    assert ("then refitted on all" in trained.record.testing) == (len(fitted_rows) > 1)
+    assert ("then trained on all" in trained.record.testing) == (len(fitted_rows) > 1)
     assert ("too few rows to test" in trained.record.testing) == (rows == 10)
 
 
@@ -162,7 +162,7 @@ def test_finishing_early_keeps_a_tested_network(fits, stage, kept, scored):
     assert was_saved(fits[kept][1], trained)
     assert len(fits) <= kept + 2
     assert trained.assessment.rows == scored
-    assert "not refitted" in trained.record.testing
+    assert "not on all" in trained.record.testing
     assert "stopped early" in trained.record.summary
 
 
@@ -170,7 +170,7 @@ def test_a_refit_that_the_scores_would_flatter_is_not_kept(fits):
     control = on_reaching("Training on all rows", lambda control: control.resume(step=1e-9))
     trained = train(dataset_of(*curved(200)), control, holdout=0.5, epochs=300)
     assert was_saved(fits[0][1], trained)
-    assert "not refitted" in trained.record.testing
+    assert "not on all" in trained.record.testing
     assert any("a worse network" in warning for warning in trained.warnings)
 
 
@@ -223,7 +223,7 @@ def test_a_rare_class_is_judged_by_its_ranking(seed):
     good, noise = (
         summarise(train(rare_class(seed, strength), hidden=(), epochs=20, step=None)) for strength in (1.3, 0)
     )
-    assert f"with an AUC of {good['holdout']['auc']:.3f}" in good["verdict"]
+    assert f"which is which {good['holdout']['auc']:.1%} of the time" in good["verdict"]
     assert good["importance"]["x0"] == pytest.approx(good["holdout"]["auc"] - 0.5, abs=0.1)
     assert noise["verdict"].startswith("Nothing was learned")
 
@@ -235,4 +235,4 @@ def test_a_linear_network_is_not_said_to_beat_a_line(monkeypatch):
     x = curved(300)[0]
     summary = summarise(train(dataset_of(x, x[:, 0] + curved(300, seed=1)[0][:, 0]), hidden=()))
     assert summary["holdout"]["rmse"] < 0.9 * summary["holdout"]["baselines"]["linear"]["rmse"]
-    assert "It is itself a form of linear regression." in summary["verdict"]
+    assert "is itself a straight-line fit." in summary["verdict"]

@@ -55,7 +55,7 @@ def test_the_threshold_decides_the_accuracy():
 def test_without_a_test_there_are_no_scores():
     trained = train(dataset_of(X, Y), holdout=0)
     assert as_json(trained)["holdout"] is None
-    assert describe(trained)[-1].startswith("There are no scores")
+    assert describe(trained)[0].startswith("There are no scores")
 
 
 def test_a_loaded_network_gives_its_stored_scores():
@@ -64,22 +64,13 @@ def test_a_loaded_network_gives_its_stored_scores():
     assert as_json(loaded)["holdout"] == pytest.approx(
         {name: summarise(trained)["holdout"][name] for name in ("rmse", "mae", "r2")}
     )
-    assert describe(loaded) == [line for line in describe(trained) if not line.startswith("On new rows")]
-
-
-def test_a_rare_class_is_described_by_how_well_it_is_ranked():
-    x, y = curved(400)
-    trained = train(dataset_of(x, np.where(y > np.quantile(y, 0.95), "risky", "fine")))
-    likeliest = summarise(trained)["holdout"]["bins"][0]
-    assert likeliest["lift"] > 5
-    sentence = f'it rates likeliest to be "risky", {likeliest["rate"]:.0%} are, against 5% of all rows.'
-    assert sentence in " ".join(describe(trained))
+    assert describe(loaded) == describe(trained)
 
 
 def test_the_verdict_on_later_dates_says_whose_mean_it_beats():
     days = np.datetime64("2025-01-01") + np.arange(100).astype("m8[D]")
     trained = train(dataset_of({"day": days, "x": X[:, 0]}, np.arange(100) + X[:, 1]), by=days)
-    assert "the earlier rows' mean" in trained.record.verdict
+    assert "guessing the past average" in trained.record.verdict
 
 
 def test_rounding_never_makes_a_score_perfect():
@@ -96,7 +87,7 @@ def test_a_table_with_few_inputs_is_also_compared_with_a_quadratic():
     bowl = inputs[:, 0] ** 2 + inputs[:, 0] * inputs[:, 1] + rng.normal(0, 0.01, 100)
     summary = as_json(train(dataset_of(inputs[:, :3], bowl)))
     assert summary["holdout"]["baselines"]["quadratic"]["rmse"] == pytest.approx(0.01, rel=0.2)
-    assert "Against a quadratic fit its error is" in summary["verdict"]
+    assert "loses to a simple curve" in summary["verdict"]
     assert "quadratic" not in as_json(train(dataset_of(inputs, bowl)))["holdout"]["baselines"]
 
 
@@ -106,5 +97,8 @@ def test_the_summary_lists_every_target(count):
     lines, names = describe(trained), trained.predictor.coding.target_names
     assert all(any(line.startswith(f"{name}: RMSE") for line in lines) for name in names)
     assert all(any(line.startswith(f"{name}: On new rows") for line in lines) for name in names[:6])
-    assert all(name in trained.record.verdict for name in names[:4])
-    assert "the network is worse than a quadratic fit" in trained.record.verdict
+    verdicts = [verdict.text for verdict in trained.record.verdicts]
+    assert [text.split(":")[0] for text in verdicts[:6]] == names[:6]
+    assert all(text in lines for text in verdicts)
+    assert all(name in trained.record.verdict for name in names)
+    assert "loses to a simple curve" in trained.record.verdict

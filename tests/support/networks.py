@@ -197,7 +197,7 @@ def random_network(targets="one amount", hidden=(3,), inputs=INPUTS, seed=0, **o
     scores = (Score(columns[0].name, "rmse", 0.25),)
     return Trained(
         predictor,
-        Record(parsed, JobKind.PLAIN, 100, 20, "Random weights.", "Not tested.", "", scores, SCORING, ""),
+        Record(parsed, JobKind.PLAIN, 100, 20, "Random weights.", "Not tested.", (), scores, SCORING, ""),
         HISTORY,
     )
 

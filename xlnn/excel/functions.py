@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -146,8 +147,12 @@ def _keep(path: Path, block: list[list[Value]]) -> None:
 
 def _with_short_sentences(trained: Trained) -> Trained:
     record = trained.record
-    summary, testing, verdict = (
-        textwrap.shorten(text, _LONGEST_TEXT, placeholder="...")
-        for text in (record.summary, record.testing, record.verdict)
+    shortened = partial(textwrap.shorten, width=_LONGEST_TEXT, placeholder="...")
+    record = replace(
+        record,
+        summary=shortened(record.summary),
+        testing=shortened(record.testing),
+        verdicts=tuple(replace(verdict, text=shortened(verdict.text)) for verdict in record.verdicts),
+        errors=tuple(map(shortened, record.errors)),
     )
-    return replace(trained, record=replace(record, summary=summary, testing=testing, verdict=verdict))
+    return replace(trained, record=record)

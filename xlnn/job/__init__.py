@@ -11,22 +11,28 @@ from xlnn.job.metrics import (
 from xlnn.job.outlook import Outlook, SeriesRows
 from xlnn.job.scoring import evaluate, evaluate_table, score_table
 from xlnn.job.sentences import (
-    BASELINE_NAMES,
-    LEADING_TARGETS,
     drift_notes,
     fit_summary,
-    for_leading_targets,
-    how_wrong,
-    verdict,
 )
 from xlnn.job.series_scores import SeriesScore, SeriesScores, earlier_lines, earlier_verdict
-from xlnn.job.summary import describe, score_lines, scored_same_rows, stored_scores, summarise, tested_alike
+from xlnn.job.summary import (
+    BASELINE_NAMES,
+    describe,
+    score_lines,
+    scored_same_rows,
+    stored_scores,
+    summarise,
+    tested_alike,
+)
 from xlnn.job.totals import PastLine, combined_width, past_line, totals_of
 from xlnn.job.trained import Provenance, Record, Score, Scoring, Trained, plan_for, train_by_plan
+from xlnn.job.verdicts import LEADING_TARGETS, PLAIN_BASELINE_NAMES, Grade, Verdict, about_target, verdict
 
 __all__ = [
     "BASELINE_NAMES",
     "LEADING_TARGETS",
+    "PLAIN_BASELINE_NAMES",
+    "Grade",
     "Outlook",
     "PastLine",
     "Provenance",
@@ -37,6 +43,8 @@ __all__ = [
     "SeriesScore",
     "SeriesScores",
     "Trained",
+    "Verdict",
+    "about_target",
     "combined_width",
     "describe",
     "drift_notes",
@@ -46,8 +54,6 @@ __all__ = [
     "evaluate_table",
     "figure_titles",
     "fit_summary",
-    "for_leading_targets",
-    "how_wrong",
     "past_line",
     "plan_for",
     "score_lines",

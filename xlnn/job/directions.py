@@ -38,17 +38,15 @@ def direction_sentence(coding: Coding, options: TrainOptions, cost: float | None
     if not promises:
         return ""
     subject = "The prediction" if len(coding.targets) == 1 else "Each prediction"
-    error = "RMSE"
     if coding.task is Task.TWO_CLASSES:
-        error = "root Brier score"
         positives = listed([f"{target.name} = {as_text(target.labels[-1])}" for target in coding.targets])
         subject = f"The probability of {positives}"
     promise = f"{subject} {', and '.join(promises)}, for any row and beyond the training range."
     if cost is None:
         return f"{promise} Without a test, what that cost is unknown."
     if abs(cost) < _LEAST_SHOWN:
-        return f"{promise} That cost nothing: the held-out {error} is the same without it."
+        return f"{promise} That cost nothing: its error in the test is the same without it."
     if cost < 0:
-        return f"{promise} That cost nothing: the held-out {error} is {-cost:.1%} lower than without it."
+        return f"{promise} That cost nothing: it has {-cost:.1%} less error in the test than without it."
     doubt = " So much suggests that the data go against it." if cost > _HIGH_COST else ""
-    return f"{promise} That cost {cost:.1%}, by which the held-out {error} is higher than without it.{doubt}"
+    return f"{promise} That cost {cost:.1%} more error in the test.{doubt}"

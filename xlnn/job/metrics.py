@@ -29,7 +29,7 @@ _MEANINGS = {
     "rmse": "RMSE is the root of the mean squared error, so it weighs large misses most.",
     "mae": "MAE is the average miss.",
     "r2": "R² is 1 for no error and 0 for the mean's.",
-    "mape": "MAPE is the average miss in percent of the actual value.",
+    "mape": "MAPE averages each miss in percent of its own row's value, so small values weigh most.",
     "accuracy": "Accuracy is the share of rows given the right class.",
     "auc": "AUC is 1 for a perfect ranking and 0.5 for chance.",
     "log_loss": "Log loss and root Brier are errors of the probabilities: lower is better.",

@@ -157,4 +157,4 @@ def earlier_lines(scores: SeriesScores) -> Iterator[str]:
     yield earlier_verdict(scores)
     for score in sorted(scores.series, key=lambda score: -score.mae)[:_MOST_LINES]:
         forecast, actual, mae = map(short_number, (score.forecast, score.actual, score.mae))
-        yield f"{score.name}: forecast {forecast}, actual {actual}, MAE {mae}."
+        yield f"{score.name}: forecast {forecast}, actual {actual}, average miss {mae}."

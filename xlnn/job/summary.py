@@ -4,13 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlnn.evaluation import Baseline, HeldOut
+from xlnn.evaluation import Baseline, BaselineModel, HeldOut
 from xlnn.job.metrics import Json, score_text, score_titles, task_name
 from xlnn.job.scoring import by_target, target_figures
-from xlnn.job.sentences import BASELINE_NAMES, how_wrong
 from xlnn.job.series_scores import earlier_lines
 from xlnn.job.trained import Record, Trained
 from xlnn.messages import Spelling, in_python, worded
+
+BASELINE_NAMES = {
+    BaselineModel.MEAN: "the mean",
+    BaselineModel.EARLIER_MEAN: "the earlier rows' mean",
+    BaselineModel.COMMONEST_CLASS: "guessing the commonest class",
+    BaselineModel.LINEAR: "linear regression",
+    BaselineModel.LOGISTIC: "logistic regression",
+    BaselineModel.QUADRATIC: "a quadratic fit",
+    BaselineModel.LAST_SEASON: "the same period last season",
+}
+"""As the JSON has them, and an analyst knows them."""
 
 
 def summarise(trained: Trained, spelling: Spelling = in_python) -> Json:
@@ -43,18 +53,16 @@ def summarise(trained: Trained, spelling: Spelling = in_python) -> Json:
 
 
 def describe(trained: Trained) -> list[str]:
-    """A few lines on what was trained and how well it does, without the notes and warnings."""
+    """A few lines on how well it does and what was trained, without the notes and warnings."""
     record = trained.record
-    assessment = trained.assessment
-    misses = how_wrong(trained.predictor.coding, assessment) if assessment and record.scores else []
     lines = [
         *(line for scores in trained.earlier_scores for line in earlier_lines(scores)),
-        record.summary,
-        record.testing,
-        *score_lines(trained),
-        *misses,
-        record.verdict,
+        *record.errors,
+        *(verdict.text for verdict in record.verdicts),
         trained.promise,
+        record.testing,
+        record.summary,
+        *score_lines(trained),
     ]
     return [line for line in lines if line]
 

@@ -13,6 +13,7 @@ from xlnn.job.outlook import Outlook
 from xlnn.job.result import Result
 from xlnn.job.run import run_job
 from xlnn.job.series_scores import SeriesScores, earlier_scores, tested_scores
+from xlnn.job.verdicts import Verdict, how_wrong, verdicts_of
 from xlnn.model import Domain, Predictor, Task
 from xlnn.options import TrainOptions
 from xlnn.plan import (
@@ -107,8 +108,8 @@ class Record:
     """A sentence on what was trained."""
     testing: str
     """A sentence on which rows the scores come from, or on why there are none."""
-    verdict: str
-    """A sentence comparing the network with the baselines; empty without scores."""
+    verdicts: tuple[Verdict, ...]
+    """How the network compares with the baselines, by target; none without scores."""
     scores: tuple[Score, ...]
     scoring: Scoring | None
     """None without scores, and for those of a file from before format 3."""
@@ -119,6 +120,13 @@ class Record:
     """Of the latest training. None in a file from before format 3."""
     direction_cost: float | None = None
     """The share by which rising and falling inputs raised the held-out error. None without a test."""
+    errors: tuple[str, ...] = ()
+    """Sentences on how wrong it is, by target. None without scores, or in a file from before format 3."""
+
+    @property
+    def verdict(self) -> str:
+        """All the verdicts as one text."""
+        return " ".join(verdict.text for verdict in self.verdicts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,7 +214,8 @@ def train_by_plan(plan: Plan, control: Control, earlier: Trained | None = None) 
         epochs=history[-1].number if history else epochs_before,
         summary=sentences.summary(result),
         testing=sentences.testing(result),
-        verdict=sentences.overall_verdict(result),
+        verdicts=verdicts_of(result.assessment, result.leaks),
+        errors=how_wrong(result.assessment),
         scores=_scores(result.assessment),
         scoring=Scoring.of(result) if result.assessment.folds else None,
         row_digest=plan.row_digest(fitted.split),

@@ -166,6 +166,8 @@ class Fact(StrEnum):
     SHEET = "Table's sheet"
     RANGE = "Table's range"
     DIRECTION_COST = "Cost of rising and falling"
+    GRADE = "Grade of each verdict"
+    ERRORS = "How wrong it is"
     WHOLE = "Input is a whole number"
     MIXTURE = "Input is a part of mixture"
     """For each input, the number of its mixture from 1, or nothing."""
@@ -520,7 +522,7 @@ def _add_record(block: Block, record: Record, coding: Coding, outlook: Outlook |
         Fact.EPOCHS: [record.epochs],
         Fact.SUMMARY: [record.summary],
         Fact.TESTING: [record.testing],
-        Fact.VERDICT: [record.verdict],
+        Fact.VERDICT: [verdict.text for verdict in record.verdicts],
         Fact.DIGEST: [record.row_digest],
         Fact.SCORED_TARGET: [score.target for score in record.scores],
         Fact.SCORE: [score.name for score in record.scores],
@@ -553,6 +555,9 @@ def _add_record(block: Block, record: Record, coding: Coding, outlook: Outlook |
         }
     if record.direction_cost is not None:
         facts[Fact.DIRECTION_COST] = [record.direction_cost]
+    if record.errors:
+        facts[Fact.GRADE] = [verdict.grade for verdict in record.verdicts]
+        facts[Fact.ERRORS] = record.errors
     block.begin(TRAINING)
     for fact, values in facts.items():
         block.add(fact, values)

@@ -11,7 +11,7 @@ import numpy as np
 from xlnn import option_types
 from xlnn.arrays import Floats
 from xlnn.errors import NetworkFileError, OptionError
-from xlnn.job import Outlook, Provenance, Record, Score, Scoring, Trained
+from xlnn.job import Grade, Outlook, Provenance, Record, Score, Scoring, Trained, Verdict
 from xlnn.messages import quoted
 from xlnn.model import (
     CATEGORY,
@@ -479,6 +479,12 @@ def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predi
         Score(text(Fact.SCORED_TARGET, column), as_text(name), cells.number(row(Fact.SCORE_VALUE), column))
         for column, name in enumerate(cells.values(row(Fact.SCORE)), 1)
     )
+    verdicts = tuple(
+        Verdict(
+            as_text(sentence), cells.word(row(Fact.GRADE), Grade, column) if Fact.GRADE in row_of else None
+        )
+        for column, sentence in enumerate(cells.values(row(Fact.VERDICT)), 1)
+    )
     scoring = None
     if Fact.HELD_OUT in row_of:
         scoring = Scoring(
@@ -507,7 +513,8 @@ def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predi
         epochs=count(Fact.EPOCHS),
         summary=text(Fact.SUMMARY),
         testing=text(Fact.TESTING),
-        verdict=text(Fact.VERDICT),
+        verdicts=verdicts,
+        errors=tuple(map(as_text, cells.values(row(Fact.ERRORS)))) if Fact.ERRORS in row_of else (),
         scores=scores,
         scoring=scoring,
         row_digest=text(Fact.DIGEST),

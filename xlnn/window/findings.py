@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from xlnn.job import (
     LEADING_TARGETS,
+    Grade,
+    Record,
     Trained,
     earlier_lines,
-    how_wrong,
     score_lines,
     score_meanings,
     score_text,
@@ -19,7 +20,7 @@ from xlnn.job import (
 )
 from xlnn.values import match_key
 from xlnn.window.text_panel import TextPanel
-from xlnn.window.toolkit import em
+from xlnn.window.toolkit import em, palette
 
 _WELCOME = "Click Train. You will see here how well the network does, before anything is saved."
 _WHILE_TRAINING = (
@@ -38,6 +39,9 @@ class Findings(TextPanel):
         text.tag_configure("table", tabs=stops, spacing1=em(0.1))
         text.tag_configure("first", spacing1=em(0.4))
         text.tag_configure("last", spacing3=em(0.3))
+        colours = palette(self)
+        text.tag_configure(Grade.GOOD, foreground=colours.good)
+        text.tag_configure(Grade.POOR, foreground=colours.bad)
 
     def show(self, new: Trained | None, last_try: Trained | None, earlier: Trained | None) -> None:
         self.clear()
@@ -45,10 +49,7 @@ class Findings(TextPanel):
             for scores in new.earlier_scores:
                 for line in earlier_lines(scores):
                     self.write(line)
-            self.write(new.record.verdict or new.record.testing, "lead")
-            if new.assessment and new.record.scores:
-                for line in how_wrong(new.predictor.coding, new.assessment)[:LEADING_TARGETS]:
-                    self.write(line)
+            self._write_outcome(new.record)
             for warning in new.warnings:
                 self.write(warning, "warning")
             self._write_table(side_by_side({"New": new, "Last try": last_try, "Stored": earlier}))
@@ -68,10 +69,18 @@ class Findings(TextPanel):
         for line in _WHILE_TRAINING:
             self.write(line, "aside")
 
+    def _write_outcome(self, record: Record) -> None:
+        if not record.verdicts:
+            self.write(record.testing, "lead")
+        for verdict in record.verdicts:
+            self.write(verdict.text, "lead", verdict.grade or Grade.FAIR)
+        for sentences in record.errors:
+            self.write(sentences)
+
     def _write_remarks(self, trained: Trained) -> None:
         if scores := {score.name for score in trained.record.scores}:
             self.write(score_meanings(task_name(trained.predictor.coding), scores), "aside")
-        if trained.record.verdict:
+        if trained.record.verdicts:
             self.write(trained.record.testing)
         self.write(trained.record.summary)
         for note in trained.notes:

@@ -1,6 +1,7 @@
 import calendar
 import functools
 import itertools
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from tests.support.datasets import curved, dataset_of, train
 from tests.support.engines import libreoffice
 from xlnn.files import write_sheets
 from xlnn.job import Trained, summarise
-from xlnn.sheets import Formula, report_sheet
+from xlnn.sheets import Formula, block_cells, read_block, report_sheet
 
 X, Y = curved(300)
 LONG = "a label that goes on " * 15
@@ -66,21 +67,22 @@ def test_the_first_screen_answers_the_three_questions():
     sheet = report("amount")
     first_screen, holdout = text_of(sheet.rows[:15]), summarise(trained_on("amount"))["holdout"]
     for words in (
-        "better than linear regression",
+        "less error than a straight-line fit",
         "leans most on x0 and x1",
         "=NNPREDICT(net, A2:C2)",
-        "refitted on all 300 rows",
+        "trained on all 300 rows",
     ):
         assert words in first_screen
-    assert f"{holdout['rmse']:.3f} (95% range" in first_screen
-    for label, scores in (("This network", holdout), ("Linear regression", holdout["baselines"]["linear"])):
+    assert f"misses by {holdout['mae']:.3f} on average" in first_screen
+    assert f"RMSE has a 95% range of {holdout['rmse_range'][0]:.3f} to" in text_of(sheet.rows)
+    for label, scores in (("This network", holdout), ("A straight-line fit", holdout["baselines"]["linear"])):
         assert line_of(sheet, label)[:3] == pytest.approx([scores["rmse"], scores["mae"], scores["r2"]])
 
 
 @pytest.mark.parametrize(
     ("case", "titles"),
     [
-        ("amount", ["Predicted against actual", "Residuals", "Importance", "What if x0", "Cost"]),
+        ("amount", ["Predicted against actual", "Misses", "Importance", "What if x0", "Cost"]),
         ("two classes", ["ROC", "Lift", "Calibration", "Importance", "Cost"]),
     ],
 )
@@ -148,19 +150,45 @@ def test_only_a_positive_amount_gets_its_error_in_percent():
     outcomes = trained.assessment.targets[0].tested.outcomes
     expected = mean_absolute_percentage_error(outcomes.actual, outcomes.predicted)
     sheet = report_sheet(trained)
-    assert line_of(sheet, "On held-out rows")[3] == "MAPE"
+    assert line_of(sheet, "On test rows")[3] == "MAPE"
     assert line_of(sheet, "This network")[3] == pytest.approx(expected)
-    assert f"on average ({expected:.2%} of the actual value)" in text_of(sheet.rows[:5])
     assert "MAPE" not in text_of(report("amount").rows)
-    assert "on average (" not in text_of(report("amount").rows)
+    assert "of the average value" not in text_of(report("amount").rows)
     by_target = summarise(trained_on("awkward"))["holdout"]["mape"]
     assert [name for name, value in by_target.items() if value is not None] == ["offset"]
 
 
-def test_an_amount_with_zeros_gets_its_error_in_percent_of_the_mean():
-    trained = train(dataset_of(X, Y.clip(0)))
-    share = summarise(trained)["holdout"]["mae"] / Y.clip(0).mean()
-    assert f"on average ({share:.1%} of the mean value)" in text_of(report_sheet(trained).rows[:5])
+@pytest.mark.parametrize("case", CASES)
+def test_the_answers_hold_no_jargon(case):
+    answers = itertools.takewhile(bool, report(case).rows[3:])
+    jargon = r"RMSE|MAE|MAPE|AUC|R²|Brier|held.out|regression|validation|baseline|95% range| 0%|\(\d"
+    assert not re.findall(jargon, text_of(answers))
+
+
+def test_each_target_has_a_verdict_in_its_own_colour_also_after_loading():
+    trained = train(dataset_of(X[:, :2], {"line": X[:, 0] + X[:, 2], "noise": CASES["noise"][1]}))
+    for sheet in map(report_sheet, (trained, read_block(block_cells(trained)))):
+        first = next(index for index, row in enumerate(sheet.rows) if row[:1] == ["Is it any good?"])
+        assert sheet.rows[first][1].startswith("line: The network beats")
+        assert sheet.rows[first + 1][1].startswith("noise: Nothing was learned")
+        colours = {area.row: style.colour for area, style in sheet.styles if area.column == 1}
+        assert colours[first + 1] == "#B42318" != colours[first]
+
+
+@pytest.mark.parametrize("rows", [30, 900])
+def test_a_bad_row_is_seen_and_found_only_beside_its_table(rows):
+    x = curved(rows)[0]
+    y = x[:, 0] + x[:, 1] / 10
+    y[16] += 9
+    trained = train(dataset_of(x, y), epochs=10)
+    sheet = report_sheet(trained, holds_data=True)
+    first_listed = next(row for row in sheet.rows if row and re.fullmatch(r"Row \d+", str(row[0])))
+    assert first_listed[:2] == ["Row 18", pytest.approx(y[16])]
+    assert max(chart_of(sheet, "Predicted against actual")[2]) == pytest.approx(y[16])
+    assert "does not hold your table" not in text_of(sheet.rows)
+    handed_on = report_sheet(trained).rows
+    assert not re.search(r"Row \d", text_of(handed_on))
+    assert not any(cell == pytest.approx(y[16]) for row in handed_on for cell in row)
 
 
 def test_the_confusion_table_keeps_labels_as_they_are():
@@ -169,7 +197,8 @@ def test_the_confusion_table_keeps_labels_as_they_are():
 
 
 @pytest.mark.parametrize(
-    ("case", "words"), [("ten rows", "too few rows to test"), ("noise", "no better than the mean")]
+    ("case", "words"),
+    [("ten rows", "too few rows to test"), ("noise", "no better than guessing the average")],
 )
 def test_it_does_not_flatter(case, words):
     sheet = report(case)
@@ -193,7 +222,7 @@ def test_single_rows_are_shown_only_when_asked_for():
 def test_a_loaded_network_gets_a_short_report():
     trained = trained_on("two classes")
     sheet = report_sheet(Trained(trained.predictor, trained.record, trained.history))
-    for words in (trained.record.verdict, trained.record.testing, "y: Accuracy", "short report"):
+    for words in (trained.record.verdict, trained.record.testing, *trained.record.errors, "short report"):
         assert words in text_of(sheet.rows)
     assert [chart.title for chart in sheet.charts] == ["Cost while training"]
 

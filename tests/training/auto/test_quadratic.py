@@ -42,7 +42,7 @@ def test_each_target_gets_the_model_that_suits_it():
     table.loc[2, "Colour"] = np.nan
     model = xlnn.train(table, ["Output", "Colour"], holdout=0)
     output, colour = model.predict(settings(new)).T
-    assert "a Gaussian process and a quadratic" in model.summary()["summary"]
+    assert "a smooth surface and a quadratic" in model.summary()["summary"]
     assert rmse(output - hill(new)) < 0.02
     assert rmse(colour - np.tanh(2 * new[:, 0])) < 0.15
 

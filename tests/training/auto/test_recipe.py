@@ -21,7 +21,7 @@ def test_defaults_beat_linear_regression_on_concrete_within_the_size_limit():
     assert rmse(result.network, inputs, targets) < 0.42 * linear_rmse
     assert result.network.weight_count <= 6000
     assert len(result.network.hidden) <= 3
-    assert "into a network of" in fit_summary(result)
+    assert "made a network of" in fit_summary(result)
     assert (result.outcome.kind, result.outcome.interrupted) == ("blend", False)
     assert [epoch.number for epoch in result.history] == sorted({epoch.number for epoch in result.history})
 
@@ -207,7 +207,7 @@ def test_thirty_runs_find_a_peak_whatever_the_seed(seed):
     problem, fresh, exact = experiment(peak, 30)
     result = fit(problem, seed=seed)
     assert rmse(result.network, fresh, exact) < 0.04 * exact.std()
-    assert "a Gaussian process" in fit_summary(result)
+    assert "a smooth surface" in fit_summary(result)
     grid = np.mgrid[0:1:21j, 0:1:21j, 0:1:21j].reshape(3, -1).T
     assert grid[result.network.forward(grid).argmax()] == pytest.approx([0.6, 0.3, 0.5], abs=0.051)
 

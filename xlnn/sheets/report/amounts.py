@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xlnn.arrays import Floats, at_most
+from xlnn.arrays import Floats, Indices, at_most, first_rows
 from xlnn.evaluation import SMALLEST_BIN, Amounts, Bins, HeldOut
 from xlnn.model import Kind, TargetColumn
 from xlnn.sheets import styles
@@ -17,43 +17,54 @@ _MOST_POINTS = 500
 
 
 def add_amounts(
-    page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut, show_rows: bool
+    page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut, shows_rows: bool
 ) -> None:
-    if show_rows:
-        _add_rows(page, target, outcomes)
-        _add_worst_misses(page, target, outcomes, tested)
-        return
+    if shows_rows:
+        worst = _worst_misses(outcomes, tested)
+        _add_rows(page, target, outcomes, tested, worst)
+        _list_misses(page, target, outcomes, tested, worst)
+    else:
+        _add_bins(page, target, outcomes, tested)
+
+
+def _add_bins(page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut) -> None:
     bins = Bins.of(outcomes.predicted, tested.copies, _MOST_BINS, SMALLEST_BIN)
     if bins is None or len(bins.sizes) < 2:
         return
-    what = "similar forecasts" if tested.distances.any() else "held-out rows with similar predictions"
+    what = "similar forecasts" if tested.distances.any() else "test rows with similar predictions"
     errors = outcomes.actual - outcomes.predicted
     middle = bins.means(errors)
     spread = bins.deviations(errors)
     lines = [
-        Trace("Mean", middle, look="line and points"),
-        Trace("+1 SD", middle + spread, styles.PALE_BLUE),
-        Trace("-1 SD", middle - spread, styles.PALE_BLUE),
+        Trace("Average", middle, look="line and points"),
+        Trace("High", middle + spread, styles.PALE_BLUE),
+        Trace("Low", middle - spread, styles.PALE_BLUE),
     ]
-    page.heading(f"Where {target.name} is missed")
-    page.text(
-        f"Each point is the mean of about {round(float(np.median(bins.sizes))):,} {what}. The band, one "
-        "standard deviation (SD) to each side, holds about two in three of them. A run of points to one side "
-        "of the dashed line shows a bias.",
-        styles.REMARK,
+    page.section(
+        f"Where {target.name} is missed",
+        f"Each point is the average of about {round(float(np.median(bins.sizes))):,} {what}, and about two "
+        "in three of them lie between the pale lines. The nearer the dashed line, the better. To see and "
+        "find single rows, train in Excel, or with Show rows.",
     )
     page.figures(_figures(target, bins.means(outcomes.predicted), lines))
 
 
-def _add_rows(page: Page, target: TargetColumn, outcomes: Amounts) -> None:
-    rows = at_most(_MOST_POINTS, np.arange(len(outcomes.rows)))
-    rows = rows[np.argsort(outcomes.predicted[rows])]
-    errors = Trace("Rows", (outcomes.actual - outcomes.predicted)[rows], look="points")
-    page.heading(f"Where {target.name} is missed")
-    page.text(
-        f"Each point is a held-out row: {len(rows):,} of {len(outcomes.rows):,} are shown.", styles.REMARK
-    )
-    page.figures(_figures(target, outcomes.predicted[rows], [errors]))
+def _worst_misses(outcomes: Amounts, tested: HeldOut) -> Indices:
+    """Indices in the outcomes, worst first. A row that was forecast more than once is there once."""
+    order = np.argsort(-outcomes.losses, kind="stable")
+    return order[np.sort(first_rows(tested.rows[order]))[:WORST_MISSES]]
+
+
+def _add_rows(page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut, worst: Indices) -> None:
+    count = len(outcomes.rows)
+    shown = np.union1d(worst, at_most(_MOST_POINTS, np.arange(count)))
+    shown = shown[np.argsort(outcomes.predicted[shown])]
+    remark = f"Each point is one {'forecast in the test' if tested.distances.any() else 'test row'}."
+    if len(shown) < count:
+        remark += f" These are the worst misses, and {_MOST_POINTS} of all {count:,} picked at random."
+    page.section(f"Where {target.name} is missed", f"{remark} The nearer the dashed line, the better.")
+    errors = Trace("Rows", (outcomes.actual - outcomes.predicted)[shown], look="points")
+    page.figures(_figures(target, outcomes.predicted[shown], [errors]))
 
 
 def _figures(target: TargetColumn, predicted: Floats, errors: list[Trace]) -> list[Figure]:
@@ -67,7 +78,7 @@ def _figures(target: TargetColumn, predicted: Floats, errors: list[Trace]) -> li
     residual = axis_for(f"Actual minus predicted{unit}", np.array([-largest, largest]))
     return [
         Figure("Predicted against actual", across, up, predicted, [*actual, _perfect(predicted)]),
-        Figure("Residuals", across, residual, predicted, [*errors, _perfect(np.zeros(len(predicted)))]),
+        Figure("Misses", across, residual, predicted, [*errors, _perfect(np.zeros(len(predicted)))]),
     ]
 
 
@@ -75,10 +86,9 @@ def _perfect(values: Floats) -> Trace:
     return Trace("Perfect", values, styles.ORANGE, "dashed")
 
 
-def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut) -> None:
-    worst = np.argsort(-outcomes.losses, kind="stable")
-    firsts = np.unique(tested.rows[worst], return_index=True)[1]  # a row can be forecast more than once
-    worst = worst[np.sort(firsts)[:WORST_MISSES]]
+def _list_misses(
+    page: Page, target: TargetColumn, outcomes: Amounts, tested: HeldOut, worst: Indices
+) -> None:
     actual = outcomes.actual[worst]
     predicted = outcomes.predicted[worst]
     numbers = np.column_stack([actual, predicted, actual - predicted])
@@ -89,6 +99,9 @@ def _add_worst_misses(page: Page, target: TargetColumn, outcomes: Amounts, teste
     sizes = np.abs(numbers)
     shown = amount_format(sizes[:, 2].max(), sizes.max())
     value_format = "yyyy-mm-dd" if target.kind is Kind.DATE and numbers[:, :2].min() >= 1 else shown
-    page.heading(f"The worst misses of {target.name}")
+    page.section(
+        f"The worst misses of {target.name}",
+        "A row that is missed by far more than the next may hold a mistake. Check it in your table.",
+    )
     formats = [value_format, value_format, amount_format(sizes[:, 2].max(), sizes[:, 2].max())]
-    page.table(ReportTable(["In the training table", "Actual", "Predicted", "Miss"], lines, formats))
+    page.table(ReportTable(["In your table", "Actual", "Predicted", "Miss"], lines, formats))

@@ -20,17 +20,17 @@ _COMMONEST_CONFUSIONS = 10
 _LARGEST_CONFUSION_TABLE = 200
 
 
-def add_classes(page: Page, name: str, outcomes: Classes, tested: HeldOut, show_rows: bool) -> None:
+def add_classes(page: Page, name: str, outcomes: Classes, tested: HeldOut, shows_rows: bool) -> None:
     page.heading(f"Which classes of {name} are confused")
     if len(outcomes.labels) <= TABLE_COLUMNS:
-        page.text("Held-out rows by actual class (down) and predicted class (across).", styles.REMARK)
+        page.text("Test rows by actual class (down) and predicted class (across).", styles.REMARK)
         body = page.table(_confusion_table(outcomes))
         page.sheet.styles += [(body.cell(index + 1, index), styles.RESULT) for index in range(body.rows)]
     else:
         _add_commonest_confusions(page, name, outcomes)
     page.gap()
     _add_by_class(page, name, outcomes)
-    if show_rows:
+    if shows_rows:
         _add_worst_misses(page, name, outcomes, tested)
 
 
@@ -45,7 +45,7 @@ def _add_commonest_confusions(page: Page, name: str, outcomes: Classes) -> None:
     wrong = outcomes.confusion[:-1] * (1 - np.eye(len(labels)))
     count = min(_COMMONEST_CONFUSIONS, np.count_nonzero(wrong))
     commonest = np.argsort(-wrong, axis=None, kind="stable")[:count]
-    remark = "The commonest mistakes on held-out rows." if len(commonest) else "No held-out row was mistaken."
+    remark = "The commonest mistakes on test rows." if len(commonest) else "No test row was mistaken."
     if len(labels) <= _LARGEST_CONFUSION_TABLE:
         remark += " The whole confusion table is under the report."
         page.append_later(
@@ -65,21 +65,24 @@ def _add_commonest_confusions(page: Page, name: str, outcomes: Classes) -> None:
 
 def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
     scores = outcomes.by_class()
-    header = ["Class", "Rows", "Precision", "Recall"]
-    formats = [COUNT, PERCENT, PERCENT]
-    lines = [
-        [as_text(label), *score_cells(own, ("rows", "precision", "recall"))]
-        for label, own in zip(outcomes.labels, scores, strict=True)
+    header = ["Class", "Rows", "Caught", "Missed", "False alarms", "Share caught", "Share right"]
+    formats = [COUNT, COUNT, COUNT, COUNT, PERCENT, PERCENT]
+    caught = outcomes.confusion.diagonal()
+    rows = outcomes.confusion[:-1].sum(axis=1)
+    counts = np.column_stack([rows, caught, rows - caught, outcomes.confusion.sum(axis=0) - caught])
+    lines: list[list[Value]] = [
+        [as_text(label), *own_counts, *score_cells(own, ("recall", "precision"))]
+        for label, own_counts, own in zip(outcomes.labels, counts.astype(float).tolist(), scores, strict=True)
     ]
     remark = (
-        "Precision: of the rows given a class, the share that really had it. "
-        "Recall: of the rows that had it, the share that were given it."
+        "A false alarm is a row of another class that was given this one. The share caught is also called "
+        "recall. The share right, or precision, is of the rows that were given the class."
     )
     if len(lines) > _MOST_LISTED:
         page.append_later(f"Every class of {name}", ReportTable(header, lines, formats))
         recalls = [np.inf if own["recall"] is None else own["recall"] for own in scores]
         lines = [lines[index] for index in np.argsort(recalls, kind="stable")[:_MOST_LISTED]]
-        remark += f" These {_MOST_LISTED} have the lowest recall; every class is listed under the report."
+        remark += f" These {_MOST_LISTED} are caught least; every class is listed under the report."
     page.table(ReportTable(header, lines, formats))
     page.text(remark, styles.REMARK)
 
@@ -99,7 +102,7 @@ def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: HeldOut)
     ]
     if lines:
         page.heading(f"The worst misses of {name}")
-        header = ["In the training table", "Chance of its class", None, "Mistake"]
+        header = ["In your table", "Chance of its class", None, "Mistake"]
         _add_with_last_column_as_text(page, ReportTable(header, lines, [PERCENT]))
 
 
@@ -119,11 +122,10 @@ def add_ranking(page: Page, name: str, outcomes: Classes, tested: HeldOut, predi
     roc = roc_curve(outcomes, tested.copies)
     if ranking is None or roc is None or len(ranking.rows) < 2:
         return
-    page.heading(f"How good the probabilities of {positive} are")
-    page.text(
+    page.section(
+        f"How good the probabilities of {positive} are",
         "The ROC curve and the lift show how well they put such rows first: the further above the dashed "
         "line, the better. Calibration shows whether to take them at face value: the closer, the better.",
-        styles.REMARK,
     )
     curve = Figure(
         f"ROC curve (AUC {tested.scores['auc']:.3f})",

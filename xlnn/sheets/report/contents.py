@@ -1,85 +1,80 @@
-"""The Report, section by section. It holds no single row unless those are asked for."""
+"""The Report, section by section. It shows single rows only beside their table, or when asked to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from xlnn.evaluation import Amounts, Assessment, Standing, TargetAssessment, leading
-from xlnn.job import LEADING_TARGETS, Trained, earlier_verdict, for_leading_targets, how_wrong, score_lines
+from xlnn.evaluation import Amounts, Assessment, Classes, TargetAssessment, leading
+from xlnn.job import LEADING_TARGETS, Grade, Trained, about_target, earlier_verdict, score_lines
 from xlnn.messages import counted, in_plain_words, listed, worded
-from xlnn.model import TargetColumn, Task
+from xlnn.model import Task
 from xlnn.plan import JobKind
 from xlnn.sheets import styles
 from xlnn.sheets.axes import cost_axis, epoch_axis
 from xlnn.sheets.report.amounts import add_amounts
 from xlnn.sheets.report.classes import add_classes, add_ranking
 from xlnn.sheets.report.importance import add_importance
-from xlnn.sheets.report.page import Figure, Page, Trace, short
+from xlnn.sheets.report.page import Answer, Figure, Page, Trace, short
 from xlnn.sheets.report.score_tables import add_overview, add_scores
 from xlnn.sheets.report.series import add_series
 from xlnn.sheets.sheet import Area, Sheet, Style
 from xlnn.training import Epoch
 
-Answer = tuple[str, str, Style | None]
-"""A question, its answer and the answer's style."""
+Paragraph = tuple[str, Style | None]
 
 _MOST_EPOCHS = 200
 _MOST_NAMES = 10
+_VERDICT_STYLES: dict[Grade | None, Style] = {
+    Grade.GOOD: Style(bold=True, colour="#1E6B3A"),
+    Grade.FAIR: Style(bold=True, colour=styles.NAVY),
+    Grade.POOR: Style(bold=True, colour=styles.WARNING.colour),
+    None: Style(bold=True),
+}
 
 
 def report_sheet(trained: Trained, holds_data: bool = False) -> Sheet:
     """`holds_data` says that it is for the workbook that the table is in."""
     coding = trained.predictor.coding
     record = trained.record
+    shows_rows = record.options.show_rows or holds_data
     page = Page("Report")
     page.title(f"Predicting {listed(coding.target_names, most=4)}")
     sizes = f"{counted(len(coding.inputs), 'input')} and {counted(record.rows, 'row')}"
     page.text(f'The network "{record.options.name}", made from a table of {sizes}.', styles.REMARK)
     page.gap()
-    page.answers(_answers(trained))
+    page.answers(_answers(trained, holds_data))
     for scores in trained.earlier_scores[:LEADING_TARGETS]:
-        title = f"The earlier forecast of {scores.target} against the new rows"
-        add_series(page, title, scores, record.options.show_rows or holds_data)
+        add_series(page, f"The earlier forecast of {scores.target} against the new rows", scores, shows_rows)
     if trained.assessment:
-        _add_assessment(page, trained, trained.assessment)
+        _add_assessment(page, trained, trained.assessment, shows_rows)
         _add_notes(page, trained)
     _add_training(page, trained)
     return page.finish()
 
 
-def _add_assessment(page: Page, trained: Trained, assessment: Assessment) -> None:
+def _add_assessment(page: Page, trained: Trained, assessment: Assessment, shows_rows: bool) -> None:
     targets = trained.predictor.coding.targets
     if len(targets) > 1 and trained.record.scores:
-        page.gap()
         add_overview(page, assessment.targets)
     if len(targets) > LEADING_TARGETS:
         page.text(f"Details follow for the first {LEADING_TARGETS} targets.", styles.REMARK)
     for target, findings in zip(targets[:LEADING_TARGETS], assessment.targets, strict=False):
-        if findings.tested:
-            if len(targets) > 1:
-                page.heading(f"Scores for {target.name}")
+        if tested := findings.tested:
+            outcomes = tested.outcomes
+            # What anyone can read comes before the analyst's scores.
+            if isinstance(outcomes, Amounts):
+                add_amounts(page, target, outcomes, tested, shows_rows)
             else:
-                page.gap()
-            add_scores(page, findings.tested, assessment.linear_sample)
+                add_classes(page, target.name, outcomes, tested, shows_rows)
+            add_scores(page, target.name, tested, assessment.linear_sample)
+            if isinstance(outcomes, Classes) and outcomes.is_binary:
+                add_ranking(page, target.name, outcomes, tested, trained.predictor)
         for scores in trained.series_scores:
             if scores.target == target.name:
                 title = f"Error and bias of {target.name}{' by series' if scores.series else ''}"
-                add_series(page, title, scores, trained.record.options.show_rows)
-        _add_details(page, trained, target, findings)
-
-
-def _add_details(page: Page, trained: Trained, target: TargetColumn, findings: TargetAssessment) -> None:
-    show_rows = trained.record.options.show_rows
-    if tested := findings.tested:
-        outcomes = tested.outcomes
-        if isinstance(outcomes, Amounts):
-            add_amounts(page, target, outcomes, tested, show_rows)
-        else:
-            add_classes(page, target.name, outcomes, tested, show_rows)
-            if outcomes.is_binary:
-                add_ranking(page, target.name, outcomes, tested, trained.predictor)
-    if findings.has_importance:
-        add_importance(page, target, findings)
+                add_series(page, title, scores, shows_rows)
+        if findings.has_importance:
+            add_importance(page, target, findings)
 
 
 def _add_notes(page: Page, trained: Trained) -> None:
@@ -100,7 +95,7 @@ def _add_training(page: Page, trained: Trained) -> None:
             styles.REMARK,
         )
     elif trained.assessment:
-        page.text("There is no cost curve, as this network was solved for without epochs.", styles.REMARK)
+        page.text("There is no cost curve, as this network was worked out directly.", styles.REMARK)
     if trained.assessment is None:
         page.text(
             "This is a short report, made from what the network's cells hold. Training writes the full one.",
@@ -120,56 +115,46 @@ def _cost_curve(history: Sequence[Epoch]) -> Figure:
     return Figure("Cost while training", epoch_axis(epochs[-1]), up, epochs, lines)
 
 
-def _answers(trained: Trained) -> list[Answer]:
-    """The first screen: the questions that an analyst will be asked, answered in plain words."""
+def _answers(trained: Trained, holds_data: bool) -> list[Answer]:
+    """The first screen: the questions that a manager asks, answered without a statistician's words."""
     record = trained.record
-    found = [*_asked("How did the last one do?", list(map(earlier_verdict, trained.earlier_scores)))]
-    found += [*_asked("How wrong is it?", _errors(trained), None if record.scores else styles.WARNING)]
-    if record.verdict:
-        is_amount = trained.predictor.coding.task is Task.REGRESSION
-        question = "Better than a trend line?" if is_amount else "Better than a baseline?"
-        found.append((question, record.verdict, _verdict_style(trained)))
-    found += _asked("What drives it?", _leading_inputs(trained))
-    if trained.promise:
-        found.append(("What does it promise?", trained.promise, None))
-    if record.scores:
-        found.append(("How was it tested?", record.testing, None))
-    found += _asked("Beware", trained.warnings, styles.WARNING)
+    verdicts: list[Paragraph] = [
+        (verdict.text, _VERDICT_STYLES[verdict.grade]) for verdict in record.verdicts
+    ]
+    answers: dict[str, list[Paragraph]] = {
+        "How did the last one do?": _styled(map(earlier_verdict, trained.earlier_scores)),
+        "How wrong is it?": _errors(trained),
+        "Is it any good?": verdicts,
+        "Beware": _styled(trained.warnings, styles.WARNING),
+        "What drives it?": _styled(_leading_inputs(trained.assessment) if trained.assessment else []),
+        "What does it promise?": _styled([trained.promise]),
+        "How was it tested?": _styled([record.testing] if record.scores else []),
+        "What does it reveal?": _styled([_revealed(trained, holds_data)]),
+        "How do I predict?": _styled([_how_to_predict(trained)]),
+    }
     return [
-        *found,
-        ("What does it reveal?", _revealed(trained), None),
-        ("How do I predict?", _how_to_predict(trained), None),
+        ("" if index else question, text, style)
+        for question, paragraphs in answers.items()
+        for index, (text, style) in enumerate(paragraphs)
     ]
 
 
-def _asked(question: str, sentences: Sequence[str], style: Style | None = None) -> Iterator[Answer]:
-    for index, sentence in enumerate(sentences):
-        yield "" if index else question, worded(sentence, in_plain_words), style
+def _styled(texts: Iterable[str], style: Style | None = None) -> list[Paragraph]:
+    return [(worded(text, in_plain_words), style) for text in texts if text]
 
 
-def _verdict_style(trained: Trained) -> Style:
-    targets = trained.assessment.targets if trained.assessment else ()
-    tests = [findings.tested for findings in targets if findings.tested]
-    rivals = [rival for tested in tests for rival in (tested.linear, *tested.others)]
-    is_beaten = any(rival.standing is Standing.WORSE for rival in rivals)
-    is_poor = is_beaten or not all(tested.has_learned for tested in tests)
-    return Style(bold=True, colour=styles.WARNING.colour if is_poor else None)
+def _errors(trained: Trained) -> list[Paragraph]:
+    record = trained.record
+    if not record.scores:
+        unknown = f"Unknown, so check its predictions before you rely on them. {record.testing}"
+        return _styled([unknown], styles.WARNING)
+    return _styled(record.errors or score_lines(trained))  # a file from before format 3 has only scores
 
 
-def _errors(trained: Trained) -> list[str]:
-    if not trained.record.scores:
-        return [f"Unknown, so check its predictions before you rely on them. {trained.record.testing}"]
-    if trained.assessment is None:
-        return score_lines(trained)
-    return how_wrong(trained.predictor.coding, trained.assessment)
-
-
-def _leading_inputs(trained: Trained) -> list[str]:
-    if trained.assessment is None:
-        return []
-    coding = trained.predictor.coding
-    sentences = for_leading_targets(coding, [_leans_on(findings) for findings in trained.assessment.targets])
-    if any(findings.has_importance for findings in trained.assessment.targets[:LEADING_TARGETS]):
+def _leading_inputs(assessment: Assessment) -> list[str]:
+    targets = assessment.targets[:LEADING_TARGETS]
+    sentences = [about_target(assessment, findings.name, _leans_on(findings)) for findings in targets]
+    if any(findings.has_importance for findings in targets):
         sentences[-1] += " That shows what the network uses, not what causes what."
     return sentences
 
@@ -185,14 +170,14 @@ def _leans_on(findings: TargetAssessment) -> str:
     return f"It leans most on {names}{'' if findings.tested.has_learned else ', though that may be luck'}."
 
 
-def _revealed(trained: Trained) -> str:
-    """What someone who is sent the workbook can read from it."""
+def _revealed(trained: Trained, holds_data: bool) -> str:
+    """What someone who is sent the network's file can read from it."""
     coding = trained.predictor.coding
     targets = listed(coding.target_names, most=4)
     held = ["the columns' names and ranges"]
     if labelled := [column.name for column in coding.category_columns.values()]:
         held.append(f"the labels of {listed(labelled)}")
-    if trained.record.options.show_rows and trained.assessment:
+    if trained.record.options.show_rows and trained.assessment and not holds_data:
         held.append("the single rows that you asked to see")
     if trained.outlook and trained.outlook.is_planned:
         held.append("the rows that you planned")
@@ -203,6 +188,11 @@ def _revealed(trained: Trained) -> str:
         caution = f"A forecast follows the past closely, and can show recent values of {targets} exactly."
     else:
         caution = f"Anyone who knows a row's inputs can work out its {targets} as well as the network can."
+    if holds_data:
+        return (
+            "This workbook holds your table, so the Report shows single rows. To hand the network on, click "
+            f"Export: that file holds no row, only {listed(held)}. {caution}"
+        )
     return f"The workbook does not hold your table, but it holds {listed(held)}. {caution}"
 
 
@@ -217,7 +207,7 @@ def _how_to_predict(trained: Trained) -> str:
     elif predictor.intervals:
         more = "NNINTERVAL gives a range that should hold 9 answers in 10, and NNCHECK"
     else:
-        more = "NNINTERVAL gives #N/A, as too few different rows were held out to go by. NNCHECK"
+        more = "NNINTERVAL gives #N/A, as too few different rows were tested to go by. NNCHECK"
     forecast = "The Forecast sheet has the next periods, and Plan their totals. " if trained.outlook else ""
     return (
         f"{forecast}Type =NNPREDICT({name}, {cells}), "

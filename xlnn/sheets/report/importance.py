@@ -23,13 +23,12 @@ _COLOURS = (styles.BLUE, styles.ORANGE, "#3A8F5C", "#8E5BB5")
 
 
 def add_importance(page: Page, target: TargetColumn, findings: TargetAssessment) -> None:
-    rows = "held-out rows" if findings.tested else "training rows, where it can look useful by chance"
-    page.heading(f"What drives the predictions of {target.name}")
-    page.text(
+    rows = "test rows" if findings.tested else "training rows, where it can look useful by chance"
+    page.section(
+        f"What drives the predictions of {target.name}",
         f"Importance is how much the error rises when one input is shuffled, on {rows}. A what-if curve is "
         "the average prediction when every row is given the same value of one input. Neither shows cause, "
         "and inputs that move together can stand in for each other.",
-        styles.REMARK,
     )
     measure = "Rise in root Brier" if target.labels else "Rise in RMSE"
     if findings.has_rare_class:

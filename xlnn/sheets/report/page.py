@@ -15,6 +15,9 @@ from xlnn.sheets.axes import Axis
 from xlnn.sheets.sheet import Area, Chart, Plot, Sheet, Style
 from xlnn.values import Value, as_text, cell_precision
 
+Answer = tuple[str, str, Style | None]
+"""A question, or nothing if it is the one above, then its answer and the answer's style."""
+
 _LONGEST_NAME = 30
 TABLE_COLUMNS = 10
 """How many columns a table can have beside its labels."""
@@ -127,13 +130,18 @@ class Page:
     def text(self, text: str, style: Style | None = None) -> None:
         self._paragraph(self._row, 0, text, style)
 
-    def answers(self, answers: Sequence[tuple[str, str, Style | None]]) -> None:
+    def answers(self, answers: Sequence[Answer]) -> None:
         """Each question, and beside it the answer in its own style."""
         first = self._row
         for question, answer, style in answers:
             row = self.sheet.append([[question or None]]).row
             self._paragraph(row, 1, answer, style, padding=6)
         self.sheet.styles.append((Area(first, 0, len(answers)), replace(styles.HEADER, vertical="top")))
+
+    def section(self, heading: str, remark: str) -> None:
+        """A heading, and under it how to read what follows."""
+        self.heading(heading)
+        self.text(remark, styles.REMARK)
 
     def table(self, table: ReportTable) -> Area:
         """Add the table, and return the area under its header."""

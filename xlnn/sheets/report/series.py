@@ -12,7 +12,7 @@ from xlnn.values import Value
 _MOST_ON_PAGE = 25
 _FEWEST_ROWS_FOR_MEANS = 3
 """The mean of fewer would show single rows."""
-_HEADER = ["Rows", "Forecast", "Actual", "RMSE", "MAE", "Bias", "MAE %", "Bias %"]
+_HEADER = ["Rows", "Forecast", "Actual", "RMSE", "Average miss", "Bias", "Miss %", "Bias %"]
 
 
 def add_series(page: Page, title: str, scores: SeriesScores, shows_rows: bool) -> None:
@@ -21,7 +21,8 @@ def add_series(page: Page, title: str, scores: SeriesScores, shows_rows: bool) -
     body = page.table(_table(listed[: 1 + _MOST_ON_PAGE], shows_rows))
     page.sheet.styles.append((Area(body.row, 0, 1, body.columns), styles.LABEL))
     remarks = [
-        "Forecast and actual are means for a period. Bias is their difference, so above 0 is too high."
+        "Forecast and actual are means for a period. Bias is their difference, so above 0 is too high.",
+        "The percentages are of the actual mean.",
     ]
     if scores.series:
         remarks.append(

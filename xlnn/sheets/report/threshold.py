@@ -18,7 +18,7 @@ _COLUMNS = {
     "threshold": ("Threshold", "General"),
     "cost": ("Total cost", "[<1000]0.00;[<100000000]#,##0;0.00E+00"),
     "flagged": ("Flagged", COUNT),
-    "found": ("Found", COUNT),
+    "found": ("Caught", COUNT),
     "false_alarms": ("False alarms", COUNT),
     "missed": ("Missed", COUNT),
     "precision": ("Precision", PERCENT),
@@ -26,7 +26,8 @@ _COLUMNS = {
     "f1": ("F1", PERCENT),
     "accuracy": ("Accuracy", PERCENT),
 }
-_TITLES, _FORMATS = zip(*_COLUMNS.values(), strict=True)
+_TITLES = [title for title, _ in _COLUMNS.values()]
+_FORMATS = [number_format for _, number_format in _COLUMNS.values()]
 _INDICES = {name: index for index, name in enumerate(_COLUMNS)}
 _NO_COSTS = "Type a number in each yellow cell. Neither may be negative, and one must be above 0."
 _FLAG_NONE = "At these costs it is cheapest to flag no row."
@@ -64,12 +65,11 @@ def add_threshold(
     assert isinstance(outcomes, Classes)
     if len(lines) < 2 or not np.ptp(outcomes.actual):
         return
-    page.heading(f"Choosing a threshold for {positive}")
-    page.text(
+    page.section(
+        f"Choosing a threshold for {positive}",
         f"A row is flagged when its probability reaches the threshold. A miss is a row with {positive} that "
         "is not flagged, and a false alarm is any other row that is. Type what each costs you in the yellow "
         "cells. They start at costs that give the two classes about equal weight.",
-        styles.REMARK,
     )
     if not tested.has_learned:
         page.text("Nothing was shown to be learned, so any saving here may be luck.", styles.WARNING)
@@ -106,7 +106,9 @@ def add_threshold(
 
 def _add_costs(page: Page, outcomes: Classes) -> _Costs:
     share = float(np.mean(outcomes.actual == 1))
-    miss, false_alarm = (float(max(1, round(odds))) for odds in ((1 - share) / share, share / (1 - share)))
+    odds = share / (1 - share)
+    miss = float(max(1, round(1 / odds)))
+    false_alarm = float(max(1, round(odds)))
     area = page.sheet.append([["Cost of a miss", miss], ["Cost of a false alarm", false_alarm], []])
     cells = Area(area.row, 1, rows=2)
     page.sheet.styles.append((cells, styles.ENTRY))
@@ -120,7 +122,7 @@ def _add_comparison(page: Page, costs: _Costs, outcomes: Classes, in_force: floa
     cells: list[list[Value]] = [
         [name, *score_cells(line, _COLUMNS)] for name, line in zip(choices, lines, strict=True)
     ]
-    body = page.table(ReportTable(["On held-out rows", *_TITLES], [["Best threshold"], *cells], _FORMATS))
+    body = page.table(ReportTable(["On test rows", *_TITLES], [["Best threshold"], *cells], _FORMATS))
     costs.fill_in(page.sheet, Area(body.row + 1, 1), lines)
     page.sheet.styles.append((body.line(0), styles.RESULT))
     return Area(body.row, 1, 1, len(_COLUMNS))
