@@ -55,7 +55,6 @@ from xlnn.model.effects import is_skewed_upwards, log_like, residuals
 from xlnn.model.encoding import Encoding
 from xlnn.model.explanation import explain, mixed_rows, mixtures, typical_coded
 from xlnn.model.features import (
-    AHEAD,
     DAMPED,
     DAYS_TO_1900,
     FEATURES,
@@ -78,7 +77,6 @@ from xlnn.model.novelty import UNUSUAL, Novelty
 from xlnn.model.predictor import Predictions, Predictor
 
 __all__ = [
-    "AHEAD",
     "AT_CEILING",
     "AT_FLOOR",
     "CATEGORY",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, Mask, first_rows
+from xlnn.arrays import Floats, Indices, Mask, distinct, first_rows
 from xlnn.errors import DataError
 from xlnn.messages import listed
 from xlnn.model import Coding, Dataset, Series, Task, hash_rows
@@ -56,7 +56,7 @@ class SetAside:
 
     def elapsed_periods(self, timeline: Timeline) -> Floats:
         """The periods that are over, in order. A week 53 that was left out as unfinished is only short."""
-        periods = np.unique(timeline.times[~np.isnan(timeline.times)])
+        periods = distinct(timeline.times)
         following = periods[-1] + 1
         is_week_53 = timeline.per_year == MOST_PERIODS and following % MOST_PERIODS == 0
         if is_week_53 and len(self.row_numbers(Oddity.UNFINISHED)):

@@ -1,7 +1,8 @@
 """The training window."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xlnn.lazy import lazy_getattr
 
 if TYPE_CHECKING:
     from xlnn.window.app import TrainingWindow, open_window, train_to_file
@@ -18,19 +19,13 @@ __all__ = [
     "train_to_file",
 ]
 
-_LAZY_MODULES = {
-    "Destination": "xlnn.window.delivery",
-    "FileDestination": "xlnn.window.delivery",
-    "TrainingWindow": "xlnn.window.app",
-    "em": "xlnn.window.toolkit",
-    "hidden_root": "xlnn.window.toolkit",
-    "open_window": "xlnn.window.app",
-    "train_to_file": "xlnn.window.app",
-}
 
-
-def __getattr__(name: str) -> Any:
-    """Import a name on first use, so that the modules that need no Tk work without it."""
-    if name in _LAZY_MODULES:
-        return getattr(importlib.import_module(_LAZY_MODULES[name]), name)
-    raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+# So that the modules that need no Tk work without it.
+__getattr__ = lazy_getattr(
+    __name__,
+    {
+        "app": ["TrainingWindow", "open_window", "train_to_file"],
+        "delivery": ["Destination", "FileDestination"],
+        "toolkit": ["em", "hidden_root"],
+    },
+)
