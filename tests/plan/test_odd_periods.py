@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import xlnn
 from tests.support.series import monthly, noise
 from tests.support.tables import plan_of
 from xlnn.plan import Oddity
@@ -41,10 +42,16 @@ def test_several_periods_at_a_new_level_and_the_return_from_a_spike_are_real():
 
 
 def test_only_a_recent_year_can_be_unfinished():
-    this_year = pd.Timestamp.today().year
-    years = pd.DataFrame({"Year": range(this_year - 14, this_year + 1), "Sales": 100 + noise(15)})
+
+    years = pd.DataFrame({"Year": range(2012, 2027), "Sales": 100 + noise(15)})
     assert odd(scaled(years, 0.3)) == {Oddity.UNFINISHED: 1}
-    assert not odd(scaled(years, 0.3).assign(Year=years["Year"] - 2))
+    assert not odd(scaled(years, 0.3).assign(Year=years["Year"] - 1))
+
+
+def test_a_flat_series_stays_flat_once_its_unfinished_month_is_set_aside():
+    frame = scaled(seasonal(24).assign(Sales=500.0), 0.3)
+    assert odd(frame) == {Oddity.UNFINISHED: 1}
+    assert xlnn.train(frame).predict({"Month": ["2022-02-01"]}) == pytest.approx([500])
 
 
 def test_a_fall_that_an_input_explains_is_real():

@@ -86,6 +86,8 @@ def test_time_is_found_as_people_keep_it(columns, horizon, is_renamed):
         {"Channel": range(2001, 2021), "Sales": noise(20)},
         {"x1": range(1, 49), "Sales": np.arange(48) + noise(48)},
         {"Run": range(1, 49), "Dose": [1, 2, 5, 9] * 12, "Sales": [1, 2, 5, 9] * 12 + noise(48, 0.1)},
+        {"Plot": range(1, 61), "Sales": np.repeat([1, 2, 3, 4, 5, 6], 10)},
+        {"x1": np.repeat(range(1, 41), 4), "x2": [0, 2, 4, 6] * 40, "Sales": np.repeat(range(5), 32)},
         {"Phone": 1_700_000_000 + np.arange(48) ** 3},
         {"Launch": pd.date_range("2024-01-01", periods=366).strftime("%d-%b"), "Size": noise(366)},
         {"Year": np.random.default_rng(0).integers(2000, 2020, 200)},

@@ -75,7 +75,7 @@ def _still_holding(target: Series, saved: TargetColumn) -> Bounds:
 
 def _evident(target: Series, dataset: Dataset, timeline: Timeline | None) -> tuple[Bounds, str]:
     values = target.observed
-    if target.kind is not Kind.NUMBER or len(values) < _FEWEST_VALUES:
+    if target.kind is not Kind.NUMBER or len(values) < _FEWEST_VALUES or not np.ptp(values):
         return UNBOUNDED, "it has too few amounts to tell"
     noise = _noise_of(target, dataset, timeline)
     low, high = UNBOUNDED

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -29,6 +28,8 @@ _FEWEST_MISSES = 4
 _LATEST_PERIODS = 1_000
 _FADED = 0.25
 """A series that is down to this share of its usual size may really end in zeros."""
+_FIRST_OPEN_YEAR = 2026
+"""No figure tells a bad year from half a year. The clock could, but a plan must not change by the day."""
 
 
 class Oddity(StrEnum):
@@ -157,14 +158,14 @@ def _is_unfinished(dataset: Dataset, timeline: Timeline, target: Series, rows: I
 
 
 def _ends_in_an_old_year(dataset: Dataset, timeline: Timeline) -> bool:
-    """Whether the periods are years, and the last is before last year. Its fall is then a real one."""
+    """Whether the periods are years, and the last is surely over. Its fall is then a real one."""
     if timeline.months >= 12:
         last = features.year(np.array([timeline.last]))[0]
     elif len(timeline.indices) == 1 and dataset.inputs[timeline.index].holds_years:
         last = timeline.last
     else:
         return False
-    return bool(last < date.today().year - 1)
+    return bool(last < _FIRST_OPEN_YEAR)
 
 
 def _season_lags(timeline: Timeline, times: Floats) -> list[int]:

@@ -218,8 +218,9 @@ def _is_running_period(counter: Series, others: Sequence[Series], targets: Seque
     keys = _keys_of_steady(counter, others)
     if keys is None:
         return False
-    # Classes come round with the subjects' numbers because they were dealt out in turn.
-    lengths = {_clear_cycle(times, target) for target in targets if not target.labels} - {0}
+    # Classes come round with the subjects' numbers because they were dealt out, in turn or in blocks.
+    amounts = [target for target in targets if not (target.labels or _comes_in_blocks(times, target))]
+    lengths = {_clear_cycle(times, target) for target in amounts} - {0}
     # In a designed experiment the target has a cycle along the rows because an input has.
     rest = [series for index, series in enumerate(others) if index not in keys]
     return bool(lengths) and not any(_clear_cycle(times, series) in lengths for series in rest)
@@ -229,6 +230,14 @@ def _keys_of_steady(counter: Series, others: Sequence[Series]) -> tuple[int, ...
     """As `series_keys`, but None unless the numbers are evenly spaced."""
     is_steady = runs_steadily(counter.numbers, is_dated=False)
     return series_keys(counter.numbers, others, counter) if is_steady else None
+
+
+def _comes_in_blocks(times: Floats, series: Series) -> bool:
+    """Whether each value keeps to one stretch of several times, as a diet does to ten chicks."""
+    order = np.argsort(times, kind="stable")
+    numbers = series.take(order[~np.isnan(times[order])]).observed
+    blocks = 1 + np.count_nonzero(np.diff(numbers))
+    return bool(blocks == len(np.unique(numbers)) <= len(distinct(times)) / 2)
 
 
 def _others(columns: Sequence[Series], reading: Reading) -> list[Series]:
