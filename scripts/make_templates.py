@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,8 @@ class Template:
     last_step: str = ""
     credit: str = ""
     options: str = ""
-    """Of xlnn train, where the last column is not the only target."""
+    """Of xlnn train, where the table needs any."""
+    date_format: str = "mmm yyyy"
 
 
 def public_rows(package: str, dataset: str, header: list[str]) -> list[list[Value]]:
@@ -116,6 +117,66 @@ def glue() -> Template:
     )
 
 
+def accounts() -> Template:
+    """Made-up subscriptions. Short, little used and troubled ones leave."""
+    rng = np.random.default_rng(5)
+    count = 560
+    undecided = 60
+    plans = rng.choice(["Basic", "Plus", "Premium"], count, p=[0.5, 0.3, 0.2])
+    years = rng.integers(1, 9, count)
+    logins = rng.gamma(2, 9, count).round()
+    complaints = rng.poisson(0.8, count)
+    pays_late = rng.random(count) < 0.2
+    log_odds = -3.2 + 3.2 * (logins < 8) + 1.4 * (years == 1) + 0.35 * complaints**2 + 1.2 * pays_late
+    log_odds -= 0.9 * (plans == "Premium")
+    has_left = rng.random(count) < 1 / (1 + np.exp(-log_odds))
+    answers = np.where(has_left, "yes", "no").tolist()[:-undecided] + [None] * undecided
+    columns = [
+        [f"A{1001 + row}" for row in range(count)],
+        *(column.tolist() for column in (plans, years, logins, complaints, np.where(pays_late, "yes", "no"))),
+        answers,
+    ]
+    return Template(
+        "accounts",
+        "Which accounts will leave?",
+        "Each row is a firm's subscription, as it stood three months before its renewal. Of 500 it is known "
+        "whether they left. The last 60 are up for renewal now, so their last cell is blank.",
+        ["Account", "Plan", "Years", "Logins", "Complaints", "Pays late", "Left"],
+        list(map(list, zip(*columns, strict=True))),
+        last_step="Type your costs under Choosing a threshold, to learn which accounts are worth a call.",
+        credit="Made up for xlnn, from a formula with chance. It describes no real firm.",
+        options=" --fill scored.xlsx",
+    )
+
+
+def orders() -> Template:
+    """A made-up order log, which grows, peaks in spring, and ends part of the way through a month."""
+    rng = np.random.default_rng(1)
+    prices = {"Compost": 6.5, "Seeds": 3.0, "Tools": 14.0}
+    rows: list[list[Value | datetime]] = []
+    for days in range(1105):
+        day = datetime(2023, 1, 2) + timedelta(days)
+        season = 1 + 0.6 * np.cos(2 * np.pi * (days - 115) / 365)
+        for _ in range(rng.poisson(2.4 * season * (1 + days / 2500)) if day.weekday() < 5 else 0):
+            product = str(rng.choice(list(prices)))
+            units = 10 * int(rng.integers(3, 8))
+            rows.append([f"SO-{10001 + len(rows)}", day, product, units, units * prices[product]])
+    return Template(
+        "orders",
+        "What will we sell next year?",
+        f"Each of the {len(rows):,} rows is an order placed with a wholesaler of garden supplies. "
+        "xlnn adds them up by month for each product, and forecasts those totals.",
+        ["Order", "Date", "Product", "Units", "Sales"],
+        rows,
+        first_step="Go to the Data sheet and click any cell of the table. In the next step, "
+        "choose to learn total Sales by month, for each Product.",
+        last_step="Open the new Plan sheet, which has each product's months and their total.",
+        credit="Made up for xlnn, from a formula with chance. It describes no real firm.",
+        options=" --total month --by Product",
+        date_format="yyyy-mm-dd",
+    )
+
+
 def blank() -> Template:
     header = ["Input 1", "Input 2", "Input 3", "Target"]
     return Template(
@@ -185,9 +246,9 @@ def write_data(book: xlsxwriter.Workbook, template: Template) -> None:
 
 
 def main() -> None:
-    for template in (concrete(), penguins(), drinks(), glue(), blank()):
+    for template in (concrete(), penguins(), drinks(), glue(), accounts(), orders(), blank()):
         with xlsxwriter.Workbook(
-            FOLDER / f"{template.name}.xlsx", {"default_date_format": "mmm yyyy"}
+            FOLDER / f"{template.name}.xlsx", {"default_date_format": template.date_format}
         ) as book:
             book.set_properties({"title": template.title, "created": CREATED})
             write_instructions(book, template)

@@ -16,7 +16,7 @@ def template(name):
     return as_file(files("xlnn.workbook_templates") / f"{name}.xlsx")
 
 
-@pytest.mark.parametrize("name", [*SOURCES, "drinks", "glue", "blank"])
+@pytest.mark.parametrize("name", [*SOURCES, "drinks", "glue", "accounts", "orders", "blank"])
 def test_each_opens_on_instructions_and_has_one_table_at_a1(name):
     with template(name) as path:
         book = openpyxl.load_workbook(path)

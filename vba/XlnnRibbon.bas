@@ -49,6 +49,14 @@ Public Sub XlnnGlue(Optional ByVal control As IRibbonControl)
     Link.Press "glue"
 End Sub
 
+Public Sub XlnnAccounts(Optional ByVal control As IRibbonControl)
+    Link.Press "accounts"
+End Sub
+
+Public Sub XlnnOrders(Optional ByVal control As IRibbonControl)
+    Link.Press "orders"
+End Sub
+
 Public Sub XlnnBlank(Optional ByVal control As IRibbonControl)
     Link.Press "blank"
 End Sub

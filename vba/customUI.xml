@@ -43,6 +43,10 @@
                       screentip="Drinks sales forecast" supertip="Forecast the next months from a date alone."/>
               <button id="xlnnGlue" label="Glue experiment" imageMso="TableInsertExcel" onAction="XlnnGlue"
                       screentip="Glue experiment" supertip="Find the best settings of a small experiment, and its next runs."/>
+              <button id="xlnnAccounts" label="Customer accounts" imageMso="TableInsertExcel" onAction="XlnnAccounts"
+                      screentip="Customer accounts" supertip="Score who may leave, and decide whom to call."/>
+              <button id="xlnnOrders" label="Order log" imageMso="TableInsertExcel" onAction="XlnnOrders"
+                      screentip="Order log" supertip="Add up single orders by month, and forecast the totals."/>
               <button id="xlnnBlank" label="Blank workbook" imageMso="FileNew" onAction="XlnnBlank"
                       screentip="Blank workbook" supertip="Instructions, and an empty table for your own data."/>
             </menu>

@@ -18,6 +18,8 @@ LABELS = {
     "Penguin species": "penguins",
     "Drinks sales forecast": "drinks",
     "Glue experiment": "glue",
+    "Customer accounts": "accounts",
+    "Order log": "orders",
     "Blank workbook": "blank",
     "Self-test": "self_test",
     "Help": "help",

@@ -48,7 +48,8 @@ BUTTONS: dict[str, Callable[[xlwings.App], object]] = {
     "export": export_network,
     "import": import_network,
     **{
-        name: partial(open_example, name=name) for name in ("concrete", "penguins", "drinks", "glue", "blank")
+        name: partial(open_example, name=name)
+        for name in ("concrete", "penguins", "drinks", "glue", "accounts", "orders", "blank")
     },
     "self_test": self_test,
     "help": show_help,
