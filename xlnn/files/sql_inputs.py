@@ -10,6 +10,7 @@ from xlnn.files.sql_terms import DAY_0, Row, Sql, Steps, first_of, flag, identif
 from xlnn.model import (
     CATEGORY,
     LOOKUP,
+    SECONDS_A_DAY,
     WAS_BLANK,
     CategoryColumn,
     Coding,
@@ -26,7 +27,6 @@ from xlnn.tables import ERROR_TEXT, MISSING_WORDS
 from xlnn.values import LOOK_ALIKES, Label, formula_key
 
 TABLE = "data"
-SECONDS_A_DAY = 86_400
 
 # A cast that fails would end the whole query, so only text that one of these matches is cast.
 _NUMBER = "[-+]?([0-9]{1,99}([.][0-9]{0,99})?|[.][0-9]{1,99})(e([-+]?0?[0-9]{1,2}|-[12][0-9]{2}))?"

@@ -8,11 +8,12 @@ import numpy as np
 from xlnn import __version__
 from xlnn.errors import OptionError
 from xlnn.expressions import Operand, clipped
-from xlnn.files.sql_inputs import SECONDS_A_DAY, TABLE, SqlInputs
+from xlnn.files.sql_inputs import TABLE, SqlInputs
 from xlnn.files.sql_terms import DAY_0, Row, Sql, Steps, first_of, identifier, literal, number, text, total
 from xlnn.messages import Option, quoted
 from xlnn.model import (
     LONGEST_NOTE,
+    SECONDS_A_DAY,
     UNUSUAL,
     Flaw,
     Intervals,

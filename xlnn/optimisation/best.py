@@ -51,7 +51,7 @@ def best_settings(trained: Trained, aims: Aims) -> Best:
     coding = predictor.coding
 
     def predict(coded: Floats) -> Floats:
-        return coding.bounded(predictor.network.forward(coded))
+        return predictor.forward(coded)
 
     search = Search(coding, trained.record.domain, aims, predict, predictor.novelty)
     settings = np.empty((0, len(coding.inputs)))

@@ -294,7 +294,7 @@ def _classes(target: Series, plan: Plan) -> Iterator[str]:
     elif target.kind is Kind.NUMBER and not plan.options.task and target.is_whole:
         values = len(np.unique(target.observed))
         could_be_classes = len(plan.dataset.targets) == 1 or values == 2
-        if values <= min(_FEW_VALUES, len(target.numbers) / 2) and could_be_classes:
+        if 1 < values <= min(_FEW_VALUES, len(target.numbers) / 2) and could_be_classes:
             yield Message(
                 f"{target.name} has only {values} whole values and is predicted as an amount. "
                 "If they are classes, use ",

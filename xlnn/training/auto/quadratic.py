@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, holds_amounts, renumber
+from xlnn.arrays import Floats, Indices, group_means, holds_amounts, renumber
 from xlnn.model import Layer, Network, is_designed, quadratic_pairs
 from xlnn.training.auto.validation import EXACT, CrossValidation
 
@@ -156,7 +156,7 @@ def _least_squares(terms: Floats, target: Floats) -> tuple[float, int]:
 def _lack_of_fit(inputs: Floats, target: Floats, squares: float, freedom: int) -> float | None:
     """The variance that the fit misses, over that among replicates."""
     settings = renumber(*inputs.T)
-    means = np.bincount(settings, target) / np.bincount(settings)
+    means = group_means(target, settings)
     pure_squares = np.square(target - means[settings]).sum()
     pure_freedom = len(target) - len(means)
     # Equal results, as from a simulation or from rounding, are no measure of the noise.
@@ -178,6 +178,6 @@ def _shrunk(terms: Floats, target: Floats, slopes: int, noise: float) -> tuple[F
         inverse = np.linalg.inv(gram + np.diag(noise / variances + 1e-9))
         weights = inverse @ (terms.T @ target)
         squares = weights**2 + noise * inverse.diagonal()
-        variances = (squares + (np.bincount(order, squares) / np.bincount(order))[order]) / 2
+        variances = (squares + group_means(squares, order)[order]) / 2
     leverages = 1 / len(terms) + np.einsum("rt,rt->r", terms @ inverse, terms)
     return weights, float(np.mean(((target - terms @ weights) / (1 - leverages).clip(1e-6)) ** 2))

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, renumber
+from xlnn.arrays import Floats, Indices, group_means, renumber
 from xlnn.model import Feature, Scaling, features
 from xlnn.plan import Timeline, harmonics
 from xlnn.ridge import ridge_weights
@@ -110,7 +110,7 @@ class Curves:
         `scale` gives the amounts of the whole table's curve. Other curves are departures from that one.
         """
         bins = renumber(-timeline.bins(times, times.max()))
-        centres = np.bincount(bins, times) / np.bincount(bins)
+        centres = group_means(times, bins)
         means, counts = _binned(values, bins, series, (len(centres), count))
 
         recent = slice(-_MOST_BINS, None)
