@@ -10,18 +10,15 @@ from xlnn.model import Kind
 from xlnn.plan.parsing import ColumnParser
 from xlnn.plan.period_labels import LIKELY_SERIALS, keep_own_calendar
 from xlnn.plan.words import DATE
-from xlnn.tables import (
-    PADDED_CODE,
-    CellType,
-    period_parts,
-)
+from xlnn.tables import PADDED_CODE, CellType, period_parts
+
+FEW_VALUES = 10
+"""So few different amounts may be labels."""
 
 _OPEN_ENDED = re.compile(r"[0-9]+ ?(?:\+|(?:or |and )?(?:more|over|less|fewer))|[<>≤≥]=? ?[0-9]+")
 _BAND = re.compile(r"[0-9]+-")
 _ENGLISH_MONTH = re.compile(r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*-\d\d", re.IGNORECASE)
 _TERM = re.compile(r"\d{4}-[1-4]")  # a semester or quarter, as months would go on to 12
-FEW_VALUES = 10
-
 _TEN_YEARS = 3653
 
 

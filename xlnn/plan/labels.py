@@ -9,15 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from xlnn.model import Kind, Series
-from xlnn.tables import (
-    Cell,
-    Column,
-    Moment,
-    column_of,
-    is_blank,
-    loose_key,
-    serial,
-)
+from xlnn.tables import Cell, Column, Moment, column_of, is_blank, loose_key, serial
 from xlnn.values import ErrorValue, Label, as_text, cell_precision, match_key, mostly
 
 FEW_LABELS = 12

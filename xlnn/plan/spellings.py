@@ -11,15 +11,7 @@ from xlnn.plan.parsing import ColumnParser
 from xlnn.plan.period_labels import MOST_PERIODS
 from xlnn.plan.time_readings import pattern_of
 from xlnn.plan.timeline import Timeline
-from xlnn.tables import (
-    MISSING_WORDS,
-    CellType,
-    Column,
-    meaning_of,
-    period_parts,
-    period_text,
-    split_unit,
-)
+from xlnn.tables import MISSING_WORDS, CellType, Column, meaning_of, period_parts, period_text, split_unit
 from xlnn.values import Label, formula_key, match_key
 
 _MOST_SPELLINGS = 50

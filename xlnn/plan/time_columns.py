@@ -8,15 +8,7 @@ import numpy as np
 from xlnn.arrays import Floats, Indices, count_distinct, distinct, less_group_means, renumber
 from xlnn.errors import OptionError
 from xlnn.messages import Option
-from xlnn.model import (
-    Dataset,
-    DatePart,
-    Kind,
-    Part,
-    Series,
-    numbers_of,
-    weekday,
-)
+from xlnn.model import Dataset, DatePart, Kind, Part, Series, numbers_of, weekday
 from xlnn.option_types import NONE
 from xlnn.options import TrainOptions
 from xlnn.plan import words
