@@ -21,11 +21,11 @@ def judged(network, linear, rows=300, seed=0):
     ("network", "linear", "words", "grade"),
     [
         (0.25, 0.5, "beats every simpler method", "good"),
-        (0.5, 0.5, "a straight-line fit does about as well", "fair"),
+        (0.5, 0.5, "not clearly better than a straight-line fit", "fair"),
         (0.5, 0.25, "loses to a straight-line fit", "poor"),
         (1, 1, "Nothing was learned", "poor"),
         (3, 1, "times the error of guessing the average", "poor"),
-        (1e-7, 1e-13, "a straight-line fit does about as well", "fair"),
+        (1e-7, 1e-13, "not clearly better than a straight-line fit", "fair"),
         (0, 0, "over 99% less error", "fair"),
     ],
 )

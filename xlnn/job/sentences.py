@@ -243,7 +243,10 @@ def _roughness_warning(assessment: Assessment, is_future: bool) -> Iterator[str]
         if is_future or count == len(groups):
             yield f"Only {counted(count, 'row')} could be tested, so these figures are rough."
         else:
-            yield f"These figures are rough: related rows count as one, so the test had only {count}."
+            yield (
+                f"The test had only {counted(count, 'separate case')}, as repeated or related rows count as "
+                "one. So these figures are rough."
+            )
 
 
 def _accuracy_warning(target: TargetAssessment) -> Iterator[str]:

@@ -61,7 +61,7 @@ class Verdict:
 
 _IN_BRIEF = {
     Grade.GOOD: "The network beats every simpler method tried.",
-    Grade.FAIR: "A simpler method does about as well as the network.",
+    Grade.FAIR: "The network is not clearly better than a simpler method.",
     Grade.POOR: "Do not rely on the network before you have read the scores.",
 }
 
@@ -113,10 +113,8 @@ def verdict(guess: Baseline, rivals: Sequence[Baseline], is_linear: bool = False
         return Verdict(
             f"The network beats guessing, and is itself {_names(equals[:1])}.{evidence}", Grade.FAIR
         )
-    do = "does" if len(equals) == 1 else "do"
-    return Verdict(
-        f"The network beats guessing, but {_names(equals)} {do} about as well.{evidence}", Grade.FAIR
-    )
+    conclusion = f"The network beats guessing, but is not clearly better than {_names(equals)}."
+    return Verdict(conclusion + evidence, Grade.FAIR)
 
 
 def _names(baselines: Sequence[Baseline]) -> str:

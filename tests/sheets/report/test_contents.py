@@ -25,6 +25,7 @@ CASES = {
     "100 classes": (X, (X[:, 0].argsort().argsort() // 3).astype(str)),
     "800 inputs": (np.column_stack([X[:100], RANDOM.integers(2, size=(100, 797))]), Y[:100]),
     "ten rows": (X[:10], Y[:10]),
+    "eight targets": (X[:40], {f"y{index}": Y[:40] + index * X[:40, 0] for index in range(8)}),
     "noise": (X, RANDOM.normal(size=300)),
     "awkward": (
         {"tiny": X[:, 0] * 1e-9, "town": np.where(X[:, 1] > 0, "=A1", LONG), "constant": np.ones(300)},
@@ -185,7 +186,7 @@ def test_a_bad_row_is_seen_and_found_only_beside_its_table(rows):
     first_listed = next(row for row in sheet.rows if row and re.fullmatch(r"Row \d+", str(row[0])))
     assert first_listed[:2] == ["Row 18", pytest.approx(y[16])]
     assert max(chart_of(sheet, "Predicted against actual")[2]) == pytest.approx(y[16])
-    assert "does not hold your table" not in text_of(sheet.rows)
+    assert "This workbook holds your table" in text_of(sheet.rows)
     handed_on = report_sheet(trained).rows
     assert not re.search(r"Row \d", text_of(handed_on))
     assert not any(cell == pytest.approx(y[16]) for row in handed_on for cell in row)
@@ -249,7 +250,7 @@ def test_nothing_overlaps_or_leaves_the_page(case, show_rows):
         assert chart.title and chart.x_title and chart.y_title
         assert all(cells_in(plot.x) <= set(filled) and cells_in(plot.y) & set(filled) for plot in chart.plots)
         taken |= covered
-    assert len(sheet.styles) < 150
+    assert len(sheet.styles) < 140 + 10 * len(trained_on(case).predictor.coding.targets)
 
 
 @pytest.mark.needs("soffice")

@@ -99,9 +99,13 @@ def _list_misses(
     sizes = np.abs(numbers)
     shown = amount_format(sizes[:, 2].max(), sizes.max())
     value_format = "yyyy-mm-dd" if target.kind is Kind.DATE and numbers[:, :2].min() >= 1 else shown
-    page.section(
-        f"The worst misses of {target.name}",
-        "A row that is missed by far more than the next may hold a mistake. Check it in your table.",
-    )
+    begin_worst_misses(page, target.name)
     formats = [value_format, value_format, amount_format(sizes[:, 2].max(), sizes[:, 2].max())]
     page.table(ReportTable(["In your table", "Actual", "Predicted", "Miss"], lines, formats))
+
+
+def begin_worst_misses(page: Page, name: str) -> None:
+    page.section(
+        f"The worst misses of {name}",
+        "A row that is missed by far more than the next may hold a mistake. Check it in your table.",
+    )

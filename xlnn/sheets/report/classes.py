@@ -8,7 +8,7 @@ from xlnn.evaluation import Classes, HeldOut, Ranking, Scores, binned_thresholds
 from xlnn.model import Predictor
 from xlnn.sheets import styles
 from xlnn.sheets.axes import axis_for, share_axis
-from xlnn.sheets.report.amounts import WORST_MISSES
+from xlnn.sheets.report.amounts import WORST_MISSES, begin_worst_misses
 from xlnn.sheets.report.page import TABLE_COLUMNS, Figure, Page, ReportTable, Trace, number_cell, short
 from xlnn.sheets.report.score_tables import COUNT, PERCENT, score_cells
 from xlnn.sheets.report.threshold import add_threshold
@@ -65,7 +65,7 @@ def _add_commonest_confusions(page: Page, name: str, outcomes: Classes) -> None:
 
 def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
     scores = outcomes.by_class()
-    header = ["Class", "Rows", "Caught", "Missed", "False alarms", "Share caught", "Share right"]
+    header = ["Class", "Rows", "Caught", "Missed", "False alarms", "% caught", "% right"]
     formats = [COUNT, COUNT, COUNT, COUNT, PERCENT, PERCENT]
     caught = outcomes.confusion.diagonal()
     rows = outcomes.confusion[:-1].sum(axis=1)
@@ -75,8 +75,8 @@ def _add_by_class(page: Page, name: str, outcomes: Classes) -> None:
         for label, own_counts, own in zip(outcomes.labels, counts.astype(float).tolist(), scores, strict=True)
     ]
     remark = (
-        "A false alarm is a row of another class that was given this one. The share caught is also called "
-        "recall. The share right, or precision, is of the rows that were given the class."
+        "A false alarm is a row of another class that was given this one. % caught is also called recall. "
+        "% right, or precision, is the share of the rows given this class that had it."
     )
     if len(lines) > _MOST_LISTED:
         page.append_later(f"Every class of {name}", ReportTable(header, lines, formats))
@@ -101,7 +101,7 @@ def _add_worst_misses(page: Page, name: str, outcomes: Classes, tested: HeldOut)
         for row in worst
     ]
     if lines:
-        page.heading(f"The worst misses of {name}")
+        begin_worst_misses(page, name)
         header = ["In your table", "Chance of its class", None, "Mistake"]
         _add_with_last_column_as_text(page, ReportTable(header, lines, [PERCENT]))
 

@@ -54,9 +54,9 @@ def report_sheet(trained: Trained, holds_data: bool = False) -> Sheet:
 
 def _add_assessment(page: Page, trained: Trained, assessment: Assessment, shows_rows: bool) -> None:
     targets = trained.predictor.coding.targets
-    if len(targets) > 1 and trained.record.scores:
-        add_overview(page, assessment.targets)
     if len(targets) > LEADING_TARGETS:
+        if trained.record.scores:
+            add_overview(page, assessment.targets)
         page.text(f"Details follow for the first {LEADING_TARGETS} targets.", styles.REMARK)
     for target, findings in zip(targets[:LEADING_TARGETS], assessment.targets, strict=False):
         if tested := findings.tested:
@@ -164,7 +164,9 @@ def _leans_on(findings: TargetAssessment) -> str:
         return "There are too few rows to tell."
     if not findings.has_importance:
         return "No input was shown to matter."
-    names = listed([findings.factor_names[index] for index in leading(findings.importance)])
+    of_time = {curve.name: f"the {curve.component}" for curve in findings.dependences if curve.component}
+    leaders = [findings.factor_names[index] for index in leading(findings.importance)]
+    names = listed([of_time.get(name, name) for name in leaders])
     if findings.tested is None:
         return f"It leans most on {names}, judged by the training rows alone."
     return f"It leans most on {names}{'' if findings.tested.has_learned else ', though that may be luck'}."
@@ -188,12 +190,13 @@ def _revealed(trained: Trained, holds_data: bool) -> str:
         caution = f"A forecast follows the past closely, and can show recent values of {targets} exactly."
     else:
         caution = f"Anyone who knows a row's inputs can work out its {targets} as well as the network can."
+    subject = "The workbook"
     if holds_data:
-        return (
-            "This workbook holds your table, so the Report shows single rows. To hand the network on, click "
-            f"Export: that file holds no row, only {listed(held)}. {caution}"
+        subject = (
+            "This workbook holds your table, so the Report shows single rows. "
+            "To hand the network on, click Export. That file"
         )
-    return f"The workbook does not hold your table, but it holds {listed(held)}. {caution}"
+    return f"{subject} does not hold your table, but it holds {listed(held)}. {caution}"
 
 
 def _how_to_predict(trained: Trained) -> str:

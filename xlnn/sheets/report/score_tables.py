@@ -24,12 +24,13 @@ def add_scores(page: Page, name: str, tested: HeldOut, linear_sample: int | None
     lines: list[list[Value]] = [["This network", *score_cells(tested.scores, titles)]]
     for baseline in (*tested.others, tested.linear, tested.simple):
         label = PLAIN_BASELINE_NAMES[baseline.model].capitalize()
-        lines.append([label, *score_cells(baseline.scores, titles), None, _STANDINGS[baseline.standing]])
+        standing = f"the network is {_STANDINGS[baseline.standing]}"
+        lines.append([label, *score_cells(baseline.scores, titles), None, None, standing])
     formats = [
         _score_format(score, [line[column] for line in lines]) for column, score in enumerate(titles, 1)
     ]
     page.heading(f"Scores for {name}")
-    header = ["On test rows", *titles.values(), None, "The network is"]
+    header = ["On test rows", *titles.values(), None, None, "Against it"]
     body = page.table(ReportTable(header, lines, formats))
     page.sheet.styles.append((Area(body.row, 0, 1, body.columns), Style(bold=True)))
     page.text(score_meanings(_task(tested), titles), styles.REMARK)
@@ -57,7 +58,7 @@ def _method(tested: HeldOut, titles: dict[str, str], linear_sample: int | None) 
 
 
 def add_overview(page: Page, targets: Sequence[TargetAssessment]) -> None:
-    """A line for each of several targets."""
+    """A line for each target, where there are too many for each to have a table."""
     tests = {findings.name: findings.tested for findings in targets if findings.tested}
     titles = _titles_for(*tests.values())
     linear = PLAIN_BASELINE_NAMES[next(iter(tests.values())).linear.model]
