@@ -3,6 +3,7 @@
 Run it from the top of the repository: python -m scripts.workbook_pictures
 """
 
+import csv
 import subprocess
 import tempfile
 from dataclasses import replace
@@ -18,6 +19,7 @@ from xlnn.plan import read_dataset
 from xlnn.sheets import (
     Area,
     Sheet,
+    Style,
     best_sheet,
     calculator_area,
     classic_formulas,
@@ -52,7 +54,16 @@ def main() -> None:
     predict = predict_sheet(trained.predictor, "net", block)
     first_charts = report.charts[0].area
     photograph(report, replace(report.print_area, rows=first_charts.last_row + 1), "report", 125)
-    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 2), "predict", 170, network)
+    with (ROOT / "docs" / "jobs" / "mixes.csv").open(encoding="utf-8") as file:
+        _, *mixes = csv.reader(file)
+    predict.put(1, 0, [list(map(float, amounts)) for _name, *amounts in mixes])
+    # Narrower columns, and none for notes, so that the picture can be read on a page.
+    count = len(trained.predictor.coding.inputs)
+    predict.widths += [(Area(0, index), len(name) + 1) for index, name in enumerate(predict.rows[0][:count])]
+    predict.widths.append((Area(0, count, 1, 3), 22))
+    predict.styles.append((Area(0, count, 1, 3), Style(wrap=True)))
+    predict.heights[0] = 45
+    photograph(predict, Area(0, 0, 1 + len(mixes), count + 3), "predict", 150, network)
     photograph(network, Area(0, 0, 17, 9), "calculator", 110)
     inputs = calculator_area(trained.predictor, "Input")
     network.put(inputs.row, inputs.column, [[425.0, 106.0, 0.0, 153.0, 16.5, 852.0, 887.0, 7.0]])
@@ -61,6 +72,30 @@ def main() -> None:
     photograph_forecast()
     photograph_plan()
     photograph_best()
+    photograph_accounts()
+    photograph_orders()
+
+
+def photograph_accounts() -> None:
+    trained = xlnn.train(ROOT / "workbook_templates" / "accounts.xlsx").trained
+    report = report_sheet(trained)
+    costs = next(index for index, row in enumerate(report.rows) if row[:1] == ["Cost of a miss"])
+    report.put(costs, 1, [[200.0], [50.0]])
+    top = costs - 2  # the section's heading
+    chart = next(chart.area for chart in report.charts if chart.area.row > costs)
+    section = replace(report.print_area, row=top, rows=chart.last_row + 1 - top)
+    photograph(report, section, "threshold", 125)
+    network, block = network_sheet(trained)
+    predict = predict_sheet(trained.predictor, "net", block)
+    photograph(predict, Area(0, 0, 6, len(predict.rows[0]) - 2), "handed-over", 120, network)
+
+
+def photograph_orders() -> None:
+    trained = xlnn.train(ROOT / "workbook_templates" / "orders.xlsx", total="month", by="Product").trained
+    sheet = plan_sheet(trained.predictor, trained.outlook, shows_actual=False)
+    photograph(
+        sheet, sheet.print_area, "orders", 130, forecast_sheet(trained.predictor, trained.outlook, None)
+    )
 
 
 def photograph_forecast() -> None:
@@ -74,7 +109,7 @@ def photograph_best() -> None:
     path = ROOT / "workbook_templates" / "glue.xlsx"
     trained = xlnn.train(path, ["Strength", "Shrinkage"]).trained
     coding = trained.predictor.coding
-    aims = parse_aims(coding, {"max": "Strength", "where": "Shrinkage<=2.2"})
+    aims = parse_aims(coding, {"max": "Strength", "where": "Shrinkage<=2"})
     runs = next_runs(coding, read_dataset(read_table(path, ReadOptions(), coding.target_names), coding), aims)
     network, block = network_sheet(trained)
     sheet = best_sheet(aims, best_settings(trained, aims), runs, (network.name, block))

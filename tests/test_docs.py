@@ -9,10 +9,11 @@ import click
 import pytest
 
 from tests.support.flats import flats, write_csv
+from xlnn import api
 from xlnn.cli import xlnn
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # These wait for a person or change the machine, so here they are only parsed. Their own tests run them.
 NOT_RUN = ("window", "addin")
 
@@ -35,13 +36,31 @@ def parse(command, arguments):
 
 def options(command):
     own = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")]
-    return {*own, *(flag for each in getattr(command, "commands", {}).values() for flag in options(each))}
+    return {*own, *(flag for child in getattr(command, "commands", {}).values() for flag in options(child))}
+
+
+@pytest.fixture(scope="module")
+def train_once():
+    """Several pages train on the same example in the same way, and can share the network."""
+    train = api.train
+    models = {}
+
+    def remembering(data, *, control, resume, **options):
+        if resume:
+            return train(data, control=control, resume=resume, **options)
+        key = repr((data, options))
+        if key not in models:
+            models[key] = train(data, control=control, **options)
+        return models[key]
+
+    return remembering
 
 
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
     """The example workbooks, and stand-ins for the user's own files that the docs name."""
     shutil.copytree(ROOT / "workbook_templates", tmp_path / "workbook_templates")
+    shutil.copytree(ROOT / "docs" / "jobs", tmp_path / "docs" / "jobs")
     header, *rows = flats(40)
     write_csv(tmp_path / "sales.csv", [[name.replace("Listed", "Date") for name in header], *rows])
     write_csv(tmp_path / "visits.csv", [[name.replace("District", "Patient") for name in header], *rows])
@@ -49,7 +68,8 @@ def clone(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
-def test_the_commands_run(page, clone):
+def test_the_commands_run(page, clone, train_once, monkeypatch):
+    monkeypatch.setattr(api, "train", train_once)
     for arguments in commands(page):
         if arguments[0] in NOT_RUN:
             parse(xlnn, arguments)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import sys
 from pathlib import Path
 
 import duckdb
@@ -165,3 +166,11 @@ def test_export_writes_sql_that_scores_the_same_file(xlnn, data, network):
     assert list(scored) == xlnn("predict", network, data).out.splitlines()[0].split(",")
     assert scored["predicted Rent"].to_numpy() == pytest.approx(load(network).predict(data), rel=1e-9)
     assert "--table is for a .sql file" in xlnn("export", network, "-o", "x.txt", "--table", "flats").err
+
+
+def test_on_a_terminal_evaluate_also_gives_the_scores_from_training(xlnn, data, monkeypatch):
+    trained = xlnn("train", data, "--hidden", 0, "--holdout", 0.3, "--time", "none", "-o", "n.txt")
+    assert trained.code == 0
+    assert "For comparison" not in xlnn("evaluate", "n.txt", data).out
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "training gave:\nRent: RMSE" in xlnn("evaluate", "n.txt", data).out

@@ -96,9 +96,10 @@ def evaluate(
     NETWORK is a file that xlnn train wrote. Use rows that it was not trained on.
     """
     from xlnn import api
-    from xlnn.job import figure_titles, score_meanings, score_table
+    from xlnn.job import figure_titles, score_lines, score_meanings, score_table
 
-    evaluation = api.load(network, name).evaluate(data, by, **where)
+    model = api.load(network, name)
+    evaluation = model.evaluate(data, by, **where)
     for note in evaluation["notes"]:
         say(note, err=True)
     if as_json:
@@ -107,6 +108,10 @@ def evaluate(
         titles = figure_titles(evaluation)
         click.echo(_scores_as_text(score_table(evaluation), titles))
         advise(score_meanings(evaluation["task"], titles))
+        if model.trained.record.scores:
+            advise("For comparison, its test in training gave:")
+            for line in score_lines(model.trained):
+                advise(line)
 
 
 @click.command(cls=Command)
