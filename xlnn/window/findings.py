@@ -72,10 +72,10 @@ class Findings(TextPanel):
     def _write_outcome(self, record: Record) -> None:
         if not record.verdicts:
             self.write(record.testing, "lead")
-        for verdict in record.verdicts:
-            self.write(verdict.text, "lead", verdict.grade or Grade.FAIR)
         for sentences in record.errors:
             self.write(sentences)
+        for verdict in record.verdicts:
+            self.write(verdict.text, "lead", verdict.grade or Grade.FAIR)
 
     def _write_remarks(self, trained: Trained) -> None:
         if scores := {score.name for score in trained.record.scores}:
