@@ -16,10 +16,10 @@ from xlnn.files import (
     NETWORK_SUFFIXES,
     PREDICTION_SUFFIXES,
     SQL_SUFFIX,
+    ColumnsTable,
     ForecastTable,
     OutputFile,
     PredictedTable,
-    as_columns,
     load_network,
     network_sql,
     reason_count,
@@ -29,7 +29,7 @@ from xlnn.files import (
 from xlnn.job import Trained, evaluate_table, plan_for, summarise, train_by_plan
 from xlnn.messages import Option, listed, quoted
 from xlnn.model import Predictions, Predictor, Task, explain
-from xlnn.optimisation import DEFAULT_RUNS, Texts, best_settings, parse_aims, plan_experiment
+from xlnn.optimisation import DEFAULT_RUNS, Texts, best_settings, parse_aims, read_experiment
 from xlnn.options import (
     PREDICTING,
     Names,
@@ -154,7 +154,7 @@ class Model:
         predictor = self.trained.predictor
         given = {"max": max, "min": min, "near": near, "where": where}
         aims = parse_aims(predictor.coding, given, predictor.threshold)
-        return as_columns(best_columns(best_settings(self.trained, aims)))
+        return ColumnsTable(best_columns(best_settings(self.trained, aims))).columns
 
     def target_index(self, target: str | None) -> int:
         """Which of `targets` has this name; without one, the first."""
@@ -180,8 +180,7 @@ class Model:
 
         `by` names a column to give totals for, such as a region, or is "none" for the grand total.
         """
-        table = ForecastTable(self.trained, horizon, by)
-        return dict(zip(map(str, table.header), table.columns, strict=True))
+        return ForecastTable(self.trained, horizon, by).columns
 
     def save(
         self, path: FilePath, *, force: bool = False, table: str | None = None, interval: bool = False
@@ -281,12 +280,9 @@ def next_runs(
     **options: Unpack[TrainKeywords],
 ) -> dict[str, list[Any]]:
     """The next runs of the experiment in `data`, as `xlnn next` gives them, with a list for each column."""
-    reading, roles = split_options({"target": target, **options})
-    parsed = TrainOptions.parse(roles)
     given = {"max": max, "min": min, "near": near, "where": where}
-    plan, coding = plan_experiment(read_table(data, reading, parsed.target), parsed, given)
-    proposed = optimisation.next_runs(coding, plan.dataset, parse_aims(coding, given), runs)
-    return as_columns(run_columns(proposed))
+    plan, coding, aims = read_experiment(data, {"target": target, **options}, given)
+    return ColumnsTable(run_columns(optimisation.next_runs(coding, plan.dataset, aims, runs))).columns
 
 
 def plan_training(data: object, saved: Model | None, options: Mapping[str, Any]) -> Plan:

@@ -39,3 +39,10 @@ def test_resuming_first_says_how_the_earlier_forecast_did(xlnn, model):
     TABLE.to_csv("more.csv", index=False)
     said = xlnn("train", "more.csv", "--resume", "net.txt", "--holdout", 0, "-o", "new.txt").out
     assert said.startswith("Over the 1 period since") and f"actual {TABLE['Sales'][217]:.0f}," in said
+
+
+def test_a_target_of_dates_is_forecast_as_dates():
+    months = pd.date_range("2020-01-01", periods=36, freq="MS")
+    paid = months + pd.to_timedelta([20, 21, 22] * 12, "D")
+    [first] = train({"Month": months, "Paid": paid}, "Paid", time="Month").forecast(1)["predicted Paid"]
+    assert abs(first - pd.Timestamp("2023-01-22")) < pd.Timedelta(days=5)

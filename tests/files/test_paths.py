@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from xlnn.errors import OutputError
-from xlnn.files import OutputFile, next_free_path
+from xlnn.files import OutputFile, next_free_path, write_sheets
+from xlnn.sheets import Sheet
+from xlnn.tables import open_workbook
 
 
 @pytest.fixture
@@ -40,6 +42,19 @@ def test_a_file_that_appears_during_the_work_is_not_replaced(tmp_path):
     with pytest.raises(OutputError, match="already exists"), OutputFile(path).open():
         path.write_bytes(b"theirs")
     assert path.read_bytes() == b"theirs"
+
+
+def test_a_workbook_is_opened_once_unless_it_changes_during_the_work(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(
+        "xlnn.files.paths.open_workbook", lambda path: opened.append(path) or open_workbook(path)
+    )
+    output = OutputFile(tmp_path / "p.xlsx", force=True)
+    output.write(write_sheets([Sheet("Predictions", [["predicted y"]])]))
+    output.check([".xlsx"])
+    with pytest.raises(OutputError, match="did not write"), output.open():
+        assert len(opened) == 1
+        output.path.write_bytes(write_sheets([Sheet("Budget", [["mine"]])]))
 
 
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])

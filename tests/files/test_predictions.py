@@ -4,6 +4,7 @@ import io
 import openpyxl
 import pytest
 
+import xlnn
 from tests.support.engines import stored_rows
 from tests.support.networks import INPUTS, random_network
 from xlnn.files import OutputFile, PredictedTable
@@ -86,6 +87,14 @@ def test_a_workbook_is_ready_to_read_and_to_sort(table, tmp_path, targets, inter
     assert page["A1"].font.name == page["A2"].font.name
     assert page.column_dimensions["G"].width > len(page["G4"].value)
     assert (predicted.refused, predicted.warned) == (1, 1)
+
+
+def test_a_prediction_that_a_bound_clips_is_not_doubtful():
+    model = xlnn.train({"x": range(20), "y": [max(0, x - 10) for x in range(20)]}, hidden=0, holdout=0)
+    predicted = PredictedTable(model.predictor(), read_table({"x": [0, 15, 99]}))
+    notes = [row[-1] for row in csv_rows(predicted)[1:]]
+    assert notes == ["y is clipped to its lower bound", "", "x is outside the training range"]
+    assert predicted.warned == 1
 
 
 def test_a_workbook_changes_no_code_and_shows_numbers_as_they_were_written(tmp_path):

@@ -10,7 +10,7 @@ from xlnn.cli import parameters
 from xlnn.cli.parameters import PATH, Command
 from xlnn.cli.terminal import say
 from xlnn.errors import OptionError
-from xlnn.options import ReadOptions, TrainOptions, split_options
+from xlnn.options import ReadOptions
 
 _AIMS = {
     "max": ("COLUMN", "What should be as high as possible: a column, a sum of them, or a class."),
@@ -108,17 +108,13 @@ def next_command(data: Path, output: Path | None, runs: int, force: bool, **opti
     from xlnn.cli.results import checked_output, deliver
     from xlnn.files import ColumnsTable, best_workbook
     from xlnn.job import train_by_plan
-    from xlnn.optimisation import best_settings, next_runs, parse_aims, plan_experiment
+    from xlnn.optimisation import best_settings, next_runs, read_experiment
     from xlnn.sheets import run_columns
-    from xlnn.tables import read_table
     from xlnn.training import Control
 
     destination = checked_output(output, force, data)
     given = {name: options.pop(name) for name in _AIMS}
-    where, roles = split_options(parameters.given(options))
-    parsed = TrainOptions.parse(roles)
-    plan, coding = plan_experiment(read_table(data, where, parsed.target), parsed, given)
-    aims = parse_aims(coding, given)
+    plan, coding, aims = read_experiment(data, parameters.given(options), given)
     proposed = next_runs(coding, plan.dataset, aims, runs)
     for note in (*plan.notes, *proposed.notes):
         say(note, err=True)

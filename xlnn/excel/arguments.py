@@ -10,11 +10,14 @@ from xlwings.conversion import Accessor, Pipeline
 
 from xlnn.errors import DataError, OptionError
 from xlnn.excel import native
+from xlnn.excel.dates import as_formulas_give
 from xlnn.excel.networks import network_in
 from xlnn.excel.ranges import area_of, as_rows, as_value, read_values, used_part
 from xlnn.excel.selection import Selection
 from xlnn.job import Trained
+from xlnn.model import Predictor
 from xlnn.options import ReadOptions, TrainOptions, split_options
+from xlnn.plan import read_inputs
 from xlnn.sheets import Area
 from xlnn.tables import Origin, Table, column_of, table_from_cells
 from xlnn.values import ErrorValue, Value, as_text, match_key
@@ -99,9 +102,16 @@ def parse_options(target: Argument | None, options: Argument | None) -> tuple[Tr
     return TrainOptions.parse(training), reading
 
 
-def rows_as_formulas_see(
-    names: list[str], inputs: Argument, headers: Argument | None, from_1904: bool
-) -> Table:
+def nnpredict_cells(
+    predictor: Predictor, inputs: Argument, headers: Argument | None, from_1904: bool
+) -> list[list[Value]]:
+    """The cells that NNPREDICT should give for these arguments, as Python works them out."""
+    table = _as_formulas_see(predictor.coding.input_names, inputs, headers, from_1904)
+    predictions = predictor.predict(read_inputs(table, predictor.coding, as_formulas=True))
+    return as_formulas_give(predictor, predictions, from_1904)
+
+
+def _as_formulas_see(names: list[str], inputs: Argument, headers: Argument | None, from_1904: bool) -> Table:
     """A table of the named columns with every row of the argument, even an empty one or a total."""
     rows = inputs.values()
     given, *more = headers.values() if headers else [[*names]]

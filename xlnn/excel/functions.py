@@ -15,16 +15,13 @@ import xlwings
 
 from xlnn import __version__, api
 from xlnn.errors import NetworkFileError, OutputError, XlnnError
-from xlnn.excel.arguments import Argument, AsArgument, parse_options, rows_as_formulas_see
-from xlnn.excel.dates import as_formulas_give
+from xlnn.excel.arguments import Argument, AsArgument, nnpredict_cells, parse_options
 from xlnn.excel.link import log_path
-from xlnn.excel.networks import inputs_of
 from xlnn.excel.ranges import ERROR_NUMBERS
 from xlnn.files import OutputFile
 from xlnn.job import Trained, evaluate_table, score_table
 from xlnn.messages import in_plain_words, worded
 from xlnn.options import TrainOptions
-from xlnn.plan import read_inputs
 from xlnn.sheets import block_cells, read_block
 from xlnn.tables import Table
 from xlnn.training import Control
@@ -67,17 +64,7 @@ def nnevaluate(cell: Argument, net: Argument, data: Argument, by: Argument | Non
 
 @_worksheet_function
 def nnpredict_py(cell: Argument, net: Argument, inputs: Argument, headers: Argument | None = None) -> Answer:
-    def predictions() -> list[list[Value]]:
-        trained = net.network()
-        from_1904 = cell.from_1904
-        table = rows_as_formulas_see(inputs_of(trained), inputs, headers, from_1904)
-        return as_formulas_give(
-            trained.predictor,
-            trained.predictor.predict(read_inputs(table, trained.predictor.coding, as_formulas=True)),
-            from_1904,
-        )
-
-    return _answer(cell, predictions)
+    return _answer(cell, lambda: nnpredict_cells(net.network().predictor, inputs, headers, cell.from_1904))
 
 
 def last_failure() -> str | None:

@@ -12,9 +12,9 @@ from xlnn.excel import native
 from xlnn.excel.dates import as_formulas_give
 from xlnn.excel.link import ask, choose
 from xlnn.excel.networks import Networks, inputs_of
-from xlnn.excel.ranges import cells_at, read_formulas, read_values, write_cells
+from xlnn.excel.ranges import cells_at, chunks, read_formulas, read_values, write_cells
 from xlnn.excel.row_names import RowNames
-from xlnn.excel.selection import Selection
+from xlnn.excel.selection import Selection, input_cells
 from xlnn.excel.store import (
     define_functions,
     functions_format,
@@ -34,8 +34,8 @@ from xlnn.sheets import (
     Formula,
     Style,
     prediction_headers,
+    styles,
     target_style,
-    width_for,
 )
 from xlnn.tables import Table
 from xlnn.values import match_key
@@ -121,9 +121,9 @@ class PredictionWriter:
     def _verify(self, area: Area, names: RowNames | None) -> None:
         """Compare the first row with Python. If they differ, take the formulas out again."""
         sheet = self.region.sheet
-        left, right = self._input_columns
-        [row] = read_values(sheet, Area(area.row, left - 1, 1, right - left + 1))
-        inputs = [row[self.table.column(name).number - left] for name in self.predictor.coding.input_names]
+        header, indices = self._inputs
+        [row] = read_values(sheet, replace(header, row=area.row))
+        inputs = [row[index] for index in indices]
         if all(cell is None for cell in inputs):  # the row formulas leave such a row empty
             return
         first = area.line(0)
@@ -168,7 +168,7 @@ class PredictionWriter:
             write_cells(sheet, top, [headers])
         for index, header in enumerate(headers):
             cell = cells_at(sheet, top.cell(index))
-            cell.column_width = max(cell.column_width or 0, width_for([header]))
+            cell.column_width = max(cell.column_width or 0, styles.width_for([header]))
 
     def _destination(self) -> tuple[Area, list[str]]:
         """The cells to fill, and their headers if these are new. Earlier predictions' columns are reused."""
@@ -223,10 +223,8 @@ class PredictionWriter:
 
     def _write_spills(self, area: Area) -> None:
         """One formula, or several where a layer for all rows would pass Excel's limit on an array."""
-        left, right = self._input_columns
-        step = LARGEST_ARRAY // max(right - left + 1, *self.predictor.network.sizes)
-        for row in range(area.row, area.last_row + 1, step):
-            part = replace(area, row=row, rows=min(step, area.last_row + 1 - row))
+        header, _ = self._inputs
+        for part in chunks(area, LARGEST_ARRAY // max(header.columns, *self.predictor.network.sizes)):
             write_cells(self.region.sheet, part, [[Formula(self._call(part), None, is_array=True)]])
 
     def _write_in_each_cell(self, area: Area) -> None:
@@ -244,28 +242,28 @@ class PredictionWriter:
             native.fill_down(cells_at(self.region.sheet, area))
 
     def _call(self, rows: Area) -> str:
-        left, right = self._input_columns
-        inputs = replace(rows, column=left - 1, columns=right - left + 1)
+        header, _ = self._inputs
+        inputs = replace(header, row=rows.row, rows=rows.rows)
         return f"NNPREDICT({self.name},{inputs.a1()},{self._headers})"
 
     @cached_property
     def _headers(self) -> str:
         """The header's cells, or the names where those are unclear, as is Temp under Inlet or d beside D."""
-        left, right = self._input_columns
+        header, indices = self._inputs
         names = self.predictor.coding.input_names
-        columns = [self.table.column(name) for name in names]
-        keys = [match_key(column.heading) for column in self.table.columns if left <= column.number <= right]
+        spanned = range(header.column + 1, header.last_column + 2)
+        keys = [match_key(column.heading) for column in self.table.columns if column.number in spanned]
+        columns = map(self.table.column, names)
         if all(
             column.heading == column.name and keys.count(match_key(column.name)) == 1 for column in columns
         ):
-            return Area(self.table.header_number - 1, left - 1, 1, right - left + 1).a1(absolute=True)
-        quoted = {column.number: name.replace('"', '""') for column, name in zip(columns, names, strict=True)}
-        return "{" + ",".join(f'"{quoted.get(number, "")}"' for number in range(left, right + 1)) + "}"
+            return header.a1(absolute=True)
+        quoted = {index: name.replace('"', '""') for index, name in zip(indices, names, strict=True)}
+        return "{" + ",".join(f'"{quoted.get(index, "")}"' for index in range(header.columns)) + "}"
 
     @cached_property
-    def _input_columns(self) -> tuple[int, int]:
-        numbers = [self.table.column(column.name).number for column in self.predictor.coding.inputs]
-        return min(numbers), max(numbers)
+    def _inputs(self) -> tuple[Area, list[int]]:
+        return input_cells(self.table, self.predictor.coding)
 
 
 def region_around(selection: Selection) -> Selection:

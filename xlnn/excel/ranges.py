@@ -109,8 +109,9 @@ def write_cells(sheet: xlwings.Sheet, corner: Area, rows: Sequence[Sequence[Cont
             setattr(cells_at(sheet, target), "formula2" if spills else "formula", typed)
 
 
-def chunks(area: Area) -> Iterator[Area]:
-    step = max(1, CHUNK_CELLS // area.columns)
+def chunks(area: Area, most_rows: int | None = None) -> Iterator[Area]:
+    """The area in parts from the top, by default of as many rows as one call can carry."""
+    step = most_rows or max(1, CHUNK_CELLS // area.columns)
     for row in range(area.row, area.last_row + 1, step):
         yield replace(area, row=row, rows=min(step, area.last_row + 1 - row))
 

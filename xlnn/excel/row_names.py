@@ -5,7 +5,7 @@ NNROW.net and NNROW.header say for which network and table, so that Finish can w
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import xlwings
@@ -15,7 +15,7 @@ from xlnn.errors import DataError
 from xlnn.excel import native
 from xlnn.excel.networks import defined_names
 from xlnn.excel.ranges import area_of
-from xlnn.excel.selection import Selection
+from xlnn.excel.selection import Selection, input_cells
 from xlnn.excel.transaction import Transaction
 from xlnn.model import Predictor
 from xlnn.sheets import Area, Formula, row_names
@@ -54,17 +54,15 @@ class RowNames:
     def define(
         self, transaction: Transaction, network: str, predictor: Predictor, sheet: xlwings.Sheet, table: Table
     ) -> None:
-        numbers = [table.column(name).number for name in predictor.coding.input_names]
-        inputs = Area(0, min(numbers) - 1, 1, max(numbers) - min(numbers) + 1)
+        header, indices = input_cells(table, predictor.coding)
+        inputs = replace(header, row=0)
         cells = self.book.names[network].refers_to_range
         first = Area(1, 0)  # the results stand for cells from here on, apart from the row of inputs
-        indices = [number - min(numbers) for number in numbers]
         sources = row_names(predictor, cells.sheet.name, area_of(cells.address), inputs, indices, first)
         on_sheet = f"{quote_sheetname(sheet.name)}!"
-        header = Area(table.header_number - 1, inputs.column)
         formulas = {
             f"{self.stem}.net": f'="{network}"',
-            f"{self.stem}.header": f"={on_sheet}{header.a1(absolute=True)}",
+            f"{self.stem}.header": f"={on_sheet}{header.cell(0).a1(absolute=True)}",
         }
 
         def spelled(area: Area) -> str:

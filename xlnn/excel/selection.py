@@ -21,6 +21,7 @@ from xlnn.excel.ranges import (
     used_part,
 )
 from xlnn.messages import counted
+from xlnn.model import Coding
 from xlnn.options import ReadOptions
 from xlnn.sheets import Area
 from xlnn.tables import NN_FORMULA, Bounds, Row, Table, check_size, table_from_cells, with_merged_cells
@@ -191,3 +192,11 @@ class Selection:
                     break
                 indices.add(beside)
         return {bounds.column + 1 + index for index in indices}
+
+
+def input_cells(table: Table, coding: Coding) -> tuple[Area, list[int]]:
+    """The header's cells from the first input to the last, and each input's index among those."""
+    numbers = [table.column(name).number for name in coding.input_names]
+    left = min(numbers)
+    header = Area(table.header_number - 1, left - 1, 1, max(numbers) - left + 1)
+    return header, [number - left for number in numbers]

@@ -3,7 +3,7 @@
 import math
 import platform
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -148,10 +148,8 @@ class SelfTest:
     def check_training(self) -> None:
         page = self._add(_training_sheet())
         self._add(_new_rows())
-        table = Selection(page, [_DATA]).read()
         for name, target in (("net", "Price"), ("net_2", "Grade")):
-            options = TrainOptions.parse({**_OPTIONS, "input": _INPUTS, "target": target})
-            self.trained[name] = api.train_table(table, options, Control()).trained
+            self.trained[name] = self._train(page, _DATA, {**_OPTIONS, "input": _INPUTS, "target": target})
             self.stored[name] = store(self.book, self.trained[name], replacing=None)
         require_agreement([list(Networks.of(self.book).sound)], [list(self.trained)], "The names")
 
@@ -162,8 +160,8 @@ class SelfTest:
     def check_calculator(self) -> None:
         for name in ("net", "net_2"):
             page = self.book.names[self._network(name)[1].name].refers_to_range.sheet
-            given, results = calculator_rows(page, self.trained[name].predictor)
-            new_rows = read_values(self.book.sheets["New"], _NEW)[1:]
+            given, results = calculator_rows(self.trained[name].predictor)
+            new_rows = self._read_new_rows()[1:]
             for inputs, expected in zip(new_rows, self._expected(name), strict=True):
                 write_cells(page, given, [inputs])
                 native.calculate(page)
@@ -197,8 +195,8 @@ class SelfTest:
     def check_explain_sheet(self) -> None:
         trained, stored = self._network("net")
         network, page = (self.book.sheets[name] for name in stored.sheets[-2:])
-        row = read_values(self.book.sheets["New"], _NEW)[1]
-        write_cells(network, calculator_rows(network, trained.predictor)[0], [row])
+        row = self._read_new_rows()[1]
+        write_cells(network, calculator_rows(trained.predictor)[0], [row])
         native.calculate(network)
         native.calculate(page)
         largest_first = sorted(self._explained("net")[0, 1:].tolist(), key=abs, reverse=True)
@@ -210,22 +208,23 @@ class SelfTest:
 
     def check_one_input(self) -> None:
         """Excel treats a lone value otherwise than an array of one. Storing already checks the calculator."""
-        self._network("net_2")
-        options = TrainOptions.parse({**_OPTIONS, "holdout": 0.0, "input": "Size", "target": "Price"})
-        table = Selection(self.book.sheets["Data"], [_DATA]).read()
-        self.trained["net_3"] = api.train_table(table, options, Control()).trained
+        self._require_networks()
+        options = {**_OPTIONS, "holdout": 0.0, "input": "Size", "target": "Price"}
+        self.trained["net_3"] = self._train(self.book.sheets["Data"], _DATA, options)
         if store(self.book, self.trained["net_3"], replacing=None).has_lambda:
             self._spill("NNPREDICT(net_3,New!A2,New!A1)", self._expected("net_3")[:1])
             self._spill("NNPREDICT(net_3,New!A2:A6)", self._expected("net_3"))
 
     def check_predict_button(self) -> None:
-        page = self._add_new_rows("Table")
+        page = self._add(self._copy_of_new_rows("Table"))
         page.tables.add(cells_at(page, _NEW))
         self._predict("net", page, _NEW, self._expected("net"))
 
     def check_row_names(self) -> None:
         for name in ("net", "net_2"):
-            self._predict(name, self._add_new_rows(""), _NEW, self._expected(name), with_lambda=False)
+            self._predict(
+                name, self._add(self._copy_of_new_rows()), _NEW, self._expected(name), with_lambda=False
+            )
 
     def check_row_cells(self) -> None:
         """An older Excel takes such long array formulas only from a file."""
@@ -233,7 +232,7 @@ class SelfTest:
             predictor = self._network(name)[0].predictor
             predictions = self._predictions(name)
             block = self.book.names[name].refers_to_range
-            sheet = Sheet("", [[*row] for row in read_values(self.book.sheets["New"], _NEW)])
+            sheet = self._copy_of_new_rows()
             results = result_columns(predictor, predictions)
             formulas = row_cells(
                 predictor, block.sheet.name, area_of(block.address), _NEW.line(1), predictions
@@ -253,9 +252,8 @@ class SelfTest:
 
     def check_forecast(self) -> None:
         sheet = _monthly_sales()
-        table = Selection(self._add(sheet), [Area(0, 0, len(sheet.rows), 2)]).read()
-        options = TrainOptions.parse({"horizon": 3.0, "name": "forecast"})
-        trained = api.train_table(table, options, Control()).trained
+        table = Area(0, 0, len(sheet.rows), 2)
+        trained = self._train(self._add(sheet), table, {"horizon": 3.0, "name": "forecast"})
         if not trained.outlook:
             raise ExcelError("The table's dates were not taken for its time.")
         stored = store(self.book, trained, replacing=None)
@@ -290,9 +288,16 @@ class SelfTest:
         self.trained["NNTRAIN"] = read_network(page, area)
         require_agreement(self._expected("NNTRAIN"), self._expected("net"), "Its network's predictions")
 
-    def _add_new_rows(self, name: str) -> xlwings.Sheet:
-        self._network("net_2")
-        return self._add(Sheet(name, [[*row] for row in read_values(self.book.sheets["New"], _NEW)]))
+    def _read_new_rows(self) -> list[list[Value]]:
+        """As they stand now, under their header."""
+        self._require_networks()
+        return read_values(self.book.sheets["New"], _NEW)
+
+    def _copy_of_new_rows(self, name: str = "") -> Sheet:
+        return Sheet(name, [[*row] for row in self._read_new_rows()])
+
+    def _train(self, page: xlwings.Sheet, area: Area, options: Mapping[str, object]) -> Trained:
+        return api.train_table(Selection(page, [area]).read(), TrainOptions.parse(options), Control()).trained
 
     def _predict(
         self,
@@ -309,12 +314,15 @@ class SelfTest:
         require_agreement(read_values(page, Area(1, table.columns, table.rows - 1)), expected, page.name)
 
     def _network(self, name: str) -> tuple[Trained, Stored]:
-        if name not in self.stored:
-            raise ExcelError("It needs the networks, which could not be stored.")
+        self._require_networks()
         return self.trained[name], self.stored[name]
 
+    def _require_networks(self) -> None:
+        if "net_2" not in self.stored:  # the later of the two
+            raise ExcelError("It needs the networks, which could not be stored.")
+
     def _predictions(self, name: str) -> Predictions:
-        self._network("net_2")
+        self._require_networks()
         table = Selection(self.book.sheets["New"], [_NEW]).read()
         predictor = self.trained[name].predictor
         return predictor.predict(read_inputs(table, predictor.coding, as_formulas=True))

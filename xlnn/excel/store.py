@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import xlwings
 
 from xlnn.errors import ExcelError
 from xlnn.excel import native
-from xlnn.excel.arguments import Argument, rows_as_formulas_see
-from xlnn.excel.dates import as_formulas_give, in_1904
+from xlnn.excel.arguments import Argument, nnpredict_cells
+from xlnn.excel.dates import in_1904
 from xlnn.excel.networks import PREVIOUS, Networks, defined_names, renamed
 from xlnn.excel.ranges import cells_at, read_values
 from xlnn.excel.row_names import RowNames
@@ -19,16 +19,18 @@ from xlnn.excel.writer import finish_sheet, write_sheet
 from xlnn.job import Trained
 from xlnn.messages import listed
 from xlnn.model import Predictor
-from xlnn.plan import read_inputs
 from xlnn.sheets import (
     EXPLAIN_SHEET,
+    FORECAST_SHEET,
     FORMAT_VERSION,
     LAMBDAS,
+    NETWORK_SHEET,
     PLAN_SHEET,
     Area,
     Formula,
     Sheet,
     block_cells,
+    calculator_area,
     can_explain,
     explain_sheet,
     forecast_sheet,
@@ -39,8 +41,6 @@ from xlnn.sheets import (
 )
 from xlnn.tables import Cell, shown
 from xlnn.values import Value, cell_precision, free_name
-
-_CALCULATOR_TOP_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class Stored:
     """Whether row formulas of xlnn 0.2.0, which follow no network, are in the workbook."""
 
     def describe(self) -> str:
-        sentences = [f"The network is named {self.name}. See the new {self._sheets()}."]
+        noun = "sheets" if len(self.sheets) > 1 else "sheet"
+        sentences = [f"The network is named {self.name}. See the new {noun} {listed(self.sheets)}."]
         if self.previous:
             sentences.append(f"The one before it is now {self.previous}.")
         if self.has_lambda:
@@ -79,10 +80,6 @@ class Stored:
             sentences.append(f"Excel would not finish {', '.join(self.refused)}.")
         return " ".join(sentences)
 
-    def _sheets(self) -> str:
-        noun = "sheets" if len(self.sheets) > 1 else "sheet"
-        return f"{noun} {listed(self.sheets)}"
-
 
 def store(
     book: xlwings.Book, trained: Trained, replacing: str | None, transaction: Transaction | None = None
@@ -94,27 +91,15 @@ def store(
     trained = renamed(trained, name)
     network, block = network_sheet(trained)
     has_lambda = native.has_lambda(book.app)
-    sheets = [*_leading_sheets(trained, has_lambda), network]
+    sheets = {sheet.name: sheet for sheet in (*_leading_sheets(trained, has_lambda), network)}
     # Without LAMBDA, Excel takes no array formula as long as the Explain sheet's from an add-in.
-    explains = has_lambda and can_explain(trained.predictor)
-    sheet_names = [sheet.name for sheet in sheets]
-    if explains:
-        sheet_names.append(EXPLAIN_SHEET)
+    if has_lambda and can_explain(trained.predictor):
+        sheets[EXPLAIN_SHEET] = Sheet(EXPLAIN_SHEET)
     transaction = transaction or Transaction()
     with transaction.open(book):
-        pages = transaction.add_sheets(sheet_names)
-        network_page = pages[len(sheets) - 1]
-        forecast_pages = pages[len(sheets) - 3 : len(sheets) - 1] if trained.outlook else []
-        if trained.outlook:
-            sheets[-2] = plan_sheet(trained.predictor, trained.outlook, True, forecast_pages[0].name)
-        if native.counts_from_1904(book):
-            sheets = list(map(in_1904, sheets))
-        refused = []
-        if explains:
-            sheets.append(explain_sheet(trained.predictor, network_page.name, block))
-        for page, sheet in zip(pages, sheets, strict=True):
-            write_sheet(page, sheet)
-            refused += finish_sheet(page, sheet)
+        pages = dict(zip(sheets, transaction.add_sheets(list(sheets)), strict=True))
+        refused = _fill_pages(pages, sheets, trained, block)
+        network_page = pages[NETWORK_SHEET]
         _verify_block(network_page, block, block_cells(trained))
         if has_lambda:
             define_functions(book, transaction)
@@ -122,13 +107,36 @@ def store(
             transaction.name_cells(previous, book.names[name].refers_to_range)
         transaction.name_cells(name, cells_at(network_page, block))
         _verify_prediction(network_page, trained, has_lambda, transaction)
-        for page in forecast_pages:  # their formulas were written before the names that they use
-            native.calculate(page)
-        stored = Stored(name, previous, [page.name for page in pages], has_lambda, refused)
+        if trained.outlook:  # these formulas were written before the names that they use
+            native.calculate(pages[FORECAST_SHEET])
+            native.calculate(pages[PLAN_SHEET])
+        stored = Stored(name, previous, [page.name for page in pages.values()], has_lambda, refused)
         if replacing:
             stored = _with_row_formulas_following(stored, book, trained.predictor, transaction)
-        pages[0].activate()
+        next(iter(pages.values())).activate()
         return stored
+
+
+def _fill_pages(
+    pages: Mapping[str, xlwings.Sheet], sheets: Mapping[str, Sheet], trained: Trained, block: Area
+) -> list[str]:
+    """Write the sheets, and name what Excel refused. Both mappings go by the sheets' usual names.
+
+    The Plan and Explain sheets refer to another, so they are made only now that each page has its own name.
+    """
+    from_1904 = native.counts_from_1904(pages[NETWORK_SHEET].book)
+    refused = []
+    for name, page in pages.items():
+        sheet = sheets[name]
+        if name == PLAN_SHEET and trained.outlook:
+            sheet = plan_sheet(trained.predictor, trained.outlook, True, pages[FORECAST_SHEET].name)
+        if name == EXPLAIN_SHEET:  # it has no date but from a formula
+            sheet = explain_sheet(trained.predictor, pages[NETWORK_SHEET].name, block)
+        elif from_1904:
+            sheet = in_1904(sheet)
+        write_sheet(page, sheet)
+        refused += finish_sheet(page, sheet)
+    return refused
 
 
 def _with_row_formulas_following(
@@ -151,7 +159,7 @@ def _leading_sheets(trained: Trained, has_lambda: bool) -> list[Sheet]:
     if trained.outlook:
         calls = function_calls(trained.predictor, trained.record.options.name) if has_lambda else None
         sheets.append(forecast_sheet(trained.predictor, trained.outlook, calls, shows_actual=True))
-        sheets.append(Sheet(PLAN_SHEET))  # filled in once the Forecast sheet has its name
+        sheets.append(Sheet(PLAN_SHEET))  # `_fill_pages` makes it
     return sheets
 
 
@@ -178,20 +186,17 @@ def define_functions(book: xlwings.Book, transaction: Transaction) -> None:
         transaction.define({function.name: function.formula for function in LAMBDAS})
 
 
-def calculator_rows(page: xlwings.Sheet, predictor: Predictor) -> tuple[Area, Area]:
+def calculator_rows(predictor: Predictor) -> tuple[Area, Area]:
     """The cells of a Network sheet's calculator that take the inputs, and those that give the predictions."""
-    labels = [label for [label] in read_values(page, Area(0, 0, rows=_CALCULATOR_TOP_ROWS))]
     return (
-        Area(labels.index("Input"), 1, columns=len(predictor.coding.inputs)),
-        Area(labels.index("Prediction"), 1, columns=len(predictor.coding.targets)),
+        calculator_area(predictor, "Input", count=len(predictor.coding.inputs)),
+        calculator_area(predictor, "Prediction", count=len(predictor.coding.targets)),
     )
 
 
 def python_row(predictor: Predictor, inputs: Sequence[Value], from_1904: bool) -> list[list[Value]]:
     """The cells that NNPREDICT should give for these inputs."""
-    table = rows_as_formulas_see(predictor.coding.input_names, Argument(None, [inputs]), None, from_1904)
-    predictions = predictor.predict(read_inputs(table, predictor.coding, as_formulas=True))
-    return as_formulas_give(predictor, predictions, from_1904)
+    return nnpredict_cells(predictor, Argument(None, [inputs]), None, from_1904)
 
 
 def require_agreement(found: Sequence[Sequence[Cell]], expected: Sequence[Sequence[Cell]], what: str) -> None:
@@ -211,7 +216,7 @@ def _verify_prediction(
 ) -> None:
     """Have Excel predict the calculator's row, with the calculator and with NNPREDICT."""
     predictor = trained.predictor
-    inputs, results = calculator_rows(page, predictor)
+    inputs, results = calculator_rows(predictor)
     [row] = read_values(page, inputs)
     expected = python_row(predictor, row, native.counts_from_1904(page.book))
     found = {"The calculator": read_values(page, results)}

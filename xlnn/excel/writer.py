@@ -42,7 +42,7 @@ def finish_sheet(page: xlwings.Sheet, sheet: Sheet) -> list[str]:
     refused = []
     for chart in sheet.charts:
         try:
-            draw_chart(page, chart)
+            _draw_chart(page, chart)
         except native.refusals():
             log_failure("Excel refused a chart")
             refused.append(f'the chart "{chart.title}"')
@@ -88,7 +88,7 @@ def _runs(sizes: Mapping[int, float]) -> Iterator[tuple[int, int, float]]:
             yield lines[0], len(lines), size
 
 
-def draw_chart(page: xlwings.Sheet, chart: Chart) -> None:
+def _draw_chart(page: xlwings.Sheet, chart: Chart) -> None:
     cells = cells_at(page, chart.area)
     drawing = page.charts.add(cells.left, cells.top, cells.width, cells.height, _KINDS[chart.kind])
     for number, plot in enumerate(chart.plots, 1):

@@ -1,12 +1,18 @@
 """Network files and prediction files."""
 
-from xlnn.files.best_file import ColumnsTable, as_columns, best_workbook
 from xlnn.files.forecast_table import ForecastTable
-from xlnn.files.network_file import NETWORK_SUFFIXES, RecoveryFiles, load_network, network_bytes, save_network
+from xlnn.files.network_file import (
+    NETWORK_SUFFIXES,
+    RecoveryFiles,
+    best_workbook,
+    load_network,
+    network_bytes,
+    save_network,
+)
 from xlnn.files.paths import OutputFile, next_free_path
-from xlnn.files.predictions import PREDICTION_SUFFIXES, PredictedTable, ResultTable
+from xlnn.files.predictions import PredictedTable, reason_count, reasons_for
 from xlnn.files.r1c1_text import write_text
-from xlnn.files.reasons import reason_count, reasons_for
+from xlnn.files.result_table import PREDICTION_SUFFIXES, ColumnsTable, ResultTable
 from xlnn.files.sql_query import SQL_SUFFIX, network_sql
 from xlnn.files.xlsx_writer import write_sheets
 
@@ -20,7 +26,6 @@ __all__ = [
     "PredictedTable",
     "RecoveryFiles",
     "ResultTable",
-    "as_columns",
     "best_workbook",
     "load_network",
     "network_bytes",

@@ -1,19 +1,19 @@
 """A saved forecast's next periods, or their totals, as a table."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from xlnn.errors import OptionError
-from xlnn.files.predictions import ResultTable, as_date
+from xlnn.files.result_table import ColumnsTable
 from xlnn.job import Outlook, Trained, totals_of
 from xlnn.messages import Option, counted, listed, quoted
 from xlnn.model import SECONDS_A_DAY, Coding, InputColumn, Kind, Series
 from xlnn.option_types import NONE
 from xlnn.options import TrainOptions
-from xlnn.sheets import as_typed, prediction_headers, prediction_styles
-from xlnn.tables import Cell, loose_key
+from xlnn.sheets import ResultColumn, as_typed, prediction_headers, prediction_styles, styles
+from xlnn.tables import loose_key
 
 
-class ForecastTable(ResultTable):
+class ForecastTable(ColumnsTable):
     """The inputs, or for totals the time and any group, and then the columns of `predict --interval`."""
 
     def __init__(self, trained: Trained, horizon: object = None, by: str | None = None) -> None:
@@ -39,19 +39,13 @@ class ForecastTable(ResultTable):
             shown = [index for index in shown if index in (grouping, *outlook.timeline.indices)]
 
         has_intervals = intervals is not None
-        self.columns = [_cells(coding.inputs[index], future.inputs[index]) for index in shown]
-        self.columns += amounts.T.tolist() + ([] if intervals is None else intervals.T.tolist())
-        self.columns.append([note or None for note in notes])
-        self.header = [coding.inputs[index].name for index in shown]
-        self.header += prediction_headers(predictor, coding.input_names, has_intervals)
-        self._looks = [*[None] * len(shown), *prediction_styles(predictor, has_intervals)]
+        results = amounts.T.tolist() + ([] if intervals is None else intervals.T.tolist())
+        results.append([note or None for note in notes])
+        headers = prediction_headers(predictor, coding.input_names, has_intervals)
+        columns = [_input_column(coding.inputs[index], future.inputs[index]) for index in shown]
+        columns += map(ResultColumn, headers, results, prediction_styles(predictor, has_intervals))
+        super().__init__(columns)
         self.notes = list(_notes(outlook, periods, future.periods, has_intervals))
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-    def _lines(self, are_typed: bool) -> Iterable[Sequence[Cell]]:
-        return zip(*self.columns, strict=True)
 
 
 def _notes(outlook: Outlook, wanted: int | None, periods: int, has_intervals: bool) -> Iterator[str]:
@@ -89,9 +83,10 @@ def _grouping(coding: Coding, outlook: Outlook, by: str) -> int | None:
     )
 
 
-def _cells(column: InputColumn, series: Series) -> list[Cell]:
-    cells: list[Cell] = list(as_typed(column, series))
-    if column.kind is Kind.DATE:
-        half_second = 0.5 / SECONDS_A_DAY  # a date is cut to whole seconds
-        return [as_date(cell + half_second) if isinstance(cell, float) else cell for cell in cells]
-    return cells
+def _input_column(column: InputColumn, series: Series) -> ResultColumn:
+    values = as_typed(column, series)
+    if column.kind is not Kind.DATE:
+        return ResultColumn(column.name, values, None)
+    half_second = 0.5 / SECONDS_A_DAY  # a date is cut to whole seconds
+    dates = [value + half_second if isinstance(value, float) else value for value in values]
+    return ResultColumn(column.name, dates, styles.DATE)

@@ -2,7 +2,7 @@
 
 import csv
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,11 +16,13 @@ from xlnn.files.r1c1_text import is_as_written, read_text, write_text
 from xlnn.files.xlsx_writer import write_sheets
 from xlnn.job import Trained
 from xlnn.messages import Option
+from xlnn.optimisation import Aims, Best, Runs
 from xlnn.options import TrainOptions
 from xlnn.sheets import (
     LAMBDAS,
     NETWORK_SHEET,
     Area,
+    best_sheet,
     can_explain,
     classic_formulas,
     explain_sheet,
@@ -35,6 +37,9 @@ from xlnn.sheets import (
 from xlnn.tables import Workbook, encoding_of, is_workbook, open_workbook, own_code_page, refusing_unreadable
 
 NETWORK_SUFFIXES = (".xlsx", ".txt")
+
+_LARGEST_TEXT_BYTES = 1 << 28
+_ROUNDED_DIGITS = 7  # if no weight has more digits than this, they were saved as shown
 
 
 def save_network(trained: Trained, output: OutputFile) -> None:
@@ -72,17 +77,24 @@ def network_bytes(trained: Trained, suffix: str = ".xlsx") -> bytes:
         ]
     if can_explain(trained.predictor):
         sheets.append(explain_sheet(trained.predictor, network.name, block))
-    return write_sheets(sheets, defined_names(trained, block))
+    return write_sheets(sheets, _defined_names(trained, block))
 
 
-def defined_names(trained: Trained, block: Area) -> dict[str, str]:
+def best_workbook(
+    aims: Aims, trained: Trained | None, best: Best | None, runs: Runs | None, remarks: Sequence[str] = ()
+) -> bytes:
+    """The Best settings sheet, and the Network sheet that its formulas read."""
+    if trained is None:
+        return write_sheets([best_sheet(aims, best, runs, None, remarks)])
+    network, block = network_sheet(trained)
+    sheet = best_sheet(aims, best, runs, (network.name, block), remarks)
+    return write_sheets([sheet, network], _defined_names(trained, block))
+
+
+def _defined_names(trained: Trained, block: Area) -> dict[str, str]:
     """The network's name, for its block on the Network sheet, and the LAMBDAs."""
     names = {trained.record.options.name: f"={NETWORK_SHEET}!{block.a1(absolute=True)}"}
     return names | {function.name: function.stored for function in LAMBDAS}
-
-
-_LARGEST_TEXT_BYTES = 1 << 28
-_ROUNDED_DIGITS = 7  # if no weight has more digits than this, they were saved as shown
 
 
 def load_network(path: Path, name: str | None = None) -> Trained:

@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -100,7 +101,9 @@ class OutputFile:
             raise OutputError(f"{path} is also an input, and xlnn never replaces one. Choose another name.")
         if not path.is_file():
             raise OutputError(f"{path} is a folder or a device, not a file. Choose another name.")
-        if path.suffix.lower() == ".xlsx" and _may_hold_own_sheets(path):
+        status = path.stat()
+        version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if path.suffix.lower() == ".xlsx" and _may_hold_own_sheets(path, version):
             raise OutputError(
                 f"{path} has sheets that xlnn did not write, and xlnn never replaces such a workbook. "
                 "Choose another name. To put a network in it, use Import on the xlnn tab in Excel."
@@ -109,7 +112,7 @@ class OutputFile:
             raise OutputError(
                 f"{path} already exists. Choose another name, or replace it with ", Option("force", True), "."
             )
-        if not path.stat().st_mode & stat.S_IWUSR:
+        if not status.st_mode & stat.S_IWUSR:
             raise OutputError(f"{path} is read-only. Choose another name, or make it writable.")
         # Only Windows stops other programs from replacing an open workbook; elsewhere a marker tells.
         for marker in (f"~${path.name}", f".~lock.{path.name}#"):
@@ -121,8 +124,12 @@ class OutputFile:
         path.open("r+b").close()
 
 
-def _may_hold_own_sheets(path: Path) -> bool:
-    """Whether the file is a workbook other than a network or predictions, as xlnn writes them."""
+@lru_cache(maxsize=8)
+def _may_hold_own_sheets(path: Path, version: tuple[int, ...]) -> bool:
+    """Whether the file is a workbook other than a network or predictions, as xlnn writes them.
+
+    A save asks several times, but the file is opened again only if its `version` has changed.
+    """
     with path.open("rb") as file:
         if not file.read(4).startswith(_WORKBOOK_STARTS):
             return False

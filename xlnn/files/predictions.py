@@ -1,26 +1,20 @@
-"""A table with its predictions, as CSV or as a workbook."""
+"""A table with its predictions, and with the reasons for them."""
 
-import csv
-import datetime as dt
 import itertools
 import math
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from types import SimpleNamespace
-from typing import BinaryIO
 
 import numpy as np
-from openpyxl.utils.datetime import from_excel
 
-from xlnn.errors import OutputError
-from xlnn.files.paths import OutputFile
-from xlnn.files.reasons import reason_count, reasons_for
-from xlnn.files.xlsx_table import FormattedNumber, write_table
-from xlnn.model import Kind, Predictor, explain
+from xlnn.arrays import Floats
+from xlnn.errors import OptionError
+from xlnn.files.result_table import ResultTable, as_date
+from xlnn.files.xlsx_table import FormattedNumber
+from xlnn.messages import Option
+from xlnn.model import Kind, Predictions, Predictor, Task, explain
 from xlnn.plan import read_inputs
 from xlnn.sheets import (
-    Style,
     contribution_style,
     explanation_headers,
     free_headers,
@@ -28,61 +22,18 @@ from xlnn.sheets import (
     prediction_headers,
     prediction_styles,
 )
-from xlnn.tables import Cell, Table, guard, shown
-from xlnn.values import SHEET_COLUMNS, SHEET_ROWS
+from xlnn.tables import Cell, Table, is_blank, shown
 
-PREDICTION_SUFFIXES = (".csv", ".xlsx")
-
-_LAST_DAY = 2_958_465  # Excel's, 31 December 9999
 # Not +44123, 1E5, 00.5 or a whole number of over 15 digits, which a cell would change.
 _FITS_A_NUMBER_CELL = re.compile(
     r"-?(?:[0-9]{1,15}|(?:0|[1-9][0-9]{0,14})?[.,][0-9]+(?:[eE][-+]?[0-9]+)?|[1-9][eE][-+][0-9]+)"
 )
-_ROUNDING_FORMAT = re.compile(r"(?:#,##)?0\.?(?P<decimals>0*)(?P<ending>|%|E\+00)")
 _DIGITS_WITH_EXPONENT = 12
 _HIDDEN_BY_GENERAL = re.compile(
     rf"-?(?:[0-9]{{{_DIGITS_WITH_EXPONENT},}}|[0-9]*[.,](?P<decimals>[0-9]{{0,14}}0))"
 )
-
-
-class ResultTable(ABC):
-    """Rows under a header, to be written as CSV or as a workbook."""
-
-    header: list[Cell]
-    _looks: list[Style | None]
-
-    @abstractmethod
-    def __len__(self) -> int: ...
-
-    @abstractmethod
-    def _lines(self, are_typed: bool) -> Iterable[Sequence[Cell]]:
-        """The rows: as a workbook's cells if `are_typed`, and otherwise as they were written."""
-
-    def save(self, output: OutputFile) -> None:
-        is_csv = output.suffix_among(*PREDICTION_SUFFIXES) == ".csv"
-        with output.open() as stream:
-            if is_csv:
-                stream.write("\ufeff".encode())  # Excel needs the byte-order mark to read UTF-8
-                self.write_csv(stream, "\r\n")
-            else:
-                self._write_workbook(stream)
-
-    def write_csv(self, stream: BinaryIO, line_end: str = "\n") -> None:
-        write_csv(itertools.chain([self.header], self._lines(are_typed=False)), stream, line_end)
-
-    def readable_lines(self) -> Iterator[list[str]]:
-        """The header and the rows as text, with the results rounded as a workbook shows them."""
-        for row in itertools.chain([self.header], self._lines(are_typed=False)):
-            yield list(map(_readable, row, self._looks))
-
-    def _write_workbook(self, stream: BinaryIO) -> None:
-        if len(self) >= SHEET_ROWS or len(self.header) > SHEET_COLUMNS:
-            raise OutputError(
-                f"The predictions do not fit a sheet's {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. "
-                "Write them to a .csv file."
-            )
-        rows = iter(self._lines(are_typed=True))
-        write_table(stream, "Predictions", self.header, rows, len(self), self._looks)
+_ROUNDING = 1e-9
+"""A contribution under this share of the row's largest figure is only rounding."""
 
 
 class PredictedTable(ResultTable):
@@ -101,28 +52,27 @@ class PredictedTable(ResultTable):
         self._predictor = predictor
         self._table = table
         self._intervals = intervals
-        self._predictions = predictor.predict(read_inputs(table, predictor.coding))
-        self.checks = self._predictions.checks
-        self.header = [*table.header, *prediction_headers(predictor, table.names, intervals)]
-        self._looks = [None] * len(table.names) + prediction_styles(predictor, intervals)
-        self._contributions = np.empty((len(table), 0))
         self._target = target
         self._reason_count = 0 if reasons is None else reason_count(predictor, reasons)
-        self._explained = (
-            explain(predictor, self.checks, target) if contributions or reasons else self._contributions
-        )
-        added = free_headers(
-            (f"reason {index + 1}" for index in range(self._reason_count)), map(shown, self.header)
-        )
-        self.header += added
-        self._looks += [None] * len(added)
+        self._predictions = predictor.predict(read_inputs(table, predictor.coding))
+        checks = self._predictions.checks
+        self.checks = checks
+        self.refused = int(checks.refused.sum())
+        self.warned = int(np.sum((checks.flaws.any(axis=1) | checks.unusual) & ~checks.refused))
+        """How many rows have a prediction, but inputs that cast doubt on it. A bound casts none."""
+
+        nothing = np.empty((len(table), 0))
+        self._explained = explain(predictor, checks, target) if contributions or reasons else nothing
+        self._contributions = self._explained if contributions else nothing
+
+        self.header = [*table.header, *prediction_headers(predictor, table.names, intervals)]
+        reason_headers = [f"reason {index + 1}" for index in range(self._reason_count)]
+        self.header += free_headers(reason_headers, map(shown, self.header))
+        self._looks = [None] * len(table.names) + prediction_styles(predictor, intervals)
+        self._looks += [None] * self._reason_count
         if contributions:
-            self._contributions = self._explained
             self.header += explanation_headers(predictor, map(shown, self.header))
             self._looks += [contribution_style(predictor, target)] * self._contributions.shape[1]
-        self.refused = int(self.checks.refused.sum())
-        self.warned = sum(map(bool, self._predictions.notes)) - self.refused
-        """How many rows have a prediction, and a note on why to doubt it."""
 
     def __len__(self) -> int:
         return len(self._table)
@@ -170,19 +120,36 @@ class PredictedTable(ResultTable):
         )
 
 
-def write_csv(rows: Iterable[Sequence[Cell]], stream: BinaryIO, line_end: str) -> None:
-    # csv quotes a field only for the characters of its own line end, so it must keep CR LF.
-    lines = SimpleNamespace(write=lambda line: stream.write((line[:-2] + line_end).encode()))
-    texts = ([guard(cell if isinstance(cell, str) else shown(cell)) for cell in row] for row in rows)
-    csv.writer(lines).writerows(texts)
+def reason_count(predictor: Predictor, asked: int) -> int:
+    """A row has at most as many reasons as there are inputs."""
+    if asked < 1:
+        raise OptionError(Option("reasons"), f' takes a whole number from 1, not "{asked}".')
+    return min(asked, len(predictor.coding.inputs))
 
 
-def _readable(cell: Cell, look: Style | None) -> str:
-    number_format = _ROUNDING_FORMAT.fullmatch(look.number_format or "") if look else None
-    if not (number_format and isinstance(cell, float)):
-        return " ".join(shown(cell).split())
-    kind = {"": "f", "%": "%", "E+00": "E"}[number_format["ending"]]
-    return f"{cell:,.{len(number_format['decimals'])}{kind}}"
+def reasons_for(
+    predictor: Predictor, table: Table, predictions: Predictions, explained: Floats, target: int, count: int
+) -> Iterator[list[str]]:
+    """For each row, up to `count` texts such as "Income = 23000", the strongest first.
+
+    `explained` is what `explain` gives for that target. An input that pushes the other way is no reason.
+    """
+    coding = predictor.coding
+    contributions = explained[:, 1:]
+    if coding.task is Task.REGRESSION:  # towards the side of the typical prediction that the row is on
+        contributions = contributions * np.where(contributions.sum(axis=1, keepdims=True) < 0, -1, 1)
+    elif coding.task is Task.TWO_CLASSES:
+        contributions = contributions * (2 * predictor.classes(predictions.outputs)[:, [target]] - 1)
+    is_reason = contributions > _ROUNDING * np.abs(explained).max(axis=1, keepdims=True)
+    strongest = np.argsort(-contributions, axis=1, kind="stable")[:, :count]
+    names = coding.input_names
+    positions = [table.columns.index(table.column(name)) for name in names]
+    for cells, indices, are_reasons in zip(table.rows(), strongest.tolist(), is_reason, strict=True):
+        yield [_with_value(names[index], cells[positions[index]]) for index in indices if are_reasons[index]]
+
+
+def _with_value(name: str, cell: Cell) -> str:
+    return f"{name} is blank" if is_blank(cell) else f"{name} = {shown(cell).strip()}"
 
 
 def _codes_among(table: Table, indices: Sequence[int]) -> set[int]:
@@ -208,10 +175,3 @@ def _as_written(cell: Cell, text: Cell) -> Cell:
     number = FormattedNumber(cell)
     number.number_format = "0." + "0" * len(found["decimals"]) if found["decimals"] else "0"
     return number
-
-
-def as_date(serial: Cell) -> Cell:
-    if not isinstance(serial, float) or not 1 <= serial <= _LAST_DAY:
-        return serial
-    moment = from_excel(serial)
-    return moment.replace(microsecond=0) if isinstance(moment, dt.datetime) else serial

@@ -29,6 +29,14 @@ _FORMAT_KEYS = {
 _A4 = 9  # Excel's number for that paper size
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
+_DEFAULT_COLUMN_PIXELS = 64  # Excel's, with Calibri 11
+_DEFAULT_ROW_POINTS = 15  # the same
+DIGIT_PIXELS = 7  # a column's width counts digits of that font
+_COLUMN_PADDING_PIXELS = 5
+_INSET_PIXELS = 3  # or a chart's border prints at the foot of the page before
+_AXIS_LINE = {"color": "#9CA3AF"}
+_GRID = {"visible": True, "line": {"color": "#E5E7EB"}}
+
 
 class _Worksheet(Worksheet):  # type: ignore[misc]
     """It stores a column of ordinary formulas once, as Excel does, so that it is parsed once."""
@@ -73,7 +81,7 @@ def write_sheets(sheets: Sequence[Sheet], names: Mapping[str, str] | None = None
         for choices in sheet.choices:
             _offer(page, choices)
         for chart in sheet.charts:
-            draw_chart(book, page, sheet, chart)
+            _draw_chart(book, page, sheet, chart)
     for name, formula in (names or {}).items():
         book.define_name(name, formula)
     book.close()
@@ -118,10 +126,12 @@ def _filled_down(sheet: Sheet, row: int, column: int, formula: Formula) -> Area:
     rows = 1
     while row + rows < len(sheet.rows) and column < len(sheet.rows[row + rows]):
         under = sheet.rows[row + rows][column]
-        if not isinstance(under, Formula) or (under.source, under.down) != (
-            formula.source,
-            formula.down + rows,
-        ):
+        is_copy = (
+            isinstance(under, Formula)
+            and under.source == formula.source
+            and under.down == formula.down + rows
+        )
+        if not is_copy:
             break
         rows += 1
     return Area(row, column, rows)
@@ -214,16 +224,7 @@ def _corners(area: Area) -> tuple[int, int, int, int]:
     return area.row, area.column, area.last_row, area.last_column
 
 
-_DEFAULT_COLUMN_PIXELS = 64  # Excel's, with Calibri 11
-_DEFAULT_ROW_POINTS = 15  # the same
-DIGIT_PIXELS = 7  # a column's width counts digits of that font
-_COLUMN_PADDING_PIXELS = 5
-_INSET_PIXELS = 3  # or a chart's border prints at the foot of the page before
-_AXIS_LINE = {"color": "#9CA3AF"}
-_GRID = {"visible": True, "line": {"color": "#E5E7EB"}}
-
-
-def draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
+def _draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
     drawing = book.add_chart({"type": chart.kind})
     for plot in chart.plots:
         cells = {"categories": _cells(sheet, plot.x), "values": _cells(sheet, plot.y)}
@@ -251,7 +252,7 @@ def draw_chart(book: Any, page: Any, sheet: Sheet, chart: Chart) -> None:
 
 
 def _cells(sheet: Sheet, area: Area) -> list[str | int]:
-    return [sheet.name, area.row, area.column, area.last_row, area.last_column]
+    return [sheet.name, *_corners(area)]
 
 
 def _literal(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from xlnn.optimisation.aims import Aims, Condition, Goal, Quantity, Sense, Term
 from xlnn.optimisation.best import Best, best_settings
-from xlnn.optimisation.experiment import plan_experiment
+from xlnn.optimisation.experiment import read_experiment
 from xlnn.optimisation.maps import Map
 from xlnn.optimisation.next_runs import DEFAULT_RUNS, Runs, next_runs
 from xlnn.optimisation.parsing import Texts, parse_aims, parse_value
@@ -23,5 +23,5 @@ __all__ = [
     "next_runs",
     "parse_aims",
     "parse_value",
-    "plan_experiment",
+    "read_experiment",
 ]

@@ -24,11 +24,9 @@ class Term(NamedTuple):
     def name(self, coding: Coding) -> str:
         if self.is_target:
             target = coding.targets[self.column]
-            return (
-                target.name
-                if self.label is None
-                else f"P({target.name}={as_text(target.labels[self.label])})"
-            )
+            if self.label is None:
+                return target.name
+            return f"P({target.name}={as_text(target.labels[self.label])})"
         column = coding.inputs[self.column]
         return column.name if self.label is None else f"{column.name}={as_text(column.value_of(self.label))}"
 

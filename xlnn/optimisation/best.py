@@ -49,11 +49,7 @@ def best_settings(trained: Trained, aims: Aims) -> Best:
         )
     predictor = trained.predictor
     coding = predictor.coding
-
-    def predict(coded: Floats) -> Floats:
-        return predictor.forward(coded)
-
-    search = Search(coding, trained.record.domain, aims, predict, predictor.novelty)
+    search = Search(coding, trained.record.domain, aims, predictor.forward, predictor.novelty)
     settings = np.empty((0, len(coding.inputs)))
     goals = len(aims.goals)
     favours = np.ones((_SETTINGS, goals))

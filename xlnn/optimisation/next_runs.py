@@ -31,6 +31,8 @@ _APART = 0.03
 _DARING = (1, 1, 2, 4)
 """A factor on the uncertainty, for each run in turn. Once it has a peak, a process is too sure of it."""
 _UNLIKELY = 0.05
+_MAY_MEET = 0.2
+"""A run that has been made counts as meeting the conditions from this probability on."""
 _FEWEST_TWIN_LEVELS = 4
 """With fewer, two factors may have moved together only by the design, and further runs should part them."""
 
@@ -62,13 +64,14 @@ def next_runs(coding: Coding, dataset: Dataset, aims: Aims, count: int = DEFAULT
         made = _settings_of(coding, dataset)
         results = coding.targets_of(dataset, dataset.every_row)
         rows = _rows_to_use(coding, aims, made, results)
-        first = belief = _Belief.fit(coding, coding.inputs_of(dataset, rows), results[rows])
+        first = _Belief.fit(coding, coding.inputs_of(dataset, rows), results[rows])
         made = made[rows]
         # What a run will yield is never sure, so only the conditions on the inputs are firm.
         firm = tuple(condition for condition in aims.conditions if not condition.quantity.is_predicted)
         firm += tuple(_twins(coding, made))
         search = Search(coding, Domain.of(dataset.inputs), replace(aims, conditions=firm), first.means)
         chooser = _Chooser(search, aims)
+        belief = first
         runs = made[:0]
         for index in range(count):
             daring = _DARING[index % len(_DARING)]
@@ -200,25 +203,25 @@ class _Chooser:
                 values = condition.quantity.values(self.search.coding, settings, draws)
                 means = values.mean(axis=0)
                 for margin in (means - condition.low, condition.high - means):
-                    total += _looked_up(_LOG_PROBABILITIES, margin / (values.std(axis=0) + 1e-12))
+                    total += _interpolated(_LOG_PROBABILITIES, margin / (values.std(axis=0) + 1e-12))
         return total
 
     def _to_beat(self, belief: _Belief, made: Floats) -> float:
         """The best desirability among the runs that meet the conditions, as the process sees them."""
         search = self.search
         draws = belief.draws(search.coded(made))
-        meets = self.log_chances(made, draws) > math.log(0.2)
+        meets = self.log_chances(made, draws) > math.log(_MAY_MEET)
         meets &= search.breaches(made, draws[0]) < _APART
         return float(search.desirability(made, draws).mean(axis=0).max(where=meets, initial=0))
 
 
 def _log_improvement(gains: Floats, spreads: Floats) -> Floats:
     """The logarithm of the expected improvement, which is never less than the expected gain."""
-    improvement = np.log(spreads) + _looked_up(_LOG_EXCESSES, gains / spreads)
+    improvement = np.log(spreads) + _interpolated(_LOG_EXCESSES, gains / spreads)
     return np.where(gains > 0, np.maximum(improvement, np.log(np.abs(gains) + 1e-300)), improvement)
 
 
-def _looked_up(table: Floats, z: Floats) -> Floats:
+def _interpolated(table: Floats, z: Floats) -> Floats:
     """Beyond the grid's low end it goes on falling, so that the search still has a slope to climb."""
     beyond = np.log(np.maximum(z / _GRID[0], 1))
     return np.asarray(np.interp(z, _GRID, table) - beyond)
@@ -241,7 +244,8 @@ def _rows_to_use(coding: Coding, aims: Aims, settings: Floats, results: Floats) 
     if len(rows) <= _MOST_ROWS or not aims.goals:
         return at_most(_MOST_ROWS, rows)
     losses = [goal.losses(goal.quantity.values(coding, settings, results)) for goal in aims.goals]
-    best, others = np.split(np.argsort(np.argsort(np.argsort(losses)).sum(axis=0)), [_MOST_ROWS // 4])
+    ranks = np.argsort(np.argsort(losses))
+    best, others = np.split(np.argsort(ranks.sum(axis=0)), [_MOST_ROWS // 4])
     return np.union1d(best, at_most(_MOST_ROWS - len(best), others))
 
 

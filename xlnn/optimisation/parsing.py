@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from xlnn.errors import OptionError
 from xlnn.messages import Option, listed, quoted
-from xlnn.model import Coding, Kind, Task
+from xlnn.model import Coding, Kind, Task, is_too_large
 from xlnn.optimisation.aims import Aims, Condition, Goal, Quantity, Sense, Term
 from xlnn.tables import loose_key, serial
 from xlnn.values import Label, as_text
@@ -85,9 +85,8 @@ def _listed(option: str, texts: Texts) -> list[str]:
             f"{name}={as_text(value) if isinstance(value, bool) else value}" for name, value in texts.items()
         ]
     found = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
-    if len(found) > _MOST_TEXTS or not all(
-        isinstance(text, str) and len(text) <= _LONGEST_TEXT for text in found
-    ):
+    are_texts = all(isinstance(text, str) and len(text) <= _LONGEST_TEXT for text in found)
+    if len(found) > _MOST_TEXTS or not are_texts:
         raise OptionError(
             Option(option), f" takes up to {_MOST_TEXTS} texts of {_LONGEST_TEXT:,} characters."
         )
@@ -168,7 +167,7 @@ class _Reader:
                 f"write {digits} as {digits.replace(',', '')} or {digits.replace(',', '.')}"
             )
         number = float(digits.replace(",", ".") + exponent) / (100 if percent else 1)
-        if number > 1e39:
+        if is_too_large(number, is_date=False):
             raise _UnreadableError(f"{match[0]} is too large")
         self._take(match[0])
         return number
@@ -200,16 +199,15 @@ class _Reader:
         factor = 1.0
         operator: str | None = "*"
         while operator:
-            if not term and operator != "/" and (term := self._amount()):
-                pass
-            elif (number := self.number()) is None or (operator == "/" and not number):
-                if term or operator == "/":
-                    raise _UnreadableError(
-                        "columns can only be added up, and multiplied or divided by a number"
-                    )
+            may_be_column = term is None and operator != "/"
+            if may_be_column and (column := self._amount()):
+                term = column
+            elif (number := self.number()) is not None and (number or operator != "/"):
+                factor = factor / number if operator == "/" else factor * number
+            elif may_be_column:
                 raise self._expected(f"a number or one of {listed(self._names, most=12)}")
             else:
-                factor = factor / number if operator == "/" else factor * number
+                raise _UnreadableError("columns can only be added up, and multiplied or divided by a number")
             operator = self._take("*", "×", "/")
         return term, factor
 

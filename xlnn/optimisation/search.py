@@ -18,6 +18,7 @@ from xlnn.values import as_text
 
 _SAMPLE_ROWS = 4000
 _FEWEST_USUAL_ROWS = 50
+_SHUFFLED_ROWS = 200
 _NEAR_ENOUGH = 1e-3
 """A prediction meets an equation within this share of the range of its values."""
 _ROUNDING = 1e-8
@@ -42,11 +43,15 @@ class Search:
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         """Those that were asked for, and each mixture's sum."""
+        return (*self.aims.conditions, *self._sums)
+
+    @cached_property
+    def _sums(self) -> list[Condition]:
         sums = []
         for indices, total in self.domain.mixtures:
             quantity = Quantity.of(self.coding, *map(Term, indices))
             sums.append(Condition(quantity, f"{quantity.name} = {as_text(total)}", total, total))
-        return (*self.aims.conditions, *sums)
+        return sums
 
     @cached_property
     def region(self) -> Region:
@@ -106,7 +111,7 @@ class Search:
     @cached_property
     def influences(self) -> Floats:
         """(inputs,). How far shuffling each moves the goals, as a share of the most that any does."""
-        settings = self._usual[0][:200]
+        settings = self._usual[0][:_SHUFFLED_ROWS]
         before = self.desirabilities(settings, self.outputs(settings))
         changes = np.zeros(settings.shape[1])
         for index in np.flatnonzero(self.region.is_free):
@@ -123,9 +128,7 @@ class Search:
             if self._nearest(others).breach:
                 guilty = others
         usual = " and like the training rows" if self.novelty else ""
-        sums = "".join(
-            f", with {condition.text}" for condition in self.conditions[len(self.aims.conditions) :]
-        )
+        sums = "".join(f", with {condition.text}" for condition in self._sums)
         names = listed([quoted(condition.text) for condition in guilty], most=12) or "the conditions"
         together = " together" if len(guilty) > 1 else ""
         return OptionError(

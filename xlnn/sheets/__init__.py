@@ -17,7 +17,13 @@ from xlnn.sheets.block_reader import find_blocks, read_block
 from xlnn.sheets.calculator import calculator_area
 from xlnn.sheets.explain_sheet import EXPLAIN_SHEET, can_explain, explain_sheet, largest_area
 from xlnn.sheets.forecast_chart import ForecastFigure, total_figures
-from xlnn.sheets.forecast_sheet import as_typed, classic_formulas, forecast_sheet, function_calls
+from xlnn.sheets.forecast_sheet import (
+    FORECAST_SHEET,
+    as_typed,
+    classic_formulas,
+    forecast_sheet,
+    function_calls,
+)
 from xlnn.sheets.lambdas import LAMBDAS
 from xlnn.sheets.network_sheet import NETWORK_SHEET, network_sheet
 from xlnn.sheets.plan_sheet import PLAN_SHEET, PLAN_TITLE, plan_sheet
@@ -48,11 +54,12 @@ from xlnn.sheets.sheet import (
     Sheet,
     Style,
 )
-from xlnn.sheets.styles import GREY, NAVY, width_for
+from xlnn.sheets.styles import GREY, NAVY
 
 __all__ = [
     "EXPLAIN_SHEET",
     "FILL_WHOLE_ROW",
+    "FORECAST_SHEET",
     "FORMAT_VERSION",
     "GREY",
     "HISTORY_COLUMNS",
@@ -113,6 +120,5 @@ __all__ = [
     "target_style",
     "tick_text",
     "total_figures",
-    "width_for",
     "write_block",
 ]

@@ -11,7 +11,13 @@ from xlnn.arrays import Floats
 from xlnn.model import Coding, Kind, Task
 from xlnn.optimisation import Aims, Best, Map, Quantity, Runs, Term
 from xlnn.sheets import styles
-from xlnn.sheets.prediction_columns import ResultColumn, free_headers, input_style, result_columns
+from xlnn.sheets.prediction_columns import (
+    ResultColumn,
+    free_headers,
+    input_style,
+    result_columns,
+    result_headers,
+)
 from xlnn.sheets.row_formulas import row_cells
 from xlnn.sheets.sheet import Area, Formula, Sheet, Style
 
@@ -38,27 +44,29 @@ def best_columns(best: Best) -> list[ResultColumn]:
 def run_columns(runs: Runs) -> list[ResultColumn]:
     """The inputs, and what is expected of each run."""
     coding = runs.coding
-    results = []
-    for index, target in enumerate(coding.targets):
-        for label in range(len(target.labels)):
-            term = Term(index, is_target=True, label=label)
-            shares = term.values(coding, runs.settings, runs.outputs)
-            results.append(ResultColumn(term.name(coding), shares.tolist(), styles.PROBABILITY))
     if coding.task is Task.REGRESSION:
+        headers = result_headers(coding, intervals=True)
+        values = [*runs.outputs.T, *runs.intervals.reshape(len(runs.settings), -1).T]
         looks = [
             styles.DATE
             if target.kind is Kind.DATE
             else styles.amounts(float(np.ptp(runs.intervals[:, index])))
             for index, target in enumerate(coding.targets)
         ]
-        for index, name in enumerate(coding.target_names):
-            results.append(ResultColumn(f"predicted {name}", runs.outputs[:, index].tolist(), looks[index]))
-        for index, name in enumerate(coding.target_names):
-            for end, values in zip(("low", "high"), runs.intervals[:, index].T, strict=True):
-                results.append(ResultColumn(f"predicted {name} {end}", values.tolist(), looks[index]))
-    headers = free_headers([column.header for column in results], coding.input_names)
-    results = [column._replace(header=header) for column, header in zip(results, headers, strict=True)]
-    return [*_input_columns(coding, runs.settings), *results]
+        looks += [look for look in looks for _ in ("low", "high")]
+    else:  # only the probabilities, as a run is made to find out its class
+        headers = result_headers(coding, intervals=False)[len(coding.targets) :]
+        values = [
+            Term(index, is_target=True, label=label).values(coding, runs.settings, runs.outputs)
+            for index, target in enumerate(coding.targets)
+            for label in range(len(target.labels))
+        ]
+        looks = [styles.PROBABILITY] * len(values)
+    results = zip(free_headers(headers, coding.input_names), values, looks, strict=True)
+    return [
+        *_input_columns(coding, runs.settings),
+        *(ResultColumn(header, numbers.tolist(), look) for header, numbers, look in results),
+    ]
 
 
 def best_sheet(
@@ -224,26 +232,29 @@ def _add_map(sheet: Sheet, best: Best, goal_map: Map) -> None:
     sheet.styles += [
         (area, look) for area, column in zip(labels, columns, strict=True) if (look := input_style(column))
     ]
+    cells = _add_map_values(sheet, top + 1, goal_map)
+    position = [
+        int(np.argmax(own == best.settings[0, index]))
+        for own, index in zip(goal_map.ticks, goal_map.indices, strict=True)
+    ]
+    sheet.styles.append((cells.cell(*position), styles.LABEL))
+
+
+def _add_map_values(sheet: Sheet, top: int, goal_map: Map) -> Area:
     values = goal_map.values
-    is_share = bool(quantity.lone_term and quantity.lone_term.label is not None)
-    look = (
-        styles.PROBABILITY
-        if is_share
-        else styles.amounts(10 * float(np.nanmax(values) - np.nanmin(values)) or 1)
-    )
+    term = goal_map.goal.quantity.lone_term
+    look = styles.amounts(10 * float(np.nanmax(values) - np.nanmin(values)) or 1)
+    if term and term.label is not None:
+        look = styles.PROBABILITY
     rows = [[None if math.isnan(value) else value for value in row] for row in values.tolist()]
-    cells = sheet.put(top + 1, 1, rows, look)
+    cells = sheet.put(top, 1, rows, look)
     for row, looks in enumerate(_map_styles(goal_map)):
         across = 0
         for style, run in groupby(looks):  # as each area costs live Excel a few calls
             count = len(list(run))
             sheet.styles.append((replace(cells.cell(across, row), columns=count), style))
             across += count
-    position = [
-        int(np.argmax(own == best.settings[0, index]))
-        for own, index in zip(goal_map.ticks, goal_map.indices, strict=True)
-    ]
-    sheet.styles.append((cells.cell(*position), styles.LABEL))
+    return cells
 
 
 def _map_styles(goal_map: Map) -> list[list[Style]]:

@@ -125,6 +125,8 @@ class Extra(StrEnum):
     """A line for each: its cluster, its offset, and a weight for each input column that counts."""
 
 
+_ExtraLines = list[tuple[Extra, Sequence[Any]]]
+
 INTERVAL_LINES = {
     "by_prediction": "Spread by prediction",
     "base": "Base spread",
@@ -257,9 +259,9 @@ class Block:
         )
         return self.area(self.extra_rows[Extra.TEXT][above], 1, rows=count)
 
-    def distance(self, part: int) -> Area:
-        """The area of the distance terms' clusters (`part` 0), offsets (1) or weights (2)."""
-        return self.line(Extra.DISTANCE, part, None if part == 2 else 1)
+    def distance_terms(self) -> tuple[Area, Area, Area]:
+        """The areas of their clusters, their offsets and their weights."""
+        return self.line(Extra.DISTANCE, 0), self.line(Extra.DISTANCE, 1), self.line(Extra.DISTANCE, 2, None)
 
     def checked(self) -> list[Area]:
         """The trained numbers, which the check sum covers."""
@@ -423,8 +425,12 @@ def _add_intervals(block: Block, predictor: Predictor) -> None:
 
 
 def _add_extras(block: Block, coding: Coding) -> None:
-    targets = coding.targets
-    features = [coded.feature for coded in coding.coded]
+    _add_section(block, "More on the input columns", coding.input_names, _about_inputs(coding))
+    _add_section(block, "More on the targets", coding.target_names, _about_targets(coding))
+    _add_section(block, "More on the coded inputs", coded_captions(coding), _about_coded(coding))
+
+
+def _about_inputs(coding: Coding) -> _ExtraLines:
     units = {index: column.unit or None for index, column in coding.number_columns.items()}
     orders = {index: column.date_order or None for index, column in coding.number_columns.items()}
     has_other = {index: YES for index, column in coding.category_columns.items() if column.has_other}
@@ -440,7 +446,7 @@ def _add_extras(block: Block, coding: Coding) -> None:
         elif isinstance(column.join, YearAndPeriod):
             partners[index] = column.join.period_index + 1
             multiples[index] = column.join.per_year
-    about_inputs: list[tuple[Extra, Sequence[Any]]] = [
+    return [
         (Extra.UNIT, _by_input(coding, units)),
         (Extra.DATE_ORDER, _by_input(coding, orders)),
         (Extra.HAS_OTHER, _by_input(coding, has_other)),
@@ -451,22 +457,24 @@ def _add_extras(block: Block, coding: Coding) -> None:
         (Extra.HORIZON, _by_input(coding, horizons)),
         *((Extra.MISSING, marks) for marks in zip_longest(*(column.missing for column in coding.inputs))),
     ]
-    about_targets: list[tuple[Extra, Sequence[Any]]] = [
+
+
+def _about_targets(coding: Coding) -> _ExtraLines:
+    targets = coding.targets
+    return [
         (Extra.TARGET_UNIT, [target.unit or None for target in targets]),
         (Extra.FLOOR, [target.low if math.isfinite(target.low) else None for target in targets]),
         (Extra.CEILING, [target.high if math.isfinite(target.high) else None for target in targets]),
     ]
-    about_coded: list[tuple[Extra, Sequence[Any]]] = [
-        (Extra.FEATURE, [feature.name or None for feature in features])
-    ]
+
+
+def _about_coded(coding: Coding) -> _ExtraLines:
+    features = [coded.feature for coded in coding.coded]
+    lines: _ExtraLines = [(Extra.FEATURE, [feature.name or None for feature in features])]
     if any(coded.kind not in (VALUE, CATEGORY, WAS_BLANK) for coded in coding.coded):
-        about_coded += [
-            (Extra.A, [feature.a for feature in features]),
-            (Extra.B, [feature.b for feature in features]),
-        ]
-    _add_section(block, "More on the input columns", coding.input_names, about_inputs)
-    _add_section(block, "More on the targets", coding.target_names, about_targets)
-    _add_section(block, "More on the coded inputs", coded_captions(coding), about_coded)
+        lines.append((Extra.A, [feature.a for feature in features]))
+        lines.append((Extra.B, [feature.b for feature in features]))
+    return lines
 
 
 def _add_texts(block: Block, coding: Coding) -> None:
@@ -517,6 +525,20 @@ def _add_section(
 
 
 def _add_record(block: Block, record: Record, coding: Coding, outlook: Outlook | None) -> None:
+    block.begin(TRAINING)
+    for fact, values in _facts(record, coding).items():
+        block.add(fact, values)
+    if outlook:
+        block.begin(OUTLOOK)
+        for line in outlook_lines(outlook):
+            block.add(*line)
+    block.begin(OPTIONS)
+    always = {"recipe": record.options.recipe, "seed": record.options.seed}
+    for name, value in (always | record.options.given()).items():
+        block.add(name, (value or [0]) if isinstance(value, tuple) else [value])
+
+
+def _facts(record: Record, coding: Coding) -> dict[Fact, Iterable[Any]]:
     facts: dict[Fact, Iterable[Any]] = {
         Fact.ROWS: [record.rows],
         Fact.EPOCHS: [record.epochs],
@@ -558,17 +580,7 @@ def _add_record(block: Block, record: Record, coding: Coding, outlook: Outlook |
     if record.errors:
         facts[Fact.GRADE] = [verdict.grade for verdict in record.verdicts]
         facts[Fact.ERRORS] = record.errors
-    block.begin(TRAINING)
-    for fact, values in facts.items():
-        block.add(fact, values)
-    if outlook:
-        block.begin(OUTLOOK)
-        for line in outlook_lines(outlook):
-            block.add(*line)
-    block.begin(OPTIONS)
-    always = {"recipe": record.options.recipe, "seed": record.options.seed}
-    for name, value in (always | record.options.given()).items():
-        block.add(name, (value or [0]) if isinstance(value, tuple) else [value])
+    return facts
 
 
 def _cell(value: Any) -> Value:

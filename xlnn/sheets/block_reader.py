@@ -456,6 +456,41 @@ def _novelty(cells: BlockCells, coding: Coding) -> Novelty | None:
     return Novelty(indices, clusters[:, :, 1:], clusters[:, :, 0])
 
 
+@dataclass(frozen=True)
+class _Facts:
+    """The lines of the training record, by their labels. An older file lacks some."""
+
+    cells: BlockCells
+    heading_row: int
+    row_of: dict[str, int]
+
+    def __contains__(self, fact: Fact) -> bool:
+        return fact in self.row_of
+
+    def row(self, fact: Fact) -> int:
+        if fact not in self:
+            raise self.cells.fault(self.heading_row + 1 + list(Fact).index(fact), 0, quoted(fact))
+        return self.row_of[fact]
+
+    def get(self, fact: Fact, column: int = 1) -> Value:
+        return self.cells.get(self.row(fact), column)
+
+    def text(self, fact: Fact, column: int = 1) -> str:
+        return as_text(self.get(fact, column))
+
+    def number(self, fact: Fact, column: int = 1) -> float:
+        return self.cells.number(self.row(fact), column)
+
+    def count(self, fact: Fact) -> int:
+        return self.cells.whole(self.row(fact), 0, _LARGEST_COUNT)
+
+    def word(self, fact: Fact, choices: Iterable[_Word], column: int = 1) -> _Word:
+        return self.cells.word(self.row(fact), choices, column)
+
+    def values(self, fact: Fact) -> list[Value]:
+        return self.cells.values(self.row(fact))
+
+
 def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predictor) -> Record:
     row_of = {}
     options_row = training_row + 1
@@ -463,80 +498,62 @@ def _record(cells: BlockCells, training_row: int, end_row: int, predictor: Predi
         row_of[as_text(label)] = options_row
         options_row += 1
     cells.expect(options_row, 0, layout.OPTIONS)
-
-    def row(fact: Fact) -> int:
-        if fact not in row_of:
-            raise cells.fault(training_row + 1 + list(Fact).index(fact), 0, quoted(fact))
-        return row_of[fact]
-
-    def text(fact: Fact, column: int = 1) -> str:
-        return as_text(cells.get(row(fact), column))
-
-    def count(fact: Fact) -> int:
-        return cells.whole(row(fact), 0, _LARGEST_COUNT)
-
+    facts = _Facts(cells, training_row, row_of)
     scores = tuple(
-        Score(text(Fact.SCORED_TARGET, column), as_text(name), cells.number(row(Fact.SCORE_VALUE), column))
-        for column, name in enumerate(cells.values(row(Fact.SCORE)), 1)
+        Score(facts.text(Fact.SCORED_TARGET, column), as_text(name), facts.number(Fact.SCORE_VALUE, column))
+        for column, name in enumerate(facts.values(Fact.SCORE), 1)
     )
     verdicts = tuple(
-        Verdict(
-            as_text(sentence), cells.word(row(Fact.GRADE), Grade, column) if Fact.GRADE in row_of else None
-        )
-        for column, sentence in enumerate(cells.values(row(Fact.VERDICT)), 1)
+        Verdict(as_text(sentence), facts.word(Fact.GRADE, Grade, column) if Fact.GRADE in facts else None)
+        for column, sentence in enumerate(facts.values(Fact.VERDICT), 1)
     )
-    scoring = None
-    if Fact.HELD_OUT in row_of:
-        scoring = Scoring(
-            held_out=cells.word(row(Fact.HELD_OUT), HeldOutRows),
-            column=text(Fact.HELD_OUT_BY),
-            parts=count(Fact.PARTS),
-            periods_ahead=count(Fact.PERIODS_AHEAD),
-            is_resumed=cells.word(row(Fact.RESUMED), (layout.YES, layout.NO)) == layout.YES,
-            rows=count(Fact.SCORED_ROWS),
-        )
-
-    provenance = None
-    if Fact.DATE in row_of:
-        location = Location(text(Fact.FILE), text(Fact.SHEET), text(Fact.RANGE))
-        provenance = Provenance(text(Fact.DATE), text(Fact.VERSION), location)
-
-    def job() -> JobKind:
-        if Fact.JOB in row_of:
-            return cells.word(row(Fact.JOB), JobKind)
-        return _job_before_format_3(predictor.coding)
-
     return Record(
         options=_options(cells, range(options_row + 1, end_row - 1), predictor),
-        job=job(),
-        rows=count(Fact.ROWS),
-        epochs=count(Fact.EPOCHS),
-        summary=text(Fact.SUMMARY),
-        testing=text(Fact.TESTING),
+        job=facts.word(Fact.JOB, JobKind) if Fact.JOB in facts else _job_before_format_3(predictor.coding),
+        rows=facts.count(Fact.ROWS),
+        epochs=facts.count(Fact.EPOCHS),
+        summary=facts.text(Fact.SUMMARY),
+        testing=facts.text(Fact.TESTING),
         verdicts=verdicts,
-        errors=tuple(map(as_text, cells.values(row(Fact.ERRORS)))) if Fact.ERRORS in row_of else (),
+        errors=tuple(map(as_text, facts.values(Fact.ERRORS))) if Fact.ERRORS in facts else (),
         scores=scores,
-        scoring=scoring,
-        row_digest=text(Fact.DIGEST),
-        provenance=provenance,
-        direction_cost=cells.number(row(Fact.DIRECTION_COST)) if Fact.DIRECTION_COST in row_of else None,
-        domain=_domain(cells, row_of, predictor.coding),
+        scoring=_scoring(facts) if Fact.HELD_OUT in facts else None,
+        row_digest=facts.text(Fact.DIGEST),
+        provenance=_provenance(facts) if Fact.DATE in facts else None,
+        direction_cost=facts.number(Fact.DIRECTION_COST) if Fact.DIRECTION_COST in facts else None,
+        domain=_domain(facts, predictor.coding),
     )
 
 
-def _domain(cells: BlockCells, row_of: dict[str, int], coding: Coding) -> Domain:
+def _scoring(facts: _Facts) -> Scoring:
+    return Scoring(
+        held_out=facts.word(Fact.HELD_OUT, HeldOutRows),
+        column=facts.text(Fact.HELD_OUT_BY),
+        parts=facts.count(Fact.PARTS),
+        periods_ahead=facts.count(Fact.PERIODS_AHEAD),
+        is_resumed=facts.word(Fact.RESUMED, (layout.YES, layout.NO)) == layout.YES,
+        rows=facts.count(Fact.SCORED_ROWS),
+    )
+
+
+def _provenance(facts: _Facts) -> Provenance:
+    location = Location(facts.text(Fact.FILE), facts.text(Fact.SHEET), facts.text(Fact.RANGE))
+    return Provenance(facts.text(Fact.DATE), facts.text(Fact.VERSION), location)
+
+
+def _domain(facts: _Facts, coding: Coding) -> Domain:
     """Before format 3, an input is taken for whole if all the numbers that are stored of it are."""
     amounts = {index: column for index, column in coding.number_columns.items() if column.kind is Kind.NUMBER}
-    if Fact.WHOLE in row_of:
-        whole = [index for index in amounts if cells.get(row_of[Fact.WHOLE], index + 1) == layout.YES]
+    if Fact.WHOLE in facts:
+        whole = [index for index in amounts if facts.get(Fact.WHOLE, index + 1) == layout.YES]
     else:
         stored = {index: (column.low, column.typical, column.high) for index, column in amounts.items()}
         whole = [index for index, numbers in stored.items() if all(map(float.is_integer, numbers))]
     mixtures = []
-    if Fact.MIXTURE in row_of and Fact.MIXTURE_SUM in row_of:
-        for number in range(1, len(cells.values(row_of[Fact.MIXTURE_SUM])) + 1):
-            parts = [index for index in amounts if cells.get(row_of[Fact.MIXTURE], index + 1) == number]
-            mixtures.append(Mixture(tuple(parts), cells.number(row_of[Fact.MIXTURE_SUM], number)))
+    if Fact.MIXTURE in facts and Fact.MIXTURE_SUM in facts:
+        for number in range(1, len(facts.values(Fact.MIXTURE_SUM)) + 1):
+            parts = [index for index in amounts if facts.get(Fact.MIXTURE, index + 1) == number]
+            mixtures.append(Mixture(tuple(parts), facts.number(Fact.MIXTURE_SUM, number)))
     return Domain(tuple(whole), tuple(mixture for mixture in mixtures if mixture.indices))
 
 
@@ -583,10 +600,8 @@ def _options(cells: BlockCells, rows: range, predictor: Predictor) -> TrainOptio
         ) from error
     # Users may edit these two at the top of the block, where the formulas read them.
     options = replace(options, unknown="typical" if predictor.unknown_is_typical else "error")
-    if (
-        predictor.coding.task is Task.TWO_CLASSES
-        and (options.threshold or Predictor.threshold) != predictor.threshold
-    ):
+    stored_threshold = options.threshold or Predictor.threshold
+    if predictor.coding.task is Task.TWO_CLASSES and stored_threshold != predictor.threshold:
         options = replace(options, threshold=predictor.threshold)
     return options
 

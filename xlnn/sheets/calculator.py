@@ -276,8 +276,7 @@ class _Calculator:
             self.sheet.put(WARNING_CELL.row, WARNING_CELL.column, [[Formula(warning, "")]], styles.WARNING)
 
     def add_distance(self, novelty: Novelty) -> None:
-        offsets = self.block.distance(1)
-        weights = self.block.distance(2)
+        _, offsets, weights = self.block.distance_terms()
         numbers = self.cell("Number", 0, weights.columns)
         terms = novelty.terms(self.coding, self.example)[:, 0]
         for line, term in enumerate(terms.ravel()):

@@ -146,14 +146,6 @@ class _Explanation(BlockTerms):
     def _add_summary(self, base: Term, contributions: Area) -> None:
         sheet = self.sheet
         target = self.coding.targets[0]
-        what: Content = target.name
-        if self._has_many_classes:
-            what = Formula(
-                f'"Probability of "&{self._calculator("Prediction")}',
-                f"Probability of {as_text(self.predictions.values[0][0])}",
-            )
-        elif target.labels:
-            what = f"Probability of {target.name} = {as_text(target.labels[-1])}"
         sheet.put(0, 0, [["Why this prediction?"]], styles.TITLE)
         sheet.put(
             1,
@@ -161,7 +153,7 @@ class _Explanation(BlockTerms):
             [[f"For the row in the calculator. Type your own there, on the sheet {self.sheet_name}."]],
             styles.REMARK,
         )
-        sheet.put(3, 0, [[what, None]], styles.HEADER)
+        sheet.put(3, 0, [[self._subject(), None]], styles.HEADER)
         total = Formula(f"{Area(4, 1)}+SUM({contributions})", self.start + sum(self.amounts))
         results = sheet.put(
             4, 0, [["For the typical row", Formula(f"{base}", self.start)], ["For this row", total]]
@@ -191,6 +183,18 @@ class _Explanation(BlockTerms):
             Chart(
                 "bar", "What each input adds", "Input", "Contribution", (plot,), chart_area, y_format=signed
             )
+        )
+
+    def _subject(self) -> Content:
+        """What is explained: the first target's amount, or the probability of a class."""
+        target = self.coding.targets[0]
+        if self._has_many_classes:
+            predicted = as_text(self.predictions.values[0][0])
+            return Formula(
+                f'"Probability of "&{self._calculator("Prediction")}', f"Probability of {predicted}"
+            )
+        return (
+            f"Probability of {target.name} = {as_text(target.labels[-1])}" if target.labels else target.name
         )
 
     def _ranked(self, rank: int, contributions: Area) -> list[Content]:

@@ -103,7 +103,6 @@ def add_chart(
     The chart's other numbers go in three columns from `free` down.
     """
     time = figure.coding.inputs[figure.timeline.index]
-    name = short(figure.coding.targets[figure.target].name)
     time_style = None
     if figure.timeline.is_dated:
         time_style = styles.DATE_AND_TIME if figure.timeline.step < 1 else styles.DATE
@@ -126,14 +125,18 @@ def add_chart(
     for words, cells in zip(_NAMES, lines, strict=False):
         colour = styles.BLUE if cells is lines[0] else styles.PALE_BLUE
         plots.append(Plot(words, times, cells, colour, "line" if len(figure.times) > 1 else "points"))
+    sheet.charts.append(_chart(figure, tuple(plots), area))
+
+
+def _chart(figure: ForecastFigure, plots: tuple[Plot, ...], area: Area) -> Chart:
     across, up = figure.axes
     is_plain = not across.origin and across.unit == 1  # live cells cannot be rescaled
-    chart = Chart(
+    return Chart(
         "scatter",
         figure.title,
-        short(time.name),
-        name,
-        tuple(plots),
+        short(figure.coding.inputs[figure.timeline.index].name),
+        short(figure.coding.targets[figure.target].name),
+        plots,
         area,
         x_range=across.limits if is_plain else None,
         y_range=None if up.origin or not up.limits else (up.limits[0] * up.unit, up.limits[1] * up.unit),
@@ -141,4 +144,3 @@ def add_chart(
         y_format="#,##0" if up.unit > 1 else up.number_format,
         x_step=across.step if is_plain else None,
     )
-    sheet.charts.append(chart)

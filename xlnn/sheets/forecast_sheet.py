@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -80,7 +80,6 @@ def forecast_sheet(
     predicted = replace(first, rows=cells.rows, columns=targets)
     working = add_results(sheet, results, sources(inputs, predictions) if sources else [], predicted)
     beside = working.last_column + 2
-    numbers = Area(0, beside + _CHART_COLUMNS + 1, 1, _NUMBERS_COLUMNS * MOST_CHARTS)
     note = first.column + len(results) - 1
     sheet.styles += [
         (replace(inputs, rows=cells.rows), styles.ENTRY),
@@ -89,41 +88,64 @@ def forecast_sheet(
     ]
     sheet.widths = styles.fitted_widths([row[:note] for row in sheet.rows])
     sheet.widths += [(Area(0, note), _NOTE_WIDTH), (working, styles.HIDDEN), (Area(0, beside - 1), 2)]
-    sheet.widths.append((numbers, _TIME_WIDTH))
+    sheet.widths.append((_chart_numbers(beside), _TIME_WIDTH))
     timeline = outlook.timeline
     if timeline.step < 1 or timeline.date_parts:
         sheet.widths.append((Area(0, timeline.index), _TIME_WIDTH))
 
-    charted = product(range(future.series_count), range(targets))
+    past = _add_charts(sheet, predictor, outlook, future, predictions, beside, shows_actual)
+    sheet.put(1, beside, [[hint] for hint in _hints(past, bool(sources))], styles.REMARK)
+    sheet.print_area = Area(
+        0, 0, max(cells.rows, sheet.charts[-1].area.last_row) + 1, beside + _CHART_COLUMNS
+    )
+    return sheet
+
+
+def _add_charts(
+    sheet: Sheet,
+    predictor: Predictor,
+    outlook: Outlook,
+    future: SeriesRows,
+    predictions: Predictions,
+    left: int,
+    shows_actual: bool,
+) -> PastLine | None:
+    """Those of the largest series, under each other from the column `left`. Returns the last one's past."""
+    columns = predictor.coding.inputs
+    targets = len(predictor.coding.targets)
+    timeline = outlook.timeline
     is_position = not (columns[timeline.index].spellings or timeline.per_year or timeline.date_parts)
     past = outlook.latest()
-    for number, (own, target) in zip(range(MOST_CHARTS), charted, strict=False):
-        rows = future.rows_of(own)
+    charted = islice(product(range(future.series_count), range(targets)), MOST_CHARTS)
+    for number, (series, target) in enumerate(charted):
+        rows = future.rows_of(series)
         figure = ForecastFigure(
             _title(predictor, outlook, future.take(rows), target),
             predictor.coding,
             timeline,
             target,
-            past_line(predictor, past.take(past.rows_of(own)), shows_actual) if past else None,
+            past_line(predictor, past.take(past.rows_of(series)), shows_actual) if past else None,
             future.times[rows],
             predictions.outputs[rows],
             None if predictions.intervals is None else predictions.intervals[rows],
         )
         times = Area(1 + rows.start, timeline.index, len(figure.times))
-        offsets = [target, targets + 2 * target, targets + 2 * target + 1][: len(figure.lines)]
+        low = targets + 2 * target
+        offsets = [target, low, low + 1][: len(figure.lines)]
         add_chart(
             sheet,
             figure,
-            area=Area(_FIRST_CHART_ROW + number * (_CHART_ROWS + 1), beside, _CHART_ROWS, _CHART_COLUMNS),
-            lines=[replace(times, column=first.column + offset) for offset in offsets],
-            free=numbers.cell(_NUMBERS_COLUMNS * number),
+            area=Area(_FIRST_CHART_ROW + number * (_CHART_ROWS + 1), left, _CHART_ROWS, _CHART_COLUMNS),
+            lines=[replace(times, column=len(columns) + offset) for offset in offsets],
+            free=_chart_numbers(left).cell(_NUMBERS_COLUMNS * number),
             times=times if is_position else None,
         )
-    sheet.put(1, beside, [[hint] for hint in _hints(figure.past, bool(sources))], styles.REMARK)
-    sheet.print_area = Area(
-        0, 0, max(cells.rows, sheet.charts[-1].area.last_row) + 1, beside + _CHART_COLUMNS
-    )
-    return sheet
+    return figure.past
+
+
+def _chart_numbers(left: int) -> Area:
+    """The columns, beyond the charts, for the numbers that they draw."""
+    return Area(0, left + _CHART_COLUMNS + 1, 1, _NUMBERS_COLUMNS * MOST_CHARTS)
 
 
 def as_typed(column: InputColumn, series: Series) -> list[Value]:

@@ -83,7 +83,7 @@ def read_outlook(lines: Mapping[OutlookPart, Floats], coding: Coding) -> Outlook
         step > 0
         and len(latest) > 1
         and (np.diff(latest) > 0).all()
-        and (np.abs(correlations - 0.5) <= 0.5).all()
+        and ((correlations >= 0) & (correlations <= 1)).all()
     )
     if coding.time_index is None or not (is_sound and are_labels_known):
         raise ValueError(coding.input_names)

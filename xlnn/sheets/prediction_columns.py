@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xlnn.model import (
     TIME_OF_DAY,
     CategoryColumn,
+    Coding,
     DateParts,
     InputColumn,
     Kind,
@@ -23,12 +24,16 @@ from xlnn.values import Label, Value, as_text, free_name, match_key
 
 def prediction_headers(predictor: Predictor, taken: Iterable[str] = (), intervals: bool = False) -> list[str]:
     """The headers of `prediction_cells`, each numbered if the table already has one like it."""
-    targets = predictor.coding.targets
+    return free_headers([*result_headers(predictor.coding, intervals), "note"], taken)
+
+
+def result_headers(coding: Coding, intervals: bool) -> list[str]:
+    targets = coding.targets
     headers = [f"predicted {target.name}" for target in targets]
     headers += [f"P({target.name}={as_text(label)})" for target in targets for label in target.labels]
     if intervals:
         headers += [f"predicted {target.name} {end}" for target in targets for end in ("low", "high")]
-    return free_headers([*headers, "note"], taken)
+    return headers
 
 
 def explanation_headers(predictor: Predictor, taken: Iterable[str]) -> list[str]:

@@ -84,10 +84,8 @@ def row_cells(
 
     if row.columns > _MANY_INPUTS:  # a cell for each would make the sheet heavy
         formulas = printed(_Inputs.WRITTEN_OUT)
-        if (
-            max(len(Formula(formula.source, None).text(Area.a1)) for formula in formulas)
-            < LONGEST_FORMULA / 2
-        ):
+        longest = max(len(Formula(formula.source, None).text(Area.a1)) for formula in formulas)
+        if longest < LONGEST_FORMULA / 2:
             return formulas
     return printed(_Inputs.IN_CELLS)
 
@@ -457,7 +455,7 @@ class _RowFormulas(BlockTerms):
     def _note_on_novelty(self) -> str:
         if not (novelty := self.predictor.novelty):
             return '""'
-        clusters, offsets, weights = (self.reference(self.block.distance(part)) for part in range(3))
+        clusters, offsets, weights = map(self.reference, self.block.distance_terms())
         terms = f"MMULT(1*{weights},TRANSPOSE({self._numbers()}))+{offsets}"
         source = f"MIN(MMULT(1*({clusters}=TRANSPOSE({clusters})),({terms})^2))"
         nearest = self._part(source, novelty.distances(self.coding, self.checks.inputs) ** 2, is_array=True)
