@@ -68,3 +68,14 @@ def test_what_would_have_to_change_for_a_row():
     best = model.best(near="Debt=30", where=["Income=45", "Approved=yes"])
     assert best["predicted Approved"][0] == "yes"
     assert model.predict({"Income": [45], "Debt": [best["Debt"][0] + 0.2]})[0] == "no"
+
+
+def test_settings_stay_within_the_rows_although_the_stored_range_is_rounded_outwards(tmp_path):
+    table = pd.DataFrame({"Heat": np.linspace(101.3, 218.7, 40)})
+    table["Rise"] = table.Heat / 10
+    xlnn.train(table, holdout=0, hidden=0, bounds="none").save(tmp_path / "net.txt")
+    model = xlnn.load(tmp_path / "net.txt")
+    [heat] = model.trained.predictor.coding.inputs
+    assert (heat.low, heat.high) == (100, 220)
+    assert (model.best(min="Rise")["Heat"][0], model.best(max="Rise")["Heat"][0]) == (102, 218)
+    assert model.best(max="Rise", where="Heat=218.7")["Heat"] == [218.7]

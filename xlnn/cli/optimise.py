@@ -87,7 +87,7 @@ def best(
     proposed = None
     if data:
         table = read_table(data, ReadOptions.parse(options), [*coding.input_names, *coding.target_names])
-        proposed = next_runs(coding, read_dataset(table, coding), aims, runs)
+        proposed = next_runs(coding, read_dataset(table, coding), aims, runs, trained.record.domain.margins)
     destination.write(best_workbook(aims, trained, found, proposed))
     click.echo(f"Saved {output}")
 

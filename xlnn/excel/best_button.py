@@ -45,7 +45,8 @@ def _add_sheet(book: xlwings.Book, name: str, trained: Trained, dataset: Dataset
     runs = None
     remarks = []
     try:
-        runs = next_runs(trained.predictor.coding, dataset, aims) if dataset else None
+        if dataset:
+            runs = next_runs(trained.predictor.coding, dataset, aims, margins=trained.record.domain.margins)
     except DataError as error:  # the table is too wide or too short, which is no reason to lose the settings
         remarks.append(error.message)
     with talking_to_excel():

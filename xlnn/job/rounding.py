@@ -8,9 +8,10 @@ import numpy as np
 from xlnn.arrays import Floats, count_distinct
 from xlnn.model import (
     FEWEST_ROWS_FOR_EFFECT,
+    Coding,
     Dataset,
     Kind,
-    Layer,
+    Margin,
     NumberColumn,
     Predictor,
     Scaling,
@@ -41,11 +42,30 @@ def without_single_values(predictor: Predictor, dataset: Dataset) -> Predictor:
             value = coding.spans[index][0]
             if centres[value] and (series.numbers == centres[value]).any():
                 centres[value] = rounded.typical
-    first, *later = network.layers
-    biases = first.sums(network.inputs.apply(centres))
-    inputs = Scaling(centres, network.inputs.scale)
-    network = replace(network, inputs=inputs, layers=(Layer(first.weights, biases), *later))
+    network = network.rescaled(Scaling(centres, network.inputs.scale))
     return replace(predictor, coding=coding, network=network.rounded())
+
+
+def rounding_margins(coding: Coding, dataset: Dataset) -> tuple[Margin, ...]:
+    """How far the stored ranges may pass the rows: in whole steps, which give no row's value away."""
+    margins = []
+    for index, column in coding.number_columns.items():
+        series = dataset.inputs[index]
+        known = series.observed
+        if isinstance(column, TimeColumn) or not len(known):
+            continue
+        low = cell_precision(known.min())
+        high = cell_precision(known.max())
+        step = _step(high - low, series)
+        below = _whole_steps(low - column.low, step)
+        above = _whole_steps(column.high - high, step)
+        if below or above:
+            margins.append(Margin(index, below, above))
+    return tuple(margins)
+
+
+def _whole_steps(gap: float, step: float) -> float:
+    return cell_precision(step * max(0, math.ceil(gap / step - 1e-6)))
 
 
 def _holds_own_values(series: Series) -> bool:

@@ -11,6 +11,7 @@ from xlnn.job import sentences
 from xlnn.job.directions import direction_sentence
 from xlnn.job.outlook import Outlook
 from xlnn.job.result import Result
+from xlnn.job.rounding import rounding_margins
 from xlnn.job.run import run_job
 from xlnn.job.series_scores import SeriesScores, earlier_scores, tested_scores
 from xlnn.job.verdicts import Verdict, how_wrong, verdicts_of
@@ -207,6 +208,7 @@ def train_by_plan(plan: Plan, control: Control, earlier: Trained | None = None) 
     epochs_before = resumed.record.epochs if resumed else 0
     epochs = fitted.fit.history if fitted.fit else ()
     history = tuple(replace(epoch, number=epochs_before + epoch.number) for epoch in epochs)
+    margins = rounding_margins(fitted.predictor.coding, plan.dataset)
     record = Record(
         options=replace(plan.options, **result.changes),
         job=plan.job.value,
@@ -219,7 +221,7 @@ def train_by_plan(plan: Plan, control: Control, earlier: Trained | None = None) 
         scores=_scores(result.assessment),
         scoring=Scoring.of(result) if result.assessment.folds else None,
         row_digest=plan.row_digest(fitted.split),
-        domain=resumed.record.domain if resumed else Domain.of(plan.dataset.inputs),
+        domain=resumed.record.domain if resumed else Domain.of(plan.dataset.inputs, margins),
         provenance=Provenance.today(plan.location),
         direction_cost=result.direction_cost,
     )

@@ -50,7 +50,7 @@ from xlnn.model.date_parts import (
     numbers_of,
     serial_of,
 )
-from xlnn.model.designs import Domain, Mixture, is_designed
+from xlnn.model.designs import Domain, Margin, Mixture, is_designed
 from xlnn.model.effects import is_skewed_upwards, log_like, residuals
 from xlnn.model.encoding import Encoding
 from xlnn.model.explanation import explain, mixed_rows, mixtures, typical_coded
@@ -119,6 +119,7 @@ __all__ = [
     "Join",
     "Kind",
     "Layer",
+    "Margin",
     "Mixture",
     "Network",
     "Novelty",

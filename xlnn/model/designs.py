@@ -39,6 +39,15 @@ class Mixture(NamedTuple):
     total: float
 
 
+class Margin(NamedTuple):
+    """The most by which an input's stored range passes the rows, as its ends were rounded outwards."""
+
+    column: int
+    """Its index among the inputs."""
+    below: float
+    above: float
+
+
 @dataclass(frozen=True)
 class Domain:
     """What a setting of the inputs must keep to, besides their ranges."""
@@ -46,9 +55,10 @@ class Domain:
     whole: tuple[int, ...] = ()
     """The indices of the inputs that are whole numbers."""
     mixtures: tuple[Mixture, ...] = ()
+    margins: tuple[Margin, ...] = ()
 
     @classmethod
-    def of(cls, inputs: Sequence[Series]) -> Self:
+    def of(cls, inputs: Sequence[Series], margins: tuple[Margin, ...] = ()) -> Self:
         amounts = {
             index: series
             for index, series in enumerate(inputs)
@@ -56,7 +66,7 @@ class Domain:
         }
         whole = tuple(index for index, series in amounts.items() if series.is_whole and not _is_coded(series))
         varying = {index: series.numbers for index, series in amounts.items() if np.ptp(series.observed)}
-        return cls(whole, _mixtures(varying) if 2 <= len(varying) <= _MOST_PARTS else ())
+        return cls(whole, _mixtures(varying) if 2 <= len(varying) <= _MOST_PARTS else (), margins)
 
 
 def _is_coded(series: Series) -> bool:

@@ -199,6 +199,13 @@ class Network:
         layers = from_cells(self.in_cells())
         return replace(self, inputs=self.inputs.rounded(), layers=layers, outputs=self.outputs.rounded())
 
+    def rescaled(self, inputs: Scaling) -> Self:
+        """The same predictions, from coded inputs that are scaled in this other way."""
+        first, *later = self.layers
+        per_unit = first.weights / self.inputs.scale[:, None]
+        biases = first.biases + (inputs.centre - self.inputs.centre) @ per_unit
+        return replace(self, inputs=inputs, layers=(Layer(per_unit * inputs.scale[:, None], biases), *later))
+
     def bare(self, inputs: Scaling | None = None) -> Self:
         """This network with its scalings folded into its layers, so that its sums are its predictions.
 
@@ -206,11 +213,7 @@ class Network:
         """
         if self.output is not Output.LINEAR:
             raise ValueError(f"A {self.output} output cannot be folded into the layers.")
-        inputs = inputs or Scaling.identity(self.sizes[0])
-        first, *later = self.layers
-        per_unit = first.weights / self.inputs.scale[:, None]
-        biases = first.biases + (inputs.centre - self.inputs.centre) @ per_unit
-        rescaled = self.of(Layer(per_unit * inputs.scale[:, None], biases), *later)
+        rescaled = self.rescaled(inputs or Scaling.identity(self.sizes[0]))
         return rescaled.chain(self.of(Layer(np.diag(self.outputs.scale), self.outputs.centre)))
 
     def times(self, factors: Floats | float) -> Self:

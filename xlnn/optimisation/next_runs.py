@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from xlnn.arrays import NORMAL_90, Floats, Indices, at_most, in_cell_precision
 from xlnn.errors import DataError, OptionError
 from xlnn.messages import Option, counted, listed, quoted
-from xlnn.model import Coding, Dataset, Domain, Kind, Output, Task
+from xlnn.model import Coding, Dataset, Domain, Kind, Margin, Output, Task
 from xlnn.optimisation.aims import Aims, Condition, Quantity, Term
 from xlnn.optimisation.evolution import Found, evolve
 from xlnn.optimisation.search import Search
@@ -55,8 +55,13 @@ class Runs:
     notes: tuple[str, ...]
 
 
-def next_runs(coding: Coding, dataset: Dataset, aims: Aims, count: int = DEFAULT_RUNS) -> Runs:
-    """A batch. Each run is chosen as if those before it had come out as expected (the kriging believer)."""
+def next_runs(
+    coding: Coding, dataset: Dataset, aims: Aims, count: int = DEFAULT_RUNS, margins: tuple[Margin, ...] = ()
+) -> Runs:
+    """A batch. Each run is chosen as if those before it had come out as expected (the kriging believer).
+
+    A saved network's coding comes with its `margins`.
+    """
     if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 1 <= count <= _MOST_RUNS:
         raise OptionError(Option("runs"), f' takes a whole number from 1 to {_MOST_RUNS}, not "{count}".')
     _check_consistent(aims)
@@ -69,7 +74,9 @@ def next_runs(coding: Coding, dataset: Dataset, aims: Aims, count: int = DEFAULT
         # What a run will yield is never sure, so only the conditions on the inputs are firm.
         firm = tuple(condition for condition in aims.conditions if not condition.quantity.is_predicted)
         firm += tuple(_twins(coding, made))
-        search = Search(coding, Domain.of(dataset.inputs), replace(aims, conditions=firm), first.means)
+        search = Search(
+            coding, Domain.of(dataset.inputs, margins), replace(aims, conditions=firm), first.means
+        )
         chooser = _Chooser(search, aims)
         belief = first
         runs = made[:0]

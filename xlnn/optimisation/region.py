@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlnn.arrays import Floats, Mask
-from xlnn.model import CategoryColumn, Coding, Domain, Kind, Series
+from xlnn.model import CategoryColumn, Coding, Domain, Kind, Margin, Series
 from xlnn.optimisation.aims import Condition
 
 _STEPS = 1000
@@ -34,7 +34,7 @@ class Region:
         self.low, self.high = np.array(ends, float).T.copy()
         self.ranges = np.where(self.high > self.low, self.high - self.low, 1)
         """Those of training, by which distances are measured."""
-        self._narrow(conditions)
+        self._narrow(conditions, domain.margins)
         self.spans = self.high - self.low
         decimals = np.ceil(np.log10(_STEPS / np.where(self.spans > 0, self.spans, 1)))
         self._per_unit = 10.0 ** np.where(self.is_whole, 0, decimals)
@@ -79,9 +79,32 @@ class Region:
             np.maximum(largest, shares, out=largest)
         return np.asarray(largest.min(axis=1, initial=np.inf))
 
-    def _narrow(self, conditions: Sequence[Condition]) -> None:
-        """A time cannot be chosen, so it stays at its latest, unless conditions say when."""
+    def _narrow(self, conditions: Sequence[Condition], margins: Sequence[Margin]) -> None:
+        """Only a condition takes a setting into a margin, or moves a time from its latest."""
         coding = self._coding
+        low, high = self._limits(conditions)
+        inner_low = self.low.copy()
+        inner_high = self.high.copy()
+        for index, below, above in margins:
+            inner_low[index] += below
+            inner_high[index] -= above
+        for index, column in coding.number_columns.items():
+            if column.kind is Kind.DATE or index in coding.time_columns:
+                is_period = index in coding.time_columns and index != coding.time_index
+                when = min(max(column.typical if is_period else inner_high[index], low[index]), high[index])
+                self.low[index] = self.high[index] = when
+                self.is_whole[index] = False
+        low, high = np.clip([low, high], self.low, self.high)
+        self.low = np.maximum(low, np.minimum(inner_low, high))
+        self.high = np.minimum(high, np.maximum(inner_high, low))
+        is_rounded = self.is_whole & (np.ceil(self.low) <= np.floor(self.high))
+        self.low = np.where(is_rounded, np.ceil(self.low), self.low)
+        self.high = np.maximum(np.where(is_rounded, np.floor(self.high), self.high), self.low)
+        is_between = self.is_whole & ~is_rounded  # no whole number meets the conditions, so none will be met
+        self.low[is_between] = self.high[is_between] = np.round(self.low[is_between])
+
+    def _limits(self, conditions: Sequence[Condition]) -> tuple[Floats, Floats]:
+        """The least and the most that the conditions on single inputs allow of each."""
         low = np.full(len(self.low), -math.inf)
         high = -low
         for condition in conditions:
@@ -91,18 +114,7 @@ class Region:
                 first, last = sorted(ends) if term.label is None else (term.label, term.label)
                 low[term.column] = max(low[term.column], first)
                 high[term.column] = min(high[term.column], last)
-        for index, column in coding.number_columns.items():
-            if column.kind is Kind.DATE or index in coding.time_columns:
-                is_period = index in coding.time_columns and index != coding.time_index
-                when = min(max(column.typical if is_period else column.high, low[index]), high[index])
-                self.low[index] = self.high[index] = when
-                self.is_whole[index] = False
-        self.low, self.high = np.clip([low, high], self.low, self.high)
-        is_rounded = self.is_whole & (np.ceil(self.low) <= np.floor(self.high))
-        self.low = np.where(is_rounded, np.ceil(self.low), self.low)
-        self.high = np.maximum(np.where(is_rounded, np.floor(self.high), self.high), self.low)
-        is_between = self.is_whole & ~is_rounded  # no whole number meets the conditions, so none will be met
-        self.low[is_between] = self.high[is_between] = np.round(self.low[is_between])
+        return low, high
 
     def _reduced(self, conditions: Sequence[Condition]) -> tuple[Floats, Floats, list[int]]:
         """The equations by Gauss-Jordan elimination: weights, totals, and the input that each settles."""

@@ -174,6 +174,8 @@ class Fact(StrEnum):
     MIXTURE = "Input is a part of mixture"
     """For each input, the number of its mixture from 1, or nothing."""
     MIXTURE_SUM = "Sum of each mixture"
+    BELOW = "Lowest is rounded by up to"
+    ABOVE = "Highest is rounded by up to"
 
 
 HISTORY_COLUMNS = {
@@ -567,6 +569,9 @@ def _facts(record: Record, coding: Coding) -> dict[Fact, Iterable[Any]]:
         numbers = {index: number for number, mixture in enumerate(mixtures, 1) for index in mixture.indices}
         facts[Fact.MIXTURE] = _by_input(coding, numbers)
         facts[Fact.MIXTURE_SUM] = [mixture.total for mixture in mixtures]
+    if margins := record.domain.margins:
+        facts[Fact.BELOW] = _by_input(coding, {margin.column: margin.below for margin in margins})
+        facts[Fact.ABOVE] = _by_input(coding, {margin.column: margin.above for margin in margins})
     if provenance := record.provenance:
         facts |= {
             Fact.DATE: [provenance.date],

@@ -30,6 +30,7 @@ from xlnn.model import (
     Join,
     Kind,
     Layer,
+    Margin,
     Mixture,
     Network,
     Novelty,
@@ -554,7 +555,12 @@ def _domain(facts: _Facts, coding: Coding) -> Domain:
         for number in range(1, len(facts.values(Fact.MIXTURE_SUM)) + 1):
             parts = [index for index in amounts if facts.get(Fact.MIXTURE, index + 1) == number]
             mixtures.append(Mixture(tuple(parts), facts.number(Fact.MIXTURE_SUM, number)))
-    return Domain(tuple(whole), tuple(mixture for mixture in mixtures if mixture.indices))
+    margins = tuple(
+        Margin(index, facts.number(Fact.BELOW, index + 1), facts.number(Fact.ABOVE, index + 1))
+        for index in coding.number_columns
+        if Fact.BELOW in facts and facts.get(Fact.BELOW, index + 1) is not None
+    )
+    return Domain(tuple(whole), tuple(mixture for mixture in mixtures if mixture.indices), margins)
 
 
 def _outlook(cells: BlockCells, rows: range, coding: Coding) -> Outlook | None:
