@@ -14,11 +14,7 @@ from openpyxl.utils.datetime import from_excel
 from xlnn.errors import OutputError
 from xlnn.files.paths import OutputFile
 from xlnn.files.xlsx_table import write_table
-from xlnn.sheets import (
-    ResultColumn,
-    Style,
-    styles,
-)
+from xlnn.sheets import ResultColumn, Style, styles
 from xlnn.tables import Cell, guard, shown
 from xlnn.values import LAST_SERIAL, SHEET_COLUMNS, SHEET_ROWS
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, first_rows, in_cell_precision, renumber
+from xlnn.arrays import Floats, Indices, distinct, first_rows, in_cell_precision, renumber
 from xlnn.errors import OptionError
 from xlnn.messages import Option
 from xlnn.model import Coding, Dataset, Predictor, Series, Task
@@ -134,7 +134,7 @@ def outlook_for(plan: Plan, predictor: Predictor) -> Outlook | None:
     else:
         return None
     periods = min(plan.options.horizon or periods, _MOST_ROWS // len(running))
-    start = np.unique(timeline.known_times(dataset.every_row))[-_past_periods(periods) :][0]
+    start = distinct(timeline.times)[-_past_periods(periods) :][0]
     latest = in_cell_precision(plan.set_aside.elapsed_periods(timeline)[-RECENT_PERIODS:])
     return Outlook(
         replace(timeline, times=latest, series=np.zeros(len(latest), np.intp)),

@@ -47,7 +47,7 @@ def without_single_values(predictor: Predictor, dataset: Dataset) -> Predictor:
 
 
 def rounding_margins(coding: Coding, dataset: Dataset) -> tuple[Margin, ...]:
-    """How far the stored ranges may pass the rows: in whole steps, which give no row's value away."""
+    """How far the stored ranges may pass the rows, in whole steps of their rounding."""
     margins = []
     for index, column in coding.number_columns.items():
         series = dataset.inputs[index]

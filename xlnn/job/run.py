@@ -1,7 +1,8 @@
 """The training job: fit on each split, score, refit on all rows, and assess."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -12,6 +13,7 @@ from xlnn.evaluation import (
     BaselineModel,
     Design,
     Fold,
+    Leak,
     Trial,
     assess,
     error_ratio,
@@ -22,8 +24,7 @@ from xlnn.evaluation import (
 )
 from xlnn.job.directions import direction_cost
 from xlnn.job.intervals import intervals_for
-from xlnn.job.outlook import outlook_for
-from xlnn.job.result import Result
+from xlnn.job.outlook import Outlook, outlook_for
 from xlnn.job.rounding import without_single_values
 from xlnn.job.totals import with_correlations
 from xlnn.model import Novelty, Predictor, Task
@@ -40,6 +41,28 @@ from xlnn.training import (
 _REFITS = 2
 _REFIT_TOLERANCE = 1.02
 """A refit has seen the held-out rows. With so many times the test's error on them, it has collapsed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What a job has found, as data. `sentences` puts it into words."""
+
+    plan: Plan
+    fitted: Fitted
+    """The model to save."""
+    assessment: Assessment
+    reach: float
+    """How far beyond its training rows a test on the future went. Otherwise 0."""
+    leaks: Sequence[Leak]
+    outlook: Outlook | None
+    changes: Mapping[str, Any]
+    """The options that were changed while training was paused."""
+    was_stopped: bool
+    """Whether the user ended the training early."""
+    refit_failed: bool
+    """Whether a tested network was kept, as those from all rows were worse."""
+    direction_cost: float | None = None
+    """The share by which rising and falling inputs raised the held-out error."""
 
 
 def run_job(plan: Plan, control: Control, saved: Predictor | None = None) -> Result:

@@ -7,7 +7,7 @@ import numpy as np
 from xlnn.arrays import count_distinct
 from xlnn.evaluation import Assessment, Shift, TargetAssessment, find_drift
 from xlnn.job.outlook import needed_inputs
-from xlnn.job.result import Result
+from xlnn.job.run import Result
 from xlnn.job.verdicts import LEADING_TARGETS
 from xlnn.messages import Message, Option, counted, listed
 from xlnn.model import FEWEST_ROWS_TO_SCORE, Checks, Component, Output, Task

@@ -10,9 +10,8 @@ from xlnn.evaluation import Assessment
 from xlnn.job import sentences
 from xlnn.job.directions import direction_sentence
 from xlnn.job.outlook import Outlook
-from xlnn.job.result import Result
 from xlnn.job.rounding import rounding_margins
-from xlnn.job.run import run_job
+from xlnn.job.run import Result, run_job
 from xlnn.job.series_scores import SeriesScores, earlier_scores, tested_scores
 from xlnn.job.verdicts import Verdict, how_wrong, verdicts_of
 from xlnn.model import Domain, Predictor, Task

@@ -54,19 +54,16 @@ from xlnn.sheets.sheet import (
     Sheet,
     Style,
 )
-from xlnn.sheets.styles import GREY, NAVY
 
 __all__ = [
     "EXPLAIN_SHEET",
     "FILL_WHOLE_ROW",
     "FORECAST_SHEET",
     "FORMAT_VERSION",
-    "GREY",
     "HISTORY_COLUMNS",
     "LAMBDAS",
     "LONGEST_FORMULA",
     "LONGEST_LITERAL",
-    "NAVY",
     "NETWORK_SHEET",
     "PLAN_SHEET",
     "PLAN_TITLE",

@@ -18,6 +18,7 @@ from xlnn.expressions import Operand
 from xlnn.job import Outlook, Record, Trained
 from xlnn.model import (
     CATEGORY,
+    PACKED_YEAR,
     VALUE,
     WAS_BLANK,
     CategoryColumn,
@@ -38,8 +39,6 @@ CHECK_SUM = "Check sum"
 CHECK_SUM_SLACK = 1e-4
 """It lets pass the rounding of a text file that a spreadsheet has saved again."""
 WEIGHTS_CHANGED = "The weights are no longer the trained ones"
-PACKED_YEAR = 100
-"""What a year counts for in a number such as 202401. `Extra.TIMES` holds what it must count for more."""
 _LONGEST_CAPTION = 100
 END = "End of network"
 BIASES = "Biases"
@@ -104,6 +103,7 @@ class Extra(StrEnum):
     HAS_OTHER = "Takes new categories"
     JOINED = "Joined with input column"
     TIMES = "Joined times"
+    """For a number such as 202401, what its year must count for beyond `PACKED_YEAR`."""
     DATE_PART = "Part of the date"
     FIRST = "First month or hour"
     HORIZON = "Tested horizon"

@@ -19,6 +19,7 @@ from xlnn.model import (
     DAMPED,
     FEATURES,
     LOOKUP,
+    PACKED_YEAR,
     CategoryColumn,
     Coding,
     DatePart,
@@ -337,7 +338,7 @@ def _as_time(
             raise cells.fault(row, column, "the position of a column of numbers")
         multiple = cells.extra_number(Extra.TIMES, column, 1.0)
         if partner == column:
-            join = PackedPeriod(multiple + layout.PACKED_YEAR)
+            join = PackedPeriod(multiple + PACKED_YEAR)
         else:
             join = YearAndPeriod(partner - 1, multiple)
     horizon = cells.extra_number(Extra.HORIZON, column, None)

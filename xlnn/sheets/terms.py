@@ -10,6 +10,7 @@ from openpyxl.utils import quote_sheetname
 from xlnn.expressions import Operand, Term, clipped
 from xlnn.model import (
     DAYS_TO_1900,
+    PACKED_YEAR,
     CategoryColumn,
     Coding,
     DateParts,
@@ -21,7 +22,7 @@ from xlnn.model import (
     hidden_cell,
     serial_of,
 )
-from xlnn.sheets.block import PACKED_YEAR, Block, Extra, Line, predicting_part
+from xlnn.sheets.block import Block, Extra, Line, predicting_part
 from xlnn.sheets.sheet import Area
 from xlnn.values import LOOK_ALIKES, Label
 
