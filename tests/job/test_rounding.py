@@ -45,3 +45,13 @@ def test_rounding_changes_no_prediction(model):
     assert rounded.outputs_of(dataset, dataset.every_row) == pytest.approx(
         exact.outputs_of(dataset, dataset.every_row), rel=1e-9
     )
+
+
+def test_the_oldest_persons_age_cannot_be_worked_out():
+    def stored_with(oldest):
+        ages = np.append(np.repeat(np.arange(20, 60), 5), oldest)
+        trained = xlnn.train({"Age": ages, "Pay": ages * 900.5}, holdout=0, hidden=0).trained
+        return trained.predictor.coding.inputs[0].high, trained.record.domain.margins
+
+    assert stored_with(66) == stored_with(67)
+    assert stored_with(67)[0] == 68

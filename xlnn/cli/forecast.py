@@ -12,7 +12,7 @@ from xlnn.cli.terminal import say
 @click.command(cls=Command)
 @click.argument("network", type=PATH)
 @parameters.table_output
-@click.option("--horizon", metavar="N", help="Periods to forecast. Default: as on the Forecast sheet.")
+@click.option("--horizon", metavar="N", help="Periods to forecast. Default: those of the Forecast sheet.")
 @click.option(
     "--by", metavar="COLUMN", help="Give the totals for each label of this column, or none for all."
 )

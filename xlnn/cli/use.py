@@ -28,12 +28,12 @@ from xlnn.values import Value, as_text
 @click.option(
     "--unknown",
     metavar="error|typical",
-    help="Whether new blanks and categories get no prediction or count as typical. Default: as trained.",
+    help="Whether new blanks and categories get no prediction or count as typical. Default: the network's own.",
 )
 @click.option(
     "--threshold",
     metavar="P",
-    help="Probability from which the positive class is predicted. Default: as trained.",
+    help="Probability from which the positive class is predicted. Default: the one saved, usually 0.5.",
 )
 @parameters.options_of(ReadOptions)
 @parameters.network_name

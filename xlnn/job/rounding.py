@@ -24,6 +24,8 @@ from xlnn.values import cell_precision, round_step
 _FEW_VALUES = 12
 """So few are the levels of a setting or a scale, and nobody's own."""
 _MOST_STEPS = 60
+_LEAST_WHOLE_STEP = 2
+"""A whole number that is rounded by up to 1 can be read off exactly."""
 
 
 def without_single_values(predictor: Predictor, dataset: Dataset) -> Predictor:
@@ -94,4 +96,5 @@ def _rounded(column: NumberColumn, series: Series, subjects: Series | None) -> N
 
 
 def _step(width: float, series: Series) -> float:
-    return max(round_step(width / _MOST_STEPS), series.is_whole)
+    step = round_step(width / _MOST_STEPS)
+    return max(step, _LEAST_WHOLE_STEP) if series.is_whole else step
