@@ -133,15 +133,18 @@ def test_a_table_dropped_on_the_shortcut_opens_the_window_and_finish_saves(windo
 
 
 @pytest.mark.usefixtures("with_a_user")
-def test_train_finish_predict_and_self_test_over_com(windows):
-    path = windows.home / "Ventes été.xlsx"
+@pytest.mark.parametrize("self_test", ["short", "whole"])
+def test_train_finish_predict_and_self_test_over_com(windows, self_test):
+    path = windows.home / self_test / "Ventes été.xlsx"
+    path.parent.mkdir()
     with xlsxwriter.Workbook(
         path, {"default_date_format": "yyyy-mm-dd", "strings_to_formulas": False}
     ) as file:
         sheet = file.add_worksheet("Data")
         for number, row in enumerate(sales(60)):
             sheet.write_row(number, 0, row)
-    printed = windows.run(windows.program / "python.exe", "-B", "-m", "tests.windows.excel_server", path)
+    server = [windows.program / "python.exe", "-B", "-m", "tests.windows.excel_server"]
+    printed = windows.run(*server, path, SELF_TEST=self_test)
     found = json.loads(printed.splitlines()[-1])
     assert (found["doctor"].count("ok  "), "FAILED" in found["doctor"]) == (5, False), found["doctor"]
     assert "The network is named net" in found["window"], found["window"]

@@ -54,8 +54,20 @@ def do_without_excels_type_library():
     _xlwindows.COMRetryMethodWrapper.__call__ = by_position
 
 
+def shorten_the_self_test():
+    """Keep the checks that depend on Windows. The rest take minutes under Wine, and run on Linux too."""
+    from xlnn.excel.self_test import SelfTest
+
+    kept = ("tk", "cells", "number_format", "training", "reports", "nnpredict_py", "nnevaluate", "nntrain")
+    for name in dir(SelfTest):
+        if name.startswith("check_") and name.removeprefix("check_") not in kept:
+            setattr(SelfTest, name, lambda _: None)
+
+
 _started_as = " ".join(sys.orig_argv)
 if "xlwings" in _started_as or "train_button" in _started_as:
     do_without_excels_type_library()
+if "xlwings" in _started_as and os.environ.get("SELF_TEST") == "short":
+    shorten_the_self_test()
 if "shortcut" in _started_as or "train_button" in _started_as:
     train_and_finish_in_any_window()
