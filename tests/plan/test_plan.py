@@ -1,6 +1,7 @@
 """Each decision comes with its evidence, and the option that it names really overrides it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.business_tables import visits
@@ -9,6 +10,7 @@ from tests.support.tables import plan_of
 from xlnn.plan import HeldOutRows, JobKind, Role, WhyJob, WhyTest
 
 SALES = monthly()[0]
+SHOPS = pd.concat(SALES.assign(Shop=shop) for shop in "ABC")
 
 
 @pytest.mark.parametrize(
@@ -16,6 +18,7 @@ SALES = monthly()[0]
     [
         (SALES, {}, JobKind.FORECAST, WhyJob.TIME_MATTERS),
         (SALES.assign(Sales=noise(120)), {}, JobKind.FORECAST, WhyJob.ONLY_TIME),
+        (SHOPS.assign(Sales=noise(360)), {"target": "Sales"}, JobKind.FORECAST, WhyJob.ONLY_TIME),
         (SALES.assign(Sales=noise(120), y=noise(120, seed=1)), {}, JobKind.DATED, WhyJob.TIME_IS_IDLE),
         (SALES.assign(Sales=np.resize(["up", "down"], 120)), {}, JobKind.DATED, WhyJob.CLASSES),
         (SALES, {"hidden": 4}, JobKind.DATED, WhyJob.OWN_LAYERS),

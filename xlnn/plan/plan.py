@@ -39,7 +39,7 @@ class WhyJob(StrEnum):
     ANOTHER_DATE = "another date moves with the time"
     TIME_IS_IDLE = "the time bears on nothing"
     TIME_MATTERS = "the target moves with the time"
-    ONLY_TIME = "the time is the only input"
+    ONLY_TIME = "the time is all that changes within a series"
 
 
 class WhyHoldout(StrEnum):
@@ -163,4 +163,4 @@ class Plan:
         coding = Encoding.of(timeline.in_coding(Coding.fit(dataset, rows)), dataset, rows).coding
         if components_that_matter(coding, dataset, timeline, rows):
             return WhyJob.TIME_MATTERS
-        return WhyJob.TIME_IS_IDLE if coding.coded else WhyJob.ONLY_TIME
+        return WhyJob.TIME_IS_IDLE if timeline.has_other_inputs(coding) else WhyJob.ONLY_TIME

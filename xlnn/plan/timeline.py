@@ -252,6 +252,10 @@ class Timeline:
         half = self.step * (self.span / self.step // 2)
         return replace(self, horizon=max(self.horizon, min(reach, half)))
 
+    def has_other_inputs(self, coding: Coding) -> bool:
+        """Whether anything is coded besides the time and the labels that tell the series apart."""
+        return not set(coding.sources) <= {self.index, *self.keys}
+
     def in_coding(self, coding: Coding) -> Coding:
         """The coding with its time's columns as such, and as yet with no features."""
         parts = {index: kept.part for index, kept in self.date_parts}

@@ -103,5 +103,4 @@ def _serves(forecaster: Forecaster, rows: Indices) -> bool:
 def _has_more(parts: Decomposition) -> bool:
     """Whether there is anything to learn besides each series' trend and season."""
     timeline = parts.timeline
-    has_other_inputs = not set(parts.coding.sources) <= {timeline.index, *timeline.keys}
-    return has_other_inputs or len(timeline.keys) > 1 or bool(parts.regression.days)
+    return timeline.has_other_inputs(parts.coding) or len(timeline.keys) > 1 or bool(parts.regression.days)
