@@ -40,6 +40,17 @@ def test_classes_are_matched_by_label_and_an_unknown_one_is_a_miss(known):
     assert 0.6 < result["accuracy"] <= 0.9
 
 
+def test_a_rare_class_gets_a_note_on_what_is_caught():
+    labels = np.where(X[:, 0] > np.sort(X[:, 0])[-11], "bad", "good")
+    predictor = train(dataset_of(X, labels), holdout=0).predictor
+    predicted = np.array(predictor.coding.targets[0].labels)[predictor.classes(predictor.network.forward(X))]
+    (caught, missed), _ = metrics.confusion_matrix(labels, predicted[:, 0])
+    [note] = evaluate(predictor, dataset_of(X, labels))["notes"]
+    assert note.startswith(f'y: Of the {caught + missed} test rows that were "bad", it catches {caught}')
+    is_even = np.where(X[:, 0] > np.median(X[:, 0]), "bad", "good")
+    assert evaluate(predictor, dataset_of(X, is_even))["notes"] == []
+
+
 def test_one_row_gives_null_where_a_score_is_undefined():
     predictor = train(dataset_of(X, {"y": Y, "z": -Y}), holdout=0).predictor
     result = evaluate(predictor, dataset_of(X[:1], {"y": Y[:1], "z": [np.nan]}))

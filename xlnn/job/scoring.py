@@ -21,6 +21,7 @@ from xlnn.evaluation import (
 from xlnn.job.metrics import Json, figure_titles, task_name
 from xlnn.job.sentences import drift_notes, seen_rows_note
 from xlnn.job.trained import Trained
+from xlnn.job.verdicts import rare_class_note
 from xlnn.model import Checks, Coding, Dataset, Predictor, Series
 from xlnn.plan import Holdout, find_copies, read_groups, recognise, reshape_to_score, rows_to_score
 from xlnn.tables import Table
@@ -61,7 +62,7 @@ def by_target(coding: Coding, figures: Mapping[str, Json]) -> Json:
 
 
 def evaluate_table(trained: Trained, table: Table, by: str | None = None) -> Json:
-    """As `evaluate`, for a table's rows with known answers, and with notes. `by` names any of its columns."""
+    """As `evaluate`, for a table's rows with known answers, with more notes. `by` names any column."""
     predictor = trained.predictor
     record = trained.record
     table = reshape_to_score(table, predictor.coding, record.options)
@@ -72,7 +73,7 @@ def evaluate_table(trained: Trained, table: Table, by: str | None = None) -> Jso
     notes += drift_notes(checks, record.rows)
     if seen := recognise(record.row_digest, dataset, Holdout()):
         notes.append(seen_rows_note(seen))
-    return evaluation | {"notes": notes}
+    return evaluation | {"notes": [*notes, *evaluation["notes"]]}
 
 
 def evaluate(
@@ -97,15 +98,20 @@ def evaluate(
         predictor, coding.encode_targets(dataset.targets), predictor.outputs(dataset.inputs)
     )
     whole = _figures(predictor, copies, refused, outcomes)
+    notes = [
+        f"{name}: {note}"
+        for name, own in zip(coding.target_names, outcomes, strict=True)
+        if (note := rare_class_note(own))
+    ]
     if by is None:
-        return whole
+        return whole | {"notes": notes}
     scored_rows = group_rows(by.take(kept))
     parts = [outcomes_by_group(own, scored_rows) for own in outcomes]
     groups = {}
     for label, rows in group_rows(by).items():
         own = [part.get(label) for part in parts]
         groups[label] = dict.fromkeys(whole) | _figures(predictor, copies, refused[rows], own)
-    return whole | {"by": by.name, "groups": groups}
+    return whole | {"by": by.name, "groups": groups, "notes": notes}
 
 
 def _figures(

@@ -17,6 +17,7 @@ from xlnn.evaluation import (
     Classes,
     HeldOut,
     Leak,
+    Outcomes,
     Ranking,
     Standing,
 )
@@ -241,6 +242,14 @@ def _caught_and_missed(caught: int, rows: int) -> str:
     if not caught:
         return "catches none"
     return f"catches {caught:,} and misses {f'{rows - caught:,}' if caught < rows else 'none'}"
+
+
+def rare_class_note(outcomes: Outcomes) -> str | None:
+    """What is caught and missed, where one class is so common that accuracy would flatter."""
+    if not isinstance(outcomes, Classes) or not len(outcomes.rows):
+        return None
+    common = _dominant_class(outcomes)
+    return None if common is None else _rare_rows(outcomes, common)
 
 
 def _rare_rows(outcomes: Classes, common: int) -> str:
