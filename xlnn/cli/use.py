@@ -28,7 +28,7 @@ from xlnn.values import Value, as_text
 @click.option(
     "--unknown",
     metavar="error|typical",
-    help="Whether new blanks and categories get no prediction or count as typical. Default: the network's own.",
+    help="Refuse new blanks and labels, or count them as typical. Default: what train was told.",
 )
 @click.option(
     "--threshold",

@@ -181,6 +181,8 @@ def _sweep(coding: Coding, factor: Factor, dataset: Dataset) -> _Sweep:
     values = _values_to_try(column, dataset.inputs[factor.column])
     series = column.series(values)
     coded = replace(coding, inputs=(column,)).encode_inputs([series])
+    if column.kind is Kind.NUMBER and values.tolist() == [0, 1]:  # a flag has nothing between its values
+        return _Sweep(Kind.CATEGORY, (0.0, 1.0), values, coded)
     return _Sweep(column.kind, series.labels, values, coded)
 
 

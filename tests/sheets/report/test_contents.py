@@ -141,6 +141,12 @@ def test_bars_start_at_zero_and_still_show_the_differences(level, heights):
     assert ("above the bars' average" in chart.y_title) == (heights[1] == 0)
 
 
+def test_a_flag_of_0_and_1_gets_two_bars():
+    chart, shown, heights = chart_of(by_label([0, 1], lambda turns: 100 + 50.0 * turns), "What if When")
+    assert (chart.kind, shown) == ("column", ["0", "1"])
+    assert heights == pytest.approx([100, 150], abs=1.5)
+
+
 def test_a_small_table_gets_a_point_for_every_five_rows():
     _, predicted, _ = chart_of(report_sheet(train(dataset_of(X[:62], Y[:62]))), "Predicted against actual")
     assert len(predicted) == 12

@@ -184,7 +184,8 @@ def _revealed(trained: Trained, holds_data: bool) -> str:
     if trained.outlook and trained.outlook.is_planned:
         held.append("the rows that you planned")
     if trained.outlook:
-        fixed = [coding.inputs[index].name for index in trained.outlook.groupings]
+        keys = trained.outlook.timeline.keys
+        fixed = [coding.inputs[index].name for index in trained.outlook.groupings if index not in keys]
         held.append(f"the latest periods and each series' {listed(fixed)}" if fixed else "the latest periods")
     if trained.record.job is JobKind.FORECAST:
         caution = f"A forecast follows the past closely, and can show recent values of {targets} exactly."
