@@ -89,7 +89,7 @@ def test_every_option_is_documented_and_no_other():
     assert documented - {"--help"} == options(xlnn)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*ROOT.glob("C*.md"), *PAGES], ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     for file, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
