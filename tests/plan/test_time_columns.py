@@ -198,3 +198,15 @@ def test_a_peak_that_comes_every_year_is_no_typing_mistake():
         == len(planned({"Period": range(1, 49), "Sales": frame["Sales"]}).dataset)
         == 48
     )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_month_goes_with_the_nearest_of_several_years(order):
+    random = np.random.default_rng(0)
+    columns = {
+        "Year altered": random.integers(1950, 2010, 300),
+        "Area": random.uniform(50, 200, 300),
+        "Month sold": random.integers(1, 13, 300),
+        "Year sold": random.integers(2006, 2011, 300),
+    }
+    assert time_of(planned(dict([*columns.items()][::order]))) == ["Year sold", "Month sold"]

@@ -69,8 +69,11 @@ def time_columns(
         is_wanted = match_key(reading[0].name) == wanted
         return _is_time(reading, _others(columns, reading), targets, is_wanted)
 
-    def rank(reading: Reading) -> tuple[bool, ...]:
+    positions = {series.name: index for index, series in enumerate(columns)}
+
+    def rank(reading: Reading) -> tuple[int, ...]:
         times = times_of(reading)
+        own_positions = [positions[series.name] for series in reading]
         return (
             match_key(reading[0].name) != wanted,
             not _is_in_calendar(reading),
@@ -80,6 +83,7 @@ def time_columns(
             not is_sorted(times),
             reading[0].kind is not Kind.DATE,
             not reading[0].holds_years,
+            max(own_positions) - min(own_positions),  # a month goes with the year that stands nearest
         )
 
     candidates = [next(filter(is_time, readings(series, columns)), ()) for series in columns]
