@@ -15,9 +15,10 @@ class Usage(NamedTuple):
 
 def run_python(*arguments):
     """A child starts with its parent's peak memory, so call this from a process that has stayed small."""
+    every_core = os.environ | {"XLNN_CORES": ""}  # its CPU time includes the processes that it starts
     start = time.perf_counter()
     with subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True
+        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True, env=every_core
     ) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

@@ -1,7 +1,6 @@
 """Time and memory of `xlnn train`, from CSV to workbook, as rows grow: python -m benchmarks.scale"""
 
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -38,7 +37,6 @@ def boosting(path):
 
 
 def main():
-    os.environ.pop("XLNN_CORES")  # the CPU time of a command includes the processes that it starts
     start_table(
         "Rows", "Model", "Seconds", "CPU seconds", "Peak MB of one process", f"RMSE (the noise is {NOISE:g})"
     )
