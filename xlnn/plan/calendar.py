@@ -188,7 +188,7 @@ def without_idle_cycles(coding: Coding, dataset: Dataset, timeline: Timeline, ro
     if len(rows) < _FEWEST_ROWS_TO_RULE_OUT:
         return timeline
     idle = frozenset(Component) - components_that_matter(coding, dataset, timeline, rows)
-    season = 0 if Component.SEASON in idle and timeline.has_other_inputs(coding) else timeline.season
+    season = 0 if Component.SEASON in idle and timeline.other_inputs(coding).any() else timeline.season
     return replace(timeline, season=season, idle=idle)
 
 

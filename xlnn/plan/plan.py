@@ -163,4 +163,4 @@ class Plan:
         coding = Encoding.of(timeline.in_coding(Coding.fit(dataset, rows)), dataset, rows).coding
         if components_that_matter(coding, dataset, timeline, rows):
             return WhyJob.TIME_MATTERS
-        return WhyJob.TIME_IS_IDLE if timeline.has_other_inputs(coding) else WhyJob.ONLY_TIME
+        return WhyJob.TIME_IS_IDLE if timeline.other_inputs(coding).any() else WhyJob.ONLY_TIME

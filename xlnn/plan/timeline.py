@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from xlnn.arrays import Floats, Indices, at_most, distinct, group_means, less_group_means, renumber
+from xlnn.arrays import Floats, Indices, Mask, at_most, distinct, group_means, less_group_means, renumber
 from xlnn.messages import counted
 from xlnn.model import (
     MONTH_DAYS,
@@ -252,9 +252,9 @@ class Timeline:
         half = self.step * (self.span / self.step // 2)
         return replace(self, horizon=max(self.horizon, min(reach, half)))
 
-    def has_other_inputs(self, coding: Coding) -> bool:
-        """Whether anything is coded besides the time and the labels that tell the series apart."""
-        return not set(coding.sources) <= {self.index, *self.keys}
+    def other_inputs(self, coding: Coding) -> Mask:
+        """(coded inputs,). Those that are neither the time nor the labels that tell the series apart."""
+        return ~np.isin(coding.sources, [self.index, *self.keys])
 
     def in_coding(self, coding: Coding) -> Coding:
         """The coding with its time's columns as such, and as yet with no features."""

@@ -173,7 +173,7 @@ class Decomposition:
     ) -> tuple[dict[tuple[int, ...], Layer], Floats]:
         """Each series' line in the other inputs, by its flags, and what that adds to each row."""
         effects = np.zeros_like(left)
-        is_other = ~np.isin(self.coding.sources, [self.timeline.index, *self.timeline.keys])
+        is_other = self.timeline.other_inputs(self.coding)
         rows = np.flatnonzero(series >= 0)
         is_too_large = len(members) > MOST_SERIES or len(rows) * len(is_other) > _MOST_EFFECT_CELLS
         if len(members) < 2 or not is_other.any() or is_too_large:

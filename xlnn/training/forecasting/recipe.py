@@ -103,4 +103,4 @@ def _serves(forecaster: Forecaster, rows: Indices) -> bool:
 def _has_more(parts: Decomposition) -> bool:
     """Whether there is anything to learn besides each series' trend and season."""
     timeline = parts.timeline
-    return timeline.has_other_inputs(parts.coding) or len(timeline.keys) > 1 or bool(parts.regression.days)
+    return bool(timeline.other_inputs(parts.coding).any() or len(timeline.keys) > 1 or parts.regression.days)
